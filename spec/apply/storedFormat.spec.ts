@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { childSelector } from '../../src/apply/childCache.js';
+import { childSelector } from '../../src/apply/children/childCache.js';
 import { applyResources } from '../../src/apply/index.js';
 import { ClusterRole, ConfigMap, Secret } from '../../src/kinds/index.js';
 import { manifest } from '../../src/model/index.js';

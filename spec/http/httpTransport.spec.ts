@@ -1,10 +1,10 @@
+import { describe, expect, it, jest } from '@jest/globals';
 import { execFile } from 'node:child_process';
 import { Socket } from 'node:net';
 import { promisify } from 'node:util';
 import { gzipSync } from 'node:zlib';
-import { describe, expect, it, jest } from '@jest/globals';
 import { lastValueFrom, toArray } from 'rxjs';
-import { KubeConfigError } from '../../src/model/errors.js';
+import { KubeConfigError } from '../../src/model/errors/errors.js';
 import type { ApiRequest, Transport, UnreadPage } from '../../src/model/transport.js';
 import { eventually } from '../integration/support/plane.js';
 import { configOf, useFolder } from './support/files.js';

@@ -1,6 +1,6 @@
-import { readFile, writeFile } from 'node:fs/promises';
 import { describe, expect, it } from '@jest/globals';
-import { childIndexes, childWatchOptions } from '../../src/apply/childCache.js';
+import { readFile, writeFile } from 'node:fs/promises';
+import { childIndexes, childWatchOptions } from '../../src/apply/children/childCache.js';
 import { deleteResources, updateStatus, workloadsAvailable } from '../../src/apply/index.js';
 import { httpTransport } from '../../src/http/httpTransport.js';
 import {

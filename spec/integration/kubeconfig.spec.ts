@@ -1,12 +1,12 @@
+import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { dump } from 'js-yaml';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer as createHttpServer, type RequestListener } from 'node:http';
 import { createServer as createHttpsServer, request } from 'node:https';
 import { networkInterfaces, tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
-import { dump } from 'js-yaml';
 import { firstValueFrom, skip } from 'rxjs';
-import { KubeConfigError } from '../../src/model/errors.js';
+import { KubeConfigError } from '../../src/model/errors/errors.js';
 import { authority } from '../http/support/certificates.js';
 import { base64, configOf, pluginIn, useFolder } from '../http/support/files.js';
 import { ca, connectProxy, forwarder, listen, socksProxy } from '../http/support/servers.js';

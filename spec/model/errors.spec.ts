@@ -1,5 +1,5 @@
 import { describe, expect, it, jest } from '@jest/globals';
-import { messageOf } from '../../src/model/errors.js';
+import { messageOf } from '../../src/model/errors/errors.js';
 import * as model from '../../src/model/index.js';
 
 const { ApiError, TerminalError, isAlreadyExists, isConflict, isForbidden, isNotFound } = model;

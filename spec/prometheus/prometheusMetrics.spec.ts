@@ -3,7 +3,7 @@ import { register, Registry } from 'prom-client';
 import { BehaviorSubject, concat, NEVER, of, Subject, timer } from 'rxjs';
 import { createCluster } from '../../src/cluster/createCluster.js';
 import { ConfigMap, Deployment } from '../../src/kinds/index.js';
-import { TerminalError } from '../../src/model/errors.js';
+import { TerminalError } from '../../src/model/errors/errors.js';
 import { reconcile } from '../../src/operators/reconcile.js';
 import { requeueAfter } from '../../src/operators/requeueAfter.js';
 import { prometheusMetrics } from '../../src/prometheus/index.js';

@@ -1,7 +1,7 @@
+import { afterEach, beforeEach, describe, expect, it, jest } from '@jest/globals';
 import { once } from 'node:events';
 import { get } from 'node:http';
 import { connect, createServer } from 'node:net';
-import { afterEach, beforeEach, describe, expect, it, jest } from '@jest/globals';
 import { Registry } from 'prom-client';
 import {
   BehaviorSubject,
@@ -20,7 +20,7 @@ import {
 import { controller } from '../../src/controller/index.js';
 import { perCluster } from '../../src/fleet/index.js';
 import { ConfigMap, Deployment, Lease } from '../../src/kinds/index.js';
-import { TerminalError } from '../../src/model/errors.js';
+import { TerminalError } from '../../src/model/errors/errors.js';
 import { reconcile } from '../../src/operators/reconcile.js';
 import { prometheusMetrics } from '../../src/prometheus/index.js';
 import { inShard, LeadershipLostError, run } from '../../src/runtime/index.js';

@@ -1,19 +1,26 @@
 import type { Cluster } from '../cluster/cluster.js';
 import { groupKindOf, type Kind } from '../model/kind.js';
 import type { KubeObject } from '../model/object.js';
-import type { Body } from './body.js';
-import type { ChildCaches, ChildSnapshot } from './childCache.js';
+import type { ChildCaches, ChildSnapshot } from './children/childCache.js';
+import { deleteChildren, isDeletable, type FoundChild } from './children/deleteChildren.js';
+import { listChildren } from './children/listChildren.js';
+import { checkNotCollected, isOwnerCurrent, ownerChecksOf } from './children/liveOwner.js';
+import { inTiers } from './children/tiers.js';
+import { applyChild, createChildOnce } from './children/writeChild.js';
 import { isCreateOnce, type CreateOnce } from './createOnce.js';
 import { childKindsOf } from './defineResources.js';
-import { deleteChildren, isDeletable, type FoundChild } from './deleteChildren.js';
-import { jobOf, type Job, type ResourcesOptions } from './job.js';
-import { listChildren } from './listChildren.js';
-import { checkNotCollected, isOwnerCurrent, ownerChecksOf } from './liveOwner.js';
+import { withoutManagedFields } from './objectRequests.js';
 import { identityOf } from './prepare.js';
-import { withoutManagedFields } from './requests.js';
-import { atStage, checkStage, type Applied, type Prepared, type Resources, type Slots } from './resources.js';
-import { inTiers } from './tiers.js';
-import { applyChild, createChildOnce } from './writeChild.js';
+import {
+  atStage,
+  checkStage,
+  type Applied,
+  type Body,
+  type Prepared,
+  type Resources,
+  type Slots,
+} from './resources.js';
+import { jobOf, type Job, type ResourcesOptions } from './resourcesCall.js';
 
 interface WantedChild {
   readonly slot: string;

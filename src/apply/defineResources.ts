@@ -1,10 +1,10 @@
 import { getField } from '../model/json.js';
 import { checkKind, groupKindOf, type Kind } from '../model/kind.js';
 import type { KubeObject } from '../model/object.js';
-import { aName, aNumber, anObject, checkOptions, recordOf, satisfying } from '../model/options.js';
+import { aName, anObject, aNumber, checkOptions, recordOf, satisfying } from '../model/options.js';
+import { defaultTierOf } from './children/tiers.js';
 import { prepare } from './prepare.js';
 import type { ResourceSet, Slots } from './resources.js';
-import { defaultTierOf } from './tiers.js';
 
 /** Options of {@link defineResources}. */
 export interface ResourceSetOptions<S extends Slots = Slots> {

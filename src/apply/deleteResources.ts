@@ -1,13 +1,13 @@
 import type { Cluster } from '../cluster/cluster.js';
 import { describeObject, type KubeObject } from '../model/object.js';
+import { deleteChildren, type FoundChild } from './children/deleteChildren.js';
+import { listChildren } from './children/listChildren.js';
+import { hasLostReference, isLeftBehind, isOwnWork, referenceOf } from './children/marks.js';
 import { aResourceSet, childKindsOf } from './defineResources.js';
-import { deleteChildren, type FoundChild } from './deleteChildren.js';
-import { jobOf, type Job, type ResourcesOptions } from './job.js';
-import { listChildren } from './listChildren.js';
-import { hasLostReference, isLeftBehind, isOwnWork, referenceOf } from './marks.js';
+import { withoutManagedFields } from './objectRequests.js';
 import { checkOwner } from './prepare.js';
-import { withoutManagedFields } from './requests.js';
 import type { ResourceSet, Slots } from './resources.js';
+import { jobOf, type Job, type ResourcesOptions } from './resourcesCall.js';
 
 /** What {@link deleteResources} left. */
 export interface Deletion {

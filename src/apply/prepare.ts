@@ -3,10 +3,9 @@ import { groupKindOf, type Kind } from '../model/kind.js';
 import { describeObject, type KubeObject } from '../model/object.js';
 import { anObject, listOf } from '../model/options.js';
 import { localKeyOf } from '../model/ref.js';
-import type { Body } from './body.js';
+import { withSecretDataEncoded } from './children/secretData.js';
 import { asCreateOnce, isCreateOnce } from './createOnce.js';
-import { atStage, type Prepared, type Resources, type ResourceSet, type Slots } from './resources.js';
-import { withSecretDataEncoded } from './secretData.js';
+import { atStage, type Body, type Prepared, type Resources, type ResourceSet, type Slots } from './resources.js';
 
 /** Metadata that the server sets. A manifest made from an object that was read has it, and must not send it. */
 const SERVER_SET = new Set([

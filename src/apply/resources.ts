@@ -1,7 +1,7 @@
+import { deepFreeze } from '../model/json.js';
 import type { Kind, ObjectOf } from '../model/kind.js';
 import type { Manifest } from '../model/manifest.js';
-import type { KubeObject } from '../model/object.js';
-import { deepFreeze } from '../model/json.js';
+import type { KubeObject, ObjectMeta } from '../model/object.js';
 import type { CreateOnce } from './createOnce.js';
 
 /** The slots of a resource set: a name for each list of children, and the kind that it holds. */
@@ -82,4 +82,12 @@ export function checkStage(where: string, value: unknown, stage: StageName): voi
   const found = stageOf(value);
   if (found === stage) return;
   throw new TypeError(`${where}: expected the result of ${MAKERS[stage]}${found ? `, not of ${MAKERS[found]}` : ''}`);
+}
+
+/** A child to write, of any kind. It has its name and, if it is namespaced, its namespace. */
+export interface Body {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly metadata: Partial<ObjectMeta> & { readonly name: string };
+  readonly [field: string]: unknown;
 }

@@ -3,11 +3,10 @@ import type { Observable } from 'rxjs';
 import type { Kind } from '../model/kind.js';
 import type { Logger } from '../model/logger.js';
 import type { ManifestBody } from '../model/manifest.js';
-import type { KubeObject, Labels, MetadataOf, StatusOf } from '../model/object.js';
+import type { KubeObject, Labels, MetadataOf, StatusOf, WatchEvent } from '../model/object.js';
+import type { JsonPatch, MergePatch } from '../model/patches.js';
 import type { Ref } from '../model/ref.js';
-import type { WatchEvent } from '../model/watchEvent.js';
 import type { Snapshot } from '../store/snapshot.js';
-import type { JsonPatch, MergePatch } from './requests/patches.js';
 import type {
   ApplyOptions,
   DeleteOptions,

@@ -1,13 +1,13 @@
 import type { SchedulerLike } from 'rxjs';
 import { httpTransport } from '../http/httpTransport.js';
-import { aKubeConfigSource, type KubeConfigSource } from '../http/kubeConfigSource.js';
+import { aKubeConfigSource, type KubeConfigSource } from '../kubeconfig/kubeConfigSource.js';
 import type { Logger } from '../model/logger.js';
 import type { Labels } from '../model/object.js';
 import { aLogger, aName, aScheduler, aString, checkOptions, recordOf } from '../model/options.js';
 import type { Cluster } from './cluster.js';
 import { createCluster } from './createCluster.js';
 
-export type { KubeConfigLike, KubeConfigSource } from '../http/kubeConfigSource.js';
+export type { KubeConfigLike, KubeConfigSource } from '../kubeconfig/kubeConfigSource.js';
 
 /** The options of {@link connect}. */
 export interface ConnectOptions {

@@ -2,14 +2,14 @@ import { asyncScheduler, type SchedulerLike } from 'rxjs';
 import { consoleLogger, withLogFields, type Logger } from '../model/logger.js';
 import type { Labels } from '../model/object.js';
 import type { Transport } from '../model/transport.js';
-import { ApiClient } from './apiClient.js';
+import { ApiClient } from './client/apiClient.js';
+import { warningLogger } from './client/serverWarnings.js';
 import type { Cluster } from './cluster.js';
 import { withInternals } from './internals.js';
 import { editMethods } from './requests/edits.js';
 import { readMethods } from './requests/reads.js';
 import { Requester } from './requests/requester.js';
 import { writeMethods } from './requests/writes.js';
-import { warningLogger } from './serverWarnings.js';
 import { WatchPool } from './watch/watchPool.js';
 
 /** What {@link createCluster} takes. Its callers have checked their users' options. */

@@ -1,10 +1,10 @@
 export type { Cluster, Connection, ConnectionState } from './cluster.js';
 export { connect } from './connect.js';
 export type { ConnectOptions } from './connect.js';
-export { ConnectionError } from './connectionError.js';
-export type { ConnectionErrorInit } from './connectionError.js';
-export type { FieldSelector } from './fieldSelector.js';
-export type { JsonPatch, JsonPatchOperation, MergePatch } from './requests/patches.js';
+export { ConnectionError } from '../model/errors/connectionError.js';
+export type { ConnectionErrorInit } from '../model/errors/connectionError.js';
+export type { FieldSelector } from '../model/selectors/fieldSelector.js';
+export type { JsonPatch, JsonPatchOperation, MergePatch } from '../model/patches.js';
 export type {
   ApplyOptions,
   DeleteOptions,

@@ -1,10 +1,10 @@
 import { checkKind, type Kind } from '../model/kind.js';
 import type { KubeObject, MetadataOf } from '../model/object.js';
 import { aBoolean, listOf, type Rule } from '../model/options.js';
-import { aSelector, selectorText, type Selector } from '../model/selector.js';
+import { aFieldSelector, fieldSelectorText, type FieldSelector } from '../model/selectors/fieldSelector.js';
+import { aSelector, selectorText, type Selector } from '../model/selectors/labelSelector.js';
 import type { ApiRequest } from '../model/transport.js';
-import { aPathSegment, checkNoNamespace } from './address.js';
-import { aFieldSelector, fieldSelectorText, type FieldSelector } from './fieldSelector.js';
+import { aPathSegment, checkNoNamespace } from './requests/address.js';
 
 /** Which objects a list or a watch gets, and how much of each. */
 export interface SelectionOptions<M extends boolean = boolean> {

@@ -1,12 +1,12 @@
-import type { RecordedEvent } from '../apply/eventBody.js';
-import type { ResourcesOptions } from '../apply/job.js';
-import type { ConditionUpdateOf, StatusUpdate } from '../apply/nextStatus.js';
+import type { RecordedEvent } from '../apply/events/eventBody.js';
 import type { Applied, AppliedChildren, OnlyFieldsOf, Prepared, Resources, Slots } from '../apply/resources.js';
+import type { ResourcesOptions } from '../apply/resourcesCall.js';
+import type { ConditionUpdateOf, StatusUpdate } from '../apply/status/nextStatus.js';
 import type { Logger } from '../model/logger.js';
 import type { KubeObject } from '../model/object.js';
 import type { Stores } from '../operators/queue/latestStores.js';
 import type { RunContext } from '../operators/reconcile.js';
-import type { Relation } from './relation.js';
+import type { Relation } from './relations/relation.js';
 
 /** The relations of primaries of type `T`, by name. */
 export type Relations<T> = Readonly<Record<string, Relation<T, unknown>>>;

@@ -1,7 +1,7 @@
 import type { Observable } from 'rxjs';
 import { aResourceSet, childKindsOf } from '../apply/defineResources.js';
-import { aFieldManager } from '../apply/job.js';
 import type { ResourceSet } from '../apply/resources.js';
+import { aFieldManager } from '../apply/resourcesCall.js';
 import { watchRules, type WatchOptions } from '../cluster/watch/watchOptions.js';
 import { groupKindOf, type Kind } from '../model/kind.js';
 import type { Logger } from '../model/logger.js';
@@ -19,13 +19,12 @@ import {
   withFields,
   type Rule,
 } from '../model/options.js';
-import type { Ref } from '../model/ref.js';
-import { isLabelKey } from '../model/selectorSyntax.js';
-import type { Trigger } from '../model/trigger.js';
+import type { Ref, Trigger } from '../model/ref.js';
+import { isLabelKey } from '../model/selectors/labelSyntax.js';
 import type { Stores } from '../operators/queue/latestStores.js';
 import { queueRules, type QueueOptions } from '../operators/reconcile.js';
 import type { ControllerContext, Relations } from './context.js';
-import { aRelation } from './relation.js';
+import { aRelation } from './relations/relation.js';
 
 /** Cleans up before a primary of type `T` goes. `C` is the controller's context. */
 export interface Finalizer<T, C> {

@@ -1,9 +1,9 @@
-import { ConnectionError } from '../cluster/connectionError.js';
-import { ApiError, isConflict } from '../model/apiError.js';
-import { TerminalError } from '../model/errors.js';
+import { ApiError, isConflict } from '../model/errors/apiError.js';
+import { ConnectionError } from '../model/errors/connectionError.js';
+import { TerminalError } from '../model/errors/errors.js';
 import type { Logger } from '../model/logger.js';
 import { keyOf } from '../model/ref.js';
-import type { Outcome } from '../operators/outcome.js';
+import type { Outcome } from '../operators/queue/outcome.js';
 
 /** A conflict that has lasted this many attempts is no longer a lagging cache. */
 const QUIET_ATTEMPTS = 5;

@@ -1,10 +1,11 @@
 import { fromEvent, isObservable, lastValueFrom, takeUntil } from 'rxjs';
 import { applyWithCaches } from '../apply/applyResources.js';
-import type { RecordEvent } from '../apply/eventRecorder.js';
+import type { RecordEvent } from '../apply/events/eventRecorder.js';
+import { addFinalizer, hasFinalizer, removeFinalizer, type Writer } from '../apply/finalizers.js';
 import { checkStage, stageOf, type Applied, type Resources, type Slots } from '../apply/resources.js';
-import { writeConditions, writeStatus } from '../apply/writeStatus.js';
+import { writeConditions, writeStatus } from '../apply/status/writeStatus.js';
 import type { Cluster } from '../cluster/cluster.js';
-import { messageOf } from '../model/errors.js';
+import { messageOf } from '../model/errors/errors.js';
 import { withLogFields, type Logger } from '../model/logger.js';
 import { describeObject, type KubeObject } from '../model/object.js';
 import { aFunction, anything, checkOptions } from '../model/options.js';
@@ -12,11 +13,10 @@ import { keyOf } from '../model/ref.js';
 import type { Stores } from '../operators/queue/latestStores.js';
 import type { RunContext } from '../operators/reconcile.js';
 import { requeueAfter, requeueDelayOf } from '../operators/requeueAfter.js';
+import type { OwnChanges } from './consistency/echoFilter.js';
 import type { ControllerContext, Relations } from './context.js';
 import type { AnyControllerOptions } from './controllerOptions.js';
 import { isCalledOff, isExpectedConflict, isLostReport } from './failures.js';
-import { addFinalizer, hasFinalizer, removeFinalizer, type Writer } from './finalizer.js';
-import type { OwnChanges } from './ownChanges.js';
 import { PrimaryStatus } from './primaryStatus.js';
 import type { Sources } from './sources.js';
 

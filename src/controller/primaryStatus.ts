@@ -1,9 +1,9 @@
-import type { StatusWriteOptions } from '../apply/writeStatus.js';
+import type { Writer } from '../apply/finalizers.js';
+import type { StatusWriteOptions } from '../apply/status/writeStatus.js';
 import type { Cluster } from '../cluster/cluster.js';
 import type { Kind } from '../model/kind.js';
 import type { KubeObject } from '../model/object.js';
-import type { Writer } from './finalizer.js';
-import type { OwnChanges } from './ownChanges.js';
+import type { OwnChanges } from './consistency/echoFilter.js';
 
 /** `writeStatus` or `writeConditions`. */
 type Write = (

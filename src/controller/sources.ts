@@ -1,14 +1,14 @@
 import { endWith, ignoreElements, type Observable } from 'rxjs';
-import { childIndexes, childWatchOptions, type ChildSnapshot } from '../apply/childCache.js';
+import { childIndexes, childWatchOptions, type ChildSnapshot } from '../apply/children/childCache.js';
 import { childKindsOf } from '../apply/defineResources.js';
 import type { Cluster } from '../cluster/cluster.js';
 import type { ReflectOptions, WatchOptions } from '../cluster/watch/watchOptions.js';
-import { TerminalError } from '../model/errors.js';
+import { TerminalError } from '../model/errors/errors.js';
 import type { Kind } from '../model/kind.js';
 import type { KubeObject } from '../model/object.js';
 import type { Stores } from '../operators/queue/latestStores.js';
 import type { AnyControllerOptions } from './controllerOptions.js';
-import { partsOf, type AnySnapshot, type Link, type RelationParts } from './relation.js';
+import { partsOf, type AnySnapshot, type Link, type RelationParts } from './relations/relation.js';
 
 type Values = Readonly<Record<string, unknown>>;
 

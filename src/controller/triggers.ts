@@ -14,17 +14,16 @@ import { deepEqual } from '../model/json.js';
 import type { Kind } from '../model/kind.js';
 import { logObjectError, type Logger, type ObjectErrorHandler } from '../model/logger.js';
 import type { KubeObject } from '../model/object.js';
-import { isKubeObject, refOf } from '../model/ref.js';
-import { after } from '../model/time.js';
-import type { Trigger } from '../model/trigger.js';
+import { isKubeObject, refOf, type Trigger } from '../model/ref.js';
 import { changes } from '../operators/changes.js';
 import { mapOldAndNew } from '../operators/mapOldAndNew.js';
 import { toOwner, toSelf } from '../operators/mappers.js';
+import { after } from '../rx/scheduling.js';
 import type { Change } from '../store/change.js';
+import type { OwnChanges } from './consistency/echoFilter.js';
+import type { OwnWrites } from './consistency/writeBarrier.js';
 import type { AnyControllerOptions } from './controllerOptions.js';
-import type { OwnChanges } from './ownChanges.js';
-import type { OwnWrites } from './ownWrites.js';
-import type { AnySnapshot } from './relation.js';
+import type { AnySnapshot } from './relations/relation.js';
 import type { Sources } from './sources.js';
 
 /** All that runs a controller's primaries. It completes when their watch does. */

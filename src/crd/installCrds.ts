@@ -5,7 +5,7 @@ import { internalsOf } from '../cluster/internals.js';
 import { CustomResourceDefinition } from '../kinds/index.js';
 import type { Manifest } from '../model/manifest.js';
 import { aName, aSignal, aTimeLimit, checkOptions, listOf, satisfying } from '../model/options.js';
-import { after, scheduleAfter } from '../model/time.js';
+import { after, scheduleAfter } from '../rx/scheduling.js';
 import { crdOf, type CustomKind } from './customKind.js';
 import { obstacleOf } from './readiness.js';
 

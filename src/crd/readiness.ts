@@ -1,7 +1,7 @@
 import type { Cluster } from '../cluster/cluster.js';
 import { internalsOf } from '../cluster/internals.js';
 import type { CustomResourceDefinition } from '../kinds/index.js';
-import { ApiError, isForbidden, isNotFound } from '../model/apiError.js';
+import { ApiError, isForbidden, isNotFound } from '../model/errors/apiError.js';
 
 type Names = CustomResourceDefinition['spec']['names'];
 

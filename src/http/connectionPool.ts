@@ -2,9 +2,9 @@ import { Agent as HttpAgent, request as httpRequest, type ClientRequest } from '
 import { Agent as HttpsAgent, request as httpsRequest, type RequestOptions } from 'node:https';
 import { isIP } from 'node:net';
 import { checkServerIdentity, createSecureContext, type ConnectionOptions } from 'node:tls';
-import type { TlsMaterial } from './credentials.js';
-import { hostOf, portOf, type ServerSettings } from './serverSettings.js';
-import { tunnelThrough, type TunnelOptions } from './tunnel.js';
+import { hostOf, portOf, type ServerSettings } from '../kubeconfig/serverSettings.js';
+import type { TlsMaterial } from './auth/credentials.js';
+import { tunnelThrough, type TunnelOptions } from './proxy/tunnel.js';
 
 const KEEP_ALIVE_DELAY = 30_000;
 /** The API server closes an idle connection after 90 s and many load balancers after 60, perhaps under a write. */

@@ -1,12 +1,12 @@
 import { asyncScheduler, defer, map, ReplaySubject, switchMap, takeUntil, type SchedulerLike } from 'rxjs';
+import { findProfile, thisMachine, type Machine } from '../kubeconfig/findProfile.js';
+import { readKubeConfig, type KubeConfigDocument } from '../kubeconfig/kubeConfigDocument.js';
+import { captureKubeConfig } from '../kubeconfig/kubeConfigObject.js';
+import type { KubeConfigSource } from '../kubeconfig/kubeConfigSource.js';
+import { profileOf, type Profile, type ProfileOptions } from '../kubeconfig/profile.js';
 import type { ApiRequest, Transport } from '../model/transport.js';
-import { findProfile, thisMachine, type Machine } from './findProfile.js';
-import { readKubeConfig, type KubeConfigDocument } from './kubeConfigDocument.js';
-import { captureKubeConfig } from './kubeConfigObject.js';
-import type { KubeConfigSource } from './kubeConfigSource.js';
-import { profileOf, type Profile, type ProfileOptions } from './profile.js';
-import { readReply } from './readReply.js';
-import { readWatch } from './readWatch.js';
+import { readReply } from './decode/readReply.js';
+import { readWatch } from './decode/readWatch.js';
 import { serverClient, type Reader, type ServerClient } from './serverClient.js';
 
 /** Which cluster {@link httpTransport} talks to. */

@@ -1,13 +1,13 @@
 import type { IncomingMessage } from 'node:http';
 import { concat, defer, EMPTY, switchMap, type Observable, type SchedulerLike } from 'rxjs';
+import type { Machine } from '../kubeconfig/findProfile.js';
+import type { Profile } from '../kubeconfig/profile.js';
+import { addressOf } from '../kubeconfig/serverSettings.js';
 import type { ApiRequest } from '../model/transport.js';
+import { grantsOf, type TlsMaterial } from './auth/credentials.js';
 import { connectionPool, type ConnectionPool } from './connectionPool.js';
-import { grantsOf, type TlsMaterial } from './credentials.js';
-import { environmentProxy } from './environmentProxy.js';
-import type { Machine } from './findProfile.js';
-import type { Profile } from './profile.js';
+import { environmentProxy } from './proxy/environmentProxy.js';
 import { send } from './send.js';
-import { addressOf } from './serverSettings.js';
 import { wireRequestOf, type WireRequest } from './wireRequest.js';
 
 /** Turns a response into values. `authorization` is the header that the request was sent with. */

@@ -1,4 +1,4 @@
-import { messageOf } from '../model/errors.js';
+import { messageOf } from '../model/errors/errors.js';
 
 /**
  * Says what went wrong with a connection, and keeps Node's `code`, such as `ECONNREFUSED`. The original is no `cause`:

@@ -1,5 +1,5 @@
+import type { ServerSettings } from '../kubeconfig/serverSettings.js';
 import { pathOf, type ApiRequest } from '../model/transport.js';
-import type { ServerSettings } from './serverSettings.js';
 
 /** An HTTP request, less its credentials. */
 export interface WireRequest {

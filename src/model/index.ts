@@ -1,7 +1,7 @@
-export { ApiError, isAlreadyExists, isConflict, isForbidden, isNotFound } from './apiError.js';
-export type { ApiErrorInit, Status } from './apiError.js';
+export { ApiError, isAlreadyExists, isConflict, isForbidden, isNotFound } from './errors/apiError.js';
+export type { ApiErrorInit, Status } from './errors/apiError.js';
 export type { Backoff } from './backoff.js';
-export { KubeConfigError, TerminalError } from './errors.js';
+export { KubeConfigError, TerminalError } from './errors/errors.js';
 export { defineKind } from './kind.js';
 export type { Kind, KindDefinition, ObjectOf } from './kind.js';
 export type { Logger, ObjectErrorHandler } from './logger.js';
@@ -21,7 +21,7 @@ export type {
 } from './object.js';
 export { keyOf } from './ref.js';
 export type { Ref } from './ref.js';
-export { matches } from './selector.js';
-export type { LabelSelector, Selector } from './selector.js';
-export type { Trigger } from './trigger.js';
-export type { WatchEvent } from './watchEvent.js';
+export { matches } from './selectors/labelSelector.js';
+export type { LabelSelector, Selector } from './selectors/labelSelector.js';
+export type { Trigger } from './ref.js';
+export type { WatchEvent } from './object.js';

@@ -1,4 +1,4 @@
-import { messageOf } from './errors.js';
+import { messageOf } from './errors/errors.js';
 import { describeObject, type KubeObject } from './object.js';
 
 /** Where rxkube reports. It has pino's shape, so a pino logger fits as it is. An error is in the field `err`. */

@@ -67,3 +67,11 @@ function addressOf(target: Ref | KubeObject): Ref {
 function escaped(part: string): string {
   return part.includes('/') || part.includes('%') ? part.replaceAll('%', '%25').replaceAll('/', '%2F') : part;
 }
+
+/** A request to reconcile the object at a `Ref`. */
+export type Trigger = Ref & {
+  /** `'low'` lets live changes go first. Triggers for objects that existed at start have it. */
+  readonly priority?: 'low';
+  /** Why, for logs. */
+  readonly reason?: string;
+};

@@ -1,10 +1,10 @@
 import type { OperatorFunction } from 'rxjs';
 import type { KubeObject } from '../model/object.js';
 import { withMethods } from '../model/options.js';
+import { mapToMany } from '../rx/mapToMany.js';
 import type { Change } from '../store/change.js';
 import { changesBetween } from '../store/changesBetween.js';
 import type { Snapshot } from '../store/snapshot.js';
-import { mapToMany } from './mapToMany.js';
 
 const aSnapshot = withMethods('a Snapshot, from scanStore or reflect', 'list');
 

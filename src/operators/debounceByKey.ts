@@ -1,9 +1,9 @@
 import { asyncScheduler, Observable, type MonoTypeOperatorFunction, type SchedulerLike, type Subscription } from 'rxjs';
-import { aDuration, aFunction, aDelay, aScheduler, checkOptions } from '../model/options.js';
-import { scheduleAfter } from '../model/time.js';
-import { feed } from './feed.js';
+import { aDelay, aDuration, aFunction, aScheduler, checkOptions } from '../model/options.js';
+import { feed } from '../rx/feed.js';
+import { scheduleAfter } from '../rx/scheduling.js';
 import { LinkedList, type Link } from './queue/linkedList.js';
-import { defaultKey, mergeTriggers, type Keyed, type KeyFunction } from './triggerKey.js';
+import { defaultKey, mergeTriggers, type Keyed, type KeyFunction } from './queue/triggerKey.js';
 
 /** The options of {@link debounceByKey}. */
 export interface DebounceByKeyOptions<T> {

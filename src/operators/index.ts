@@ -1,13 +1,13 @@
 export * from '../model/index.js';
 export * from '../store/index.js';
-export type { QueueEvent, QueueMonitor } from './monitor.js';
+export type { QueueEvent, QueueMonitor } from './queue/monitor.js';
 export { debounceByKey, type DebounceByKeyOptions } from './debounceByKey.js';
-export type { Outcome, RunValue } from './outcome.js';
+export type { Outcome, RunValue } from './queue/outcome.js';
 export type { Stores, StoreValues } from './queue/latestStores.js';
 export { reconcile, type QueueOptions, type ReconcileOptions, type RunContext } from './reconcile.js';
 export { requeueAfter, type Requeue } from './requeueAfter.js';
 export { retryWithBackoff, type Retry, type RetryWithBackoffOptions } from './retryWithBackoff.js';
-export type { Keyed, KeyFunction } from './triggerKey.js';
+export type { Keyed, KeyFunction } from './queue/triggerKey.js';
 export { changes } from './changes.js';
 export { mapOldAndNew } from './mapOldAndNew.js';
 export type { MapOldAndNewOptions, Mapper } from './mapOldAndNew.js';

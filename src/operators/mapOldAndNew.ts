@@ -2,10 +2,9 @@ import type { OperatorFunction } from 'rxjs';
 import { consoleLogger, logObjectError, type ObjectErrorHandler } from '../model/logger.js';
 import type { KubeObject } from '../model/object.js';
 import { aFunction, aString, checkOptions } from '../model/options.js';
-import { distinctRefs, keyOf, refOf, type Ref } from '../model/ref.js';
-import type { Trigger } from '../model/trigger.js';
+import { distinctRefs, keyOf, refOf, type Ref, type Trigger } from '../model/ref.js';
+import { mapToMany } from '../rx/mapToMany.js';
 import type { Change } from '../store/change.js';
-import { mapToMany } from './mapToMany.js';
 
 /** Gives the objects to reconcile when `object` changes: one, a list, or `undefined` for none. */
 export type Mapper<T> = (object: T) => Ref | KubeObject | readonly (Ref | KubeObject | undefined)[] | undefined;

@@ -1,7 +1,7 @@
 import { checkKind, groupKindOf, type Kind } from '../model/kind.js';
+import { markedOwnerOf } from '../model/markKeys.js';
 import type { KubeObject } from '../model/object.js';
 import { aBoolean, checkOptions } from '../model/options.js';
-import { markedOwnerOf } from '../model/ownership.js';
 import { distinctRefs, refOf, type Ref } from '../model/ref.js';
 
 /**

@@ -1,11 +1,10 @@
 import { asyncScheduler, catchError, EMPTY, Observable, take, type OperatorFunction, type SchedulerLike } from 'rxjs';
 import { backoffRules, completeBackoff, type Backoff } from '../model/backoff.js';
-import { DrainShare } from '../model/drain.js';
 import {
   aBoolean,
   aCount,
-  aFunction,
   aDelay,
+  aFunction,
   anObservable,
   aScheduler,
   aTimeLimit,
@@ -13,13 +12,14 @@ import {
   recordOf,
   withFields,
 } from '../model/options.js';
-import { scheduleAfter } from '../model/time.js';
-import { feed } from './feed.js';
-import type { QueueEvent, QueueMonitor } from './monitor.js';
-import type { Outcome, RunValue } from './outcome.js';
+import { feed } from '../rx/feed.js';
+import { scheduleAfter } from '../rx/scheduling.js';
+import { DrainShare } from './queue/drainRecord.js';
 import { LatestStores, type Stores, type StoreValues } from './queue/latestStores.js';
+import type { QueueEvent, QueueMonitor } from './queue/monitor.js';
+import type { Outcome, RunValue } from './queue/outcome.js';
+import { defaultKey, type Keyed, type KeyFunction } from './queue/triggerKey.js';
 import { WorkQueue } from './queue/workQueue.js';
-import { defaultKey, type Keyed, type KeyFunction } from './triggerKey.js';
 
 /** What a run is given beside its trigger. */
 export interface RunContext<S extends Stores = Record<never, never>> {

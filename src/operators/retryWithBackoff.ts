@@ -11,9 +11,9 @@ import {
   type Subscription,
 } from 'rxjs';
 import { backoffDelay, backoffRules, completeBackoff, type Backoff } from '../model/backoff.js';
-import { TerminalError } from '../model/errors.js';
+import { TerminalError } from '../model/errors/errors.js';
 import { aBoolean, aFunction, anObservable, aScheduler, checkOptions } from '../model/options.js';
-import { scheduleAfter } from '../model/time.js';
+import { scheduleAfter } from '../rx/scheduling.js';
 
 /** A failure that is about to be retried. */
 export interface Retry {

@@ -1,14 +1,13 @@
 import { pipe, type OperatorFunction } from 'rxjs';
-import type { KubeObject } from '../model/object.js';
+import type { KubeObject, WatchEvent } from '../model/object.js';
 import { checkOptions } from '../model/options.js';
-import type { WatchEvent } from '../model/watchEvent.js';
+import { mapToMany } from '../rx/mapToMany.js';
+import { shareLatest } from '../rx/shareLatest.js';
 import { applyEvent } from '../store/applyEvent.js';
 import { emptyContents, type Contents } from '../store/contents.js';
 import { indexersOf, storeRules, type StoreOptions } from '../store/indexer.js';
 import type { Snapshot } from '../store/snapshot.js';
 import { TrieSnapshot } from '../store/trieSnapshot.js';
-import { mapToMany } from './mapToMany.js';
-import { shareLatest } from './shareLatest.js';
 
 /**
  * Folds watch events into immutable snapshots. An update costs O(log n). A `SYNC` is built in bulk, in O(n) when it

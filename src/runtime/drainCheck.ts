@@ -1,6 +1,6 @@
 import { concat, defer, EMPTY, tap, type MonoTypeOperatorFunction, type Observable } from 'rxjs';
-import { drainRecordOf, recordOn } from '../model/drain.js';
 import { isRecord } from '../model/json.js';
+import { drainRecordOf, recordOn } from '../operators/queue/drainRecord.js';
 
 /**
  * Passes a pipeline on, and finds out whether it left work behind. Just before it completes, `onEnd` gets what to

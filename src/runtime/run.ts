@@ -18,13 +18,13 @@ import { consoleLogger, type Logger } from '../model/logger.js';
 import { aFunction, anObservable } from '../model/options.js';
 import { splitSources } from './clusterSources.js';
 import { checkDrain } from './drainCheck.js';
-import type { LeaderState } from './leaderOptions.js';
-import { startProbeServer, type ProbeServer } from './probeServer.js';
-import { readinessOf } from './readiness.js';
+import type { LeaderState } from './leader/leaderOptions.js';
+import { whileLeader } from './leader/whileLeader.js';
+import { startProbeServer, type ProbeServer } from './probes/probeServer.js';
+import { readinessOf } from './probes/readiness.js';
 import { checkRunOptions, type HttpOptions, type RunOptions } from './runOptions.js';
 import { stopSignal } from './signals.js';
 import { warnOfStall } from './warnOfStall.js';
-import { whileLeader } from './whileLeader.js';
 
 /**
  * Runs an operator as a process: it handles SIGTERM and SIGINT and, if asked, elects a leader and serves probes and

@@ -7,8 +7,8 @@ import {
   aFunction,
   aLogger,
   aName,
-  aNumber,
   anObservable,
+  aNumber,
   aSignal,
   checkOptions,
   required,
@@ -16,7 +16,7 @@ import {
   withFields,
 } from '../model/options.js';
 import { clusterSourcesRule, type ClusterSources } from './clusterSources.js';
-import { leaseRules, timingOf, type LeaderMonitor, type LeaseOptions } from './leaderOptions.js';
+import { leaseRules, timingOf, type LeaderMonitor, type LeaseOptions } from './leader/leaderOptions.js';
 
 /** The leader election of `run`. */
 export interface LeaderElectionOptions extends LeaseOptions {

@@ -1,6 +1,6 @@
 import { filter, interval, Observable, switchMap, take, type MonoTypeOperatorFunction } from 'rxjs';
-import { drainRecordOf } from '../model/drain.js';
 import type { Logger } from '../model/logger.js';
+import { drainRecordOf } from '../operators/queue/drainRecord.js';
 
 const CHECK_PERIOD = 5_000;
 

@@ -1,6 +1,5 @@
-import type { KubeObject } from '../model/object.js';
+import type { KubeObject, WatchEvent } from '../model/object.js';
 import { localKeyOf } from '../model/ref.js';
-import type { WatchEvent } from '../model/watchEvent.js';
 import { byKey } from './bucket.js';
 import type { Contents, Entry } from './contents.js';
 import { ContentsEditor } from './contentsEditor.js';

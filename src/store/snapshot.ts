@@ -1,6 +1,6 @@
 import type { KubeObject } from '../model/object.js';
 import type { Ref } from '../model/ref.js';
-import type { Selector } from '../model/selector.js';
+import type { Selector } from '../model/selectors/labelSelector.js';
 import type { IndexValue } from './indexer.js';
 
 /** Which objects {@link Snapshot.list} returns. */

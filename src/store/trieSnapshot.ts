@@ -1,7 +1,7 @@
 import type { KubeObject } from '../model/object.js';
 import { aName, checkOptions } from '../model/options.js';
 import { localKeyOf, type Ref } from '../model/ref.js';
-import { aSelector, matcherOf } from '../model/selector.js';
+import { aSelector, matcherOf } from '../model/selectors/labelSelector.js';
 import { changesOfEntries, type Change } from './change.js';
 import type { Contents } from './contents.js';
 import { textOf, type IndexValue } from './indexer.js';

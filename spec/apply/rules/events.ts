@@ -1,5 +1,5 @@
 import { beforeEach, describe, expect, it, jest } from '@jest/globals';
-import { eventRecorder } from '../../../src/apply/eventRecorder.js';
+import { eventRecorder } from '../../../src/apply/events/eventRecorder.js';
 import { ClusterRole, Event } from '../../../src/kinds/index.js';
 import { clockAt } from './status.js';
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { asyncScheduler } from 'rxjs';
 import { updateStatus } from '../../../src/apply/index.js';
-import { writeConditions, writeStatus } from '../../../src/apply/writeStatus.js';
+import { writeConditions, writeStatus } from '../../../src/apply/status/writeStatus.js';
 import { ConfigMap } from '../../../src/kinds/index.js';
 import { isNotFound } from '../../../src/model/index.js';
 import { failureOf } from '../support/scene.js';

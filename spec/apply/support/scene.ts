@@ -1,7 +1,7 @@
 import { afterEach, beforeEach } from '@jest/globals';
 import { defer, firstValueFrom } from 'rxjs';
 import { applyWithCaches } from '../../../src/apply/applyResources.js';
-import { childIndexes, childWatchOptions } from '../../../src/apply/childCache.js';
+import { childIndexes, childWatchOptions } from '../../../src/apply/children/childCache.js';
 import { childKindsOf } from '../../../src/apply/defineResources.js';
 import { deleteResources } from '../../../src/apply/deleteResources.js';
 import type { Cluster } from '../../../src/cluster/cluster.js';

@@ -1,5 +1,5 @@
 import type { Observable } from 'rxjs';
-import { messageOf } from '../../../src/model/errors.js';
+import { messageOf } from '../../../src/model/errors/errors.js';
 
 /** Subscribes to `source`, and keeps all that it gives. */
 export function record<T>(source: Observable<T>) {

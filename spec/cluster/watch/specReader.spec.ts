@@ -1,9 +1,9 @@
-import crypto from 'node:crypto';
-import { inspect } from 'node:util';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import crypto from 'node:crypto';
+import { inspect } from 'node:util';
 import { ObjectCache } from '../../../src/cluster/watch/objectCache.js';
-import { parseObjects } from '../../../src/http/parseObjects.js';
+import { parseObjects } from '../../../src/http/decode/parseObjects.js';
 import { deepEqual } from '../../../src/model/json.js';
 import { isDeeplyFrozen } from '../support/recording.js';
 import { Thing } from '../support/scriptedCluster.js';

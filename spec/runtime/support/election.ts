@@ -1,8 +1,8 @@
 import { afterEach, beforeEach, jest } from '@jest/globals';
 import { NEVER, Observable, ReplaySubject, Subscription, takeUntil } from 'rxjs';
 import { Lease } from '../../../src/kinds/index.js';
-import { messageOf } from '../../../src/model/errors.js';
-import { whileLeader } from '../../../src/runtime/whileLeader.js';
+import { messageOf } from '../../../src/model/errors/errors.js';
+import { whileLeader } from '../../../src/runtime/leader/whileLeader.js';
 
 export const LEASE = { namespace: 'default', name: 'operator' };
 

@@ -1,13 +1,13 @@
-import { TerminalError } from '../../model/errors.js';
+import { TerminalError } from '../../model/errors/errors.js';
 import { cloneJson, deepEqual, valueAt } from '../../model/json.js';
 import { checkKind, type Kind } from '../../model/kind.js';
 import { describeObject, type KubeObject } from '../../model/object.js';
 import { aFunction, anObject, checkOptions } from '../../model/options.js';
+import { holdsNull, isMerged, jsonPatchOf, mergePatchOf, type Difference } from '../../model/patches.js';
 import { isKubeObject } from '../../model/ref.js';
 import type { ApiRequest } from '../../model/transport.js';
 import type { Cluster } from '../cluster.js';
-import { mayBeTrimmed } from '../wireObject.js';
-import { holdsNull, isMerged, jsonPatchOf, mergePatchOf, type Difference } from './patches.js';
+import { mayBeTrimmed } from '../objects/wireObject.js';
 import { changesOf } from './recipe.js';
 import type { SendRequest } from './requester.js';
 import { writeRules, type WriteOptions } from './requestOptions.js';

@@ -1,7 +1,7 @@
 import { Immer } from 'immer';
 import { cloneJson, isRecord, valueAt } from '../../model/json.js';
 import { describeObject, type KubeObject } from '../../model/object.js';
-import { differences, type Difference } from './patches.js';
+import { differences, type Difference } from '../../model/patches.js';
 
 // Freezing would reach the objects that a recipe assigns, which are the caller's.
 const immer = new Immer({ autoFreeze: false });

@@ -1,17 +1,17 @@
 import { firstValueFrom, retry, Subject } from 'rxjs';
 import { cloneJson, isRecord } from '../../model/json.js';
 import type { KubeObject } from '../../model/object.js';
-import { after } from '../../model/time.js';
 import type { ApiRequest } from '../../model/transport.js';
-import { addressed } from '../address.js';
-import { DEFAULT_TIMEOUT, failWhen, type ApiClient } from '../apiClient.js';
+import { after } from '../../rx/scheduling.js';
+import { whenAborted } from '../../rx/whenAborted.js';
+import { DEFAULT_TIMEOUT, failWhen, type ApiClient } from '../client/apiClient.js';
+import { isThrottled } from '../client/refusal.js';
+import type { Body, RawObject, RawPage } from '../client/replies.js';
 import type { Write } from '../internals.js';
-import { isThrottled } from '../refusal.js';
-import type { Body, RawObject, RawPage } from '../replies.js';
-import { share } from '../structuralSharing.js';
-import { normalized } from '../wireObject.js';
+import { share } from '../objects/structuralSharing.js';
+import { normalized } from '../objects/wireObject.js';
+import { addressed } from './address.js';
 import type { RequestOptions } from './requestOptions.js';
-import { whenAborted } from './whenAborted.js';
 import { failedWrite, finishedWrite } from './writeReport.js';
 
 /** Sends one request. `R` is the caller's knowledge of what its verb answers. */

@@ -1,8 +1,8 @@
 import type { KubeObject } from '../../model/object.js';
 import type { ApiRequest } from '../../model/transport.js';
+import { isMissingObject } from '../client/refusal.js';
+import { isRawObject } from '../client/replies.js';
 import type { Write } from '../internals.js';
-import { isMissingObject } from '../refusal.js';
-import { isRawObject } from '../replies.js';
 
 /** The report of a write that the server answered with `reply`. */
 export function finishedWrite(request: ApiRequest, reply: unknown): Write {

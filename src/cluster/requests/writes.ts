@@ -1,4 +1,4 @@
-import { isConflict } from '../../model/apiError.js';
+import { isConflict } from '../../model/errors/apiError.js';
 import { isRecord } from '../../model/json.js';
 import type { Kind } from '../../model/kind.js';
 import { manifest, type ManifestBody } from '../../model/manifest.js';
@@ -6,9 +6,9 @@ import type { KubeObject } from '../../model/object.js';
 import { aBoolean, aName, anObject, checkOptions, oneOf, required } from '../../model/options.js';
 import { isKubeObject, refOf, type Ref } from '../../model/ref.js';
 import type { ApiRequest } from '../../model/transport.js';
-import { aPathSegment, checkNoNamespace } from '../address.js';
+import { isMissingObject } from '../client/refusal.js';
 import type { Cluster } from '../cluster.js';
-import { isMissingObject } from '../refusal.js';
+import { aPathSegment, checkNoNamespace } from './address.js';
 import type { SendRequest } from './requester.js';
 import {
   requestRules,

@@ -1,7 +1,7 @@
 import { map, type Observable } from 'rxjs';
 import { UnreadPage, type ApiRequest } from '../../model/transport.js';
-import { DEFAULT_TIMEOUT, type ApiClient } from '../apiClient.js';
-import { checkedBody, type RawObject, type RawPage } from '../replies.js';
+import { DEFAULT_TIMEOUT, type ApiClient } from '../client/apiClient.js';
+import { checkedBody, type RawObject, type RawPage } from '../client/replies.js';
 
 /** One page of a list. Only the last has a `version`, and only the others a token for `more`. */
 export type Page = ({ readonly version: string; readonly more?: undefined } | { readonly more: string }) & {

@@ -1,15 +1,15 @@
 import { catchError, defer, EMPTY, ignoreElements, map, merge, of, tap, type Observable } from 'rxjs';
-import { ApiError } from '../../model/apiError.js';
-import { after } from '../../model/time.js';
+import { ApiError } from '../../model/errors/apiError.js';
 import type { ApiRequest } from '../../model/transport.js';
-import type { ApiClient } from '../apiClient.js';
-import { isExpired, isThrottled } from '../refusal.js';
-import type { Frame, RawObject } from '../replies.js';
+import { runStates } from '../../rx/runStates.js';
+import { after } from '../../rx/scheduling.js';
+import type { ApiClient } from '../client/apiClient.js';
+import { isExpired, isThrottled } from '../client/refusal.js';
+import type { Frame, RawObject } from '../client/replies.js';
 import { pageRequest } from '../selection.js';
 import { fetchPage, fetchVersion, type Page } from './fetchPage.js';
 import { Pacing, type Setback } from './pacing.js';
 import { isLower } from './progress.js';
-import { runStates } from './stateMachine.js';
 import { watchConnection, watchRequest } from './watchConnection.js';
 import type { WatchPlan } from './watchPlan.js';
 

@@ -1,12 +1,11 @@
 import { deepFreeze } from '../../model/json.js';
 import type { ObjectErrorHandler } from '../../model/logger.js';
-import type { KubeObject } from '../../model/object.js';
+import type { KubeObject, WatchEvent } from '../../model/object.js';
 import { localKeyOf, type Ref } from '../../model/ref.js';
 import type { ApiRequest, SpecReader } from '../../model/transport.js';
-import type { WatchEvent } from '../../model/watchEvent.js';
-import type { RawObject } from '../replies.js';
-import { share } from '../structuralSharing.js';
-import { normalized } from '../wireObject.js';
+import type { RawObject } from '../client/replies.js';
+import { share } from '../objects/structuralSharing.js';
+import { normalized } from '../objects/wireObject.js';
 import { specReader } from './specReader.js';
 import { transformed, type Transform } from './transform.js';
 

@@ -2,9 +2,9 @@ import { defer, EMPTY, filter, finalize, ignoreElements, Subject, take, type Obs
 import { groupKindOf } from '../../model/kind.js';
 import type { KubeObject } from '../../model/object.js';
 import { localKeyOf } from '../../model/ref.js';
-import { matches } from '../../model/selector.js';
+import { matchesFields } from '../../model/selectors/fieldSelector.js';
+import { matches } from '../../model/selectors/labelSelector.js';
 import type { ApiRequest } from '../../model/transport.js';
-import { matchesFields } from '../fieldSelector.js';
 import type { Write } from '../internals.js';
 import type { ObjectCache } from './objectCache.js';
 

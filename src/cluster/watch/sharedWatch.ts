@@ -1,11 +1,10 @@
 import { merge, Observable, ReplaySubject, takeUntil, type Subscriber } from 'rxjs';
-import { KubeConfigError } from '../../model/errors.js';
+import { KubeConfigError } from '../../model/errors/errors.js';
 import { withLogFields, type Logger } from '../../model/logger.js';
-import type { KubeObject } from '../../model/object.js';
+import type { KubeObject, WatchEvent } from '../../model/object.js';
 import type { ApiRequest } from '../../model/transport.js';
-import type { WatchEvent } from '../../model/watchEvent.js';
-import { Sequencer } from '../../operators/sequencer.js';
-import type { ApiClient } from '../apiClient.js';
+import { Sequencer } from '../../rx/sequencer.js';
+import type { ApiClient } from '../client/apiClient.js';
 import type { Connection, ConnectionState } from '../cluster.js';
 import type { Restart, Write } from '../internals.js';
 import { askPolicy, objectErrorReporter } from './callbacks.js';

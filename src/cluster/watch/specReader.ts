@@ -3,7 +3,7 @@ import { isRecord } from '../../model/json.js';
 import type { KubeObject } from '../../model/object.js';
 import type { Ref } from '../../model/ref.js';
 import type { SpecReader } from '../../model/transport.js';
-import { isRawObject } from '../replies.js';
+import { isRawObject } from '../client/replies.js';
 
 /**
  * Gives the very `spec` that `held` has for an object, when that was read from the same text, and parses any other. Most

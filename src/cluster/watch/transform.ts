@@ -1,7 +1,7 @@
 import { isRecord } from '../../model/json.js';
 import type { KubeObject } from '../../model/object.js';
-import { freshCopy } from '../structuralSharing.js';
-import { markedPartial } from '../wireObject.js';
+import { freshCopy } from '../objects/structuralSharing.js';
+import { markedPartial } from '../objects/wireObject.js';
 
 export type Transform = (object: KubeObject) => unknown;
 

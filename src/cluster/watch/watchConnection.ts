@@ -1,9 +1,9 @@
 import { Observable, type Subscription } from 'rxjs';
-import { scheduleAfter } from '../../model/time.js';
+import { timedOut } from '../../model/errors/connectionError.js';
 import type { ApiRequest } from '../../model/transport.js';
-import { DEFAULT_TIMEOUT, type ApiClient } from '../apiClient.js';
-import { timedOut } from '../connectionError.js';
-import type { Frame } from '../replies.js';
+import { scheduleAfter } from '../../rx/scheduling.js';
+import { DEFAULT_TIMEOUT, type ApiClient } from '../client/apiClient.js';
+import type { Frame } from '../client/replies.js';
 
 /** How one watch request came to its end. */
 export type Ending = { readonly type: 'ended' | 'idle' } | { readonly type: 'error'; readonly error: unknown };

@@ -1,6 +1,6 @@
 import { Observable, type SchedulerLike, type Subscriber, type Subscription } from 'rxjs';
 import type { Backoff } from '../../model/backoff.js';
-import { scheduleAfter } from '../../model/time.js';
+import { scheduleAfter } from '../../rx/scheduling.js';
 import { Retrier, type Retry } from '../retryWithBackoff.js';
 
 /** A new trigger retries no sooner than this after a failure, or a run that triggers itself and fails would spin. */

@@ -1,6 +1,6 @@
 import type { Observable, SchedulerLike, Subscriber } from 'rxjs';
-import { scheduleAfter } from '../../model/time.js';
-import { feed } from '../feed.js';
+import { feed } from '../../rx/feed.js';
+import { scheduleAfter } from '../../rx/scheduling.js';
 
 /** The Observables that a run reads, by name. */
 export type Stores = Readonly<Record<string, Observable<unknown>>>;

@@ -1,5 +1,5 @@
 import type { SchedulerLike, Subscription } from 'rxjs';
-import { scheduleAfter } from '../../model/time.js';
+import { scheduleAfter } from '../../rx/scheduling.js';
 
 /** A slice ends after this many steps or this many milliseconds, and the event loop gets a turn. */
 const SLICE_STEPS = 2_000;

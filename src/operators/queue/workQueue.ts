@@ -1,15 +1,15 @@
 import { defer, EMPTY, Subscription, take, type Observable, type SchedulerLike } from 'rxjs';
 import type { Backoff } from '../../model/backoff.js';
 import { isKubeObject, type Ref } from '../../model/ref.js';
-import { scheduleAfter } from '../../model/time.js';
-import type { QueueEvent } from '../monitor.js';
-import type { Outcome } from '../outcome.js';
+import { scheduleAfter } from '../../rx/scheduling.js';
 import { requeueDelayOf } from '../requeueAfter.js';
-import { isLowPriority, mergeTriggers, type KeyFunction } from '../triggerKey.js';
 import { FailureStreak } from './failureStreak.js';
+import type { QueueEvent } from './monitor.js';
+import type { Outcome } from './outcome.js';
 import { Pump } from './pump.js';
 import { ReadyQueue, type Ticket } from './readyQueue.js';
 import { Run, type RunListener } from './run.js';
+import { isLowPriority, mergeTriggers, type KeyFunction } from './triggerKey.js';
 
 export interface WorkQueueOptions<K> {
   readonly key: KeyFunction<K>;

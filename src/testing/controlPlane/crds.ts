@@ -1,5 +1,5 @@
 import { CustomResourceDefinition } from '../../kinds/apiServer.js';
-import type { Status } from '../../model/apiError.js';
+import type { Status } from '../../model/errors/apiError.js';
 import { manifest, type ManifestBody } from '../../model/manifest.js';
 import { pollUntil, probe, type Endpoint } from './probe.js';
 

@@ -1,4 +1,4 @@
-import type { Status } from '../../model/apiError.js';
+import type { Status } from '../../model/errors/apiError.js';
 import type { ApiReply } from '../../model/transport.js';
 
 /** One fault in an object or in a request's options. */

@@ -1,4 +1,4 @@
-import { brandClass } from '../../model/brand.js';
+import { brandClass } from '../../model/errors/brand.js';
 
 /**
  * Why a simulation failed.

@@ -1,6 +1,6 @@
 import { Observable, type MonoTypeOperatorFunction, type SchedulerLike, type Subscription } from 'rxjs';
-import { scheduleAfter } from '../../../model/time.js';
 import type { WatchFrame } from '../../../model/transport.js';
+import { scheduleAfter } from '../../../rx/scheduling.js';
 
 /**
  * Delivers a watch's events, and its end, `delayOf()` ms after they came, and in order. With no delay it delivers them

@@ -1,8 +1,8 @@
 import { getField, isRecord, setField } from '../../../model/json.js';
+import { canonicalQuantity } from '../../../model/quantity.js';
 import { timestampOf } from '../../../model/timestamps.js';
 import type { Document } from '../document.js';
 import { CONDITIONAL_DEFAULTS } from './conditionalDefaults.js';
-import { canonicalQuantity } from './quantity.js';
 import { zeroOf, type ScalarType, type Schema } from './schema.js';
 
 /** A value does not fit its Go type. The message names the field and never shows the value, which may be secret. */

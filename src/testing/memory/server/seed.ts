@@ -1,4 +1,4 @@
-import { messageOf } from '../../../model/errors.js';
+import { messageOf } from '../../../model/errors/errors.js';
 import { cloneJson } from '../../../model/json.js';
 import { describeObject } from '../../../model/object.js';
 import { establishedStatus } from '../controllers/definitions.js';

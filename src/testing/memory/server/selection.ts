@@ -1,6 +1,6 @@
-import { messageOf } from '../../../model/errors.js';
+import { messageOf } from '../../../model/errors/errors.js';
 import { getField } from '../../../model/json.js';
-import { matcherOf } from '../../../model/selector.js';
+import { matcherOf } from '../../../model/selectors/labelSelector.js';
 import { valueAt, type ServerObject } from '../document.js';
 import { badRequest } from '../refusal.js';
 import type { Call } from './call.js';

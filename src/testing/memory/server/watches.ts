@@ -1,7 +1,7 @@
 import { Subscription, type Observer, type SchedulerLike } from 'rxjs';
 import { cloneJson } from '../../../model/json.js';
-import { scheduleAfter } from '../../../model/time.js';
 import type { WatchFrame } from '../../../model/transport.js';
+import { scheduleAfter } from '../../../rx/scheduling.js';
 import { withMetadata, type ServerObject } from '../document.js';
 import { expired, Refusal } from '../refusal.js';
 import { blankOf } from './body.js';

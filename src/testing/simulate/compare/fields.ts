@@ -1,4 +1,4 @@
-import { isSecret } from '../../../apply/secretData.js';
+import { isSecret } from '../../../apply/children/secretData.js';
 import { isRecord } from '../../../model/json.js';
 import { groupKindOf } from '../../../model/kind.js';
 import type { KubeObject } from '../../../model/object.js';

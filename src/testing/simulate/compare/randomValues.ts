@@ -1,4 +1,4 @@
-import { isSecret } from '../../../apply/secretData.js';
+import { isSecret } from '../../../apply/children/secretData.js';
 import { describeObject, type KubeObject } from '../../../model/object.js';
 import type { Finding } from '../finding.js';
 import type { Change, Writer } from '../run/world.js';

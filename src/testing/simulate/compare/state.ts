@@ -1,7 +1,7 @@
-import { isSecret } from '../../../apply/secretData.js';
+import { isSecret } from '../../../apply/children/secretData.js';
 import { deepEqual, isRecord } from '../../../model/json.js';
+import { MANIFEST_HASH_ANNOTATION } from '../../../model/markKeys.js';
 import { describeObject, type KubeObject } from '../../../model/object.js';
-import { MANIFEST_HASH_ANNOTATION } from '../../../model/ownership.js';
 import type { World } from '../run/world.js';
 import type { SimulationOptions } from '../simulationOptions.js';
 import { contentOf, describePath, differencesOf, pathsIn, rewrite, type Difference } from './fields.js';

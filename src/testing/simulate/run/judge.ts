@@ -1,4 +1,4 @@
-import { messageOf } from '../../../model/errors.js';
+import { messageOf } from '../../../model/errors/errors.js';
 import { RandomValues } from '../compare/randomValues.js';
 import { describeDifferences, stateOf, type State } from '../compare/state.js';
 import type { Finding, Report } from '../finding.js';

@@ -1,6 +1,6 @@
 import { isObservable, Subscription, tap } from 'rxjs';
 import type { Cluster } from '../../../cluster/cluster.js';
-import { messageOf } from '../../../model/errors.js';
+import { messageOf } from '../../../model/errors/errors.js';
 import { isRecord } from '../../../model/json.js';
 import type { Logger } from '../../../model/logger.js';
 import { seededRandom } from '../random.js';

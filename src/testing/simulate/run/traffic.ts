@@ -1,4 +1,4 @@
-import type { Status } from '../../../model/apiError.js';
+import type { Status } from '../../../model/errors/apiError.js';
 import { deepEqual } from '../../../model/json.js';
 import type { ApiReply, ApiRequest } from '../../../model/transport.js';
 import { contentOf } from '../compare/fields.js';

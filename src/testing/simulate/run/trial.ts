@@ -1,6 +1,6 @@
 import type { Cluster } from '../../../cluster/cluster.js';
 import { createCluster } from '../../../cluster/createCluster.js';
-import { messageOf } from '../../../model/errors.js';
+import { messageOf } from '../../../model/errors/errors.js';
 import { consoleLogger, type Logger } from '../../../model/logger.js';
 import type { State } from '../compare/state.js';
 import { slackOf, type Fault } from '../fault.js';

@@ -1,5 +1,5 @@
 import type { Cluster } from '../../../cluster/cluster.js';
-import { messageOf } from '../../../model/errors.js';
+import { messageOf } from '../../../model/errors/errors.js';
 import { aDuration } from '../../../model/options.js';
 import type { Report } from '../finding.js';
 import { seededRandom } from '../random.js';

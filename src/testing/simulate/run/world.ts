@@ -1,7 +1,7 @@
-import { addressed } from '../../../cluster/address.js';
-import { normalized } from '../../../cluster/wireObject.js';
-import type { RawPage } from '../../../cluster/replies.js';
-import { messageOf } from '../../../model/errors.js';
+import type { RawPage } from '../../../cluster/client/replies.js';
+import { normalized } from '../../../cluster/objects/wireObject.js';
+import { addressed } from '../../../cluster/requests/address.js';
+import { messageOf } from '../../../model/errors/errors.js';
 import { deepFreeze } from '../../../model/json.js';
 import { checkKind, type Kind } from '../../../model/kind.js';
 import type { KubeObject } from '../../../model/object.js';

@@ -1,0 +1,43 @@
+import { groupKindOf, type Kind } from '../../model/kind.js';
+
+// Users place their own tiers between these numbers, so they never change.
+const OTHER_KINDS = 50;
+const TIERS: readonly (readonly [tier: number, groupKinds: readonly string[]])[] = [
+  [10, ['Namespace', 'CustomResourceDefinition.apiextensions.k8s.io']],
+  [20, ['ServiceAccount', 'Role.rbac.authorization.k8s.io', 'ClusterRole.rbac.authorization.k8s.io']],
+  // The server refuses to bind a role that does not exist yet, unless the caller may bind any.
+  [30, ['RoleBinding.rbac.authorization.k8s.io', 'ClusterRoleBinding.rbac.authorization.k8s.io']],
+  [40, ['Secret', 'ConfigMap', 'StorageClass.storage.k8s.io', 'PersistentVolume', 'PersistentVolumeClaim']],
+  [60, ['Pod', 'ReplicationController', 'Job.batch', 'CronJob.batch']],
+  [60, ['Deployment.apps', 'ReplicaSet.apps', 'StatefulSet.apps', 'DaemonSet.apps']],
+];
+
+/** Where a kind comes in the order of writes, unless its slot says otherwise. */
+export function defaultTierOf(kind: Kind): number {
+  return TIERS.find(([, groupKinds]) => groupKinds.includes(groupKindOf(kind)))?.[0] ?? OTHER_KINDS;
+}
+
+/** So that an owner with very many children does not open a connection for each. */
+const PARALLEL = 16;
+
+/**
+ * Does `work` for each item: lower tiers first, and the items of a tier in parallel. A tier is always finished, so one
+ * bad item does not hold back its peers, and nothing is in flight afterwards. If an item failed, no later tier starts,
+ * and the result is the failure of the earliest such item.
+ */
+export async function inTiers<I>(
+  items: readonly I[],
+  tierOf: (item: I) => number,
+  work: (item: I) => Promise<void>,
+): Promise<void> {
+  for (const tier of [...new Set(items.map(tierOf))].sort((a, b) => a - b)) {
+    const peers = items.filter((item) => tierOf(item) === tier);
+    const queue = peers.entries();
+    const failures = new Map<number, unknown>();
+    const worker = async (): Promise<void> => {
+      for (const [index, item] of queue) await work(item).catch((error: unknown) => failures.set(index, error));
+    };
+    await Promise.all(peers.slice(0, PARALLEL).map(worker));
+    if (failures.size > 0) throw failures.get(Math.min(...failures.keys()));
+  }
+}

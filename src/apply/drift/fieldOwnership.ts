@@ -1,0 +1,119 @@
+import { deepEqual, getField, isRecord } from '../../model/json.js';
+import type { KubeObject } from '../../model/object.js';
+import type { Body } from '../resources.js';
+
+/** A node of `fieldsV1`. Its keys are `f:field`, `k:{item's key}`, `v:item` and `.` for the node itself. */
+export type FieldSet = { readonly [key: string]: FieldSet };
+
+type Entry = NonNullable<KubeObject['metadata']['managedFields']>[number];
+
+/** One place in an object. */
+export interface Place {
+  readonly wanted: unknown;
+  readonly live: unknown;
+  readonly ours: FieldSet | undefined;
+  /** What each other manager owns here. */
+  readonly theirs: readonly FieldSet[];
+}
+
+/**
+ * Whether `fieldManager` still owns every field of `wanted` in `object`, having applied it earlier.
+ *
+ * The server takes a field from its manager when anyone else changes or removes it. So this finds edits without
+ * comparing values, which defaults, normalisation and webhooks would confuse.
+ */
+export function ownsAllFields(object: KubeObject, fieldManager: string, wanted: Body): boolean {
+  const root = rootOf(object, fieldManager, wanted);
+  const { ours, theirs } = root;
+  if (!ours) return false;
+
+  // Nobody owns an object's identity, and an apply sets no status where that is a subresource.
+  const { apiVersion, kind, status, metadata, ...content } = wanted;
+  const { name, namespace, ...settable } = metadata;
+  const setsStatus = status !== undefined && [ours, ...theirs].some((set) => Object.hasOwn(set, 'f:status'));
+  return ownsFields({ ...root, wanted: { ...content, metadata: settable, ...(setsStatus && { status }) } });
+}
+
+/** The place that is the whole of `object`. */
+export function rootOf(object: KubeObject, fieldManager: string, wanted: Body): Place {
+  const entries = object.metadata.managedFields ?? [];
+  const entry = entries.find((each) => isEntryOf(fieldManager, each));
+  const theirs = entries.filter((other) => other !== entry && !other.subresource).map(fieldSetOf);
+  return { wanted, live: object, ours: entry && fieldSetOf(entry), theirs };
+}
+
+/** Whether an entry of `managedFields` records the applies of `fieldManager`. */
+export function isEntryOf(fieldManager: string, { manager, operation, subresource }: Entry): boolean {
+  return manager === fieldManager && operation === 'Apply' && !subresource;
+}
+
+export function fieldSetOf({ fieldsV1 }: { readonly fieldsV1?: object }): FieldSet {
+  return (fieldsV1 ?? {}) as FieldSet;
+}
+
+function owns(place: Place): boolean {
+  const { wanted, ours } = place;
+  if (!ours) return needsNoOwner(place);
+  if (typeof wanted !== 'object' || wanted === null || Object.keys(wanted).length === 0) return true;
+  if (!hasParts(ours)) return ownsWhole(place);
+  return Array.isArray(wanted) ? ownsItems(place, wanted, ours) : ownsFields(place);
+}
+
+// An empty list that merges by item claims nothing. One that is replaced whole does, until another manager sets it.
+function needsNoOwner(place: Place): boolean {
+  const { wanted, live, theirs } = place;
+  if (Array.isArray(wanted)) return wanted.length === 0 && Array.isArray(live ?? []) && theirs.every(hasParts);
+  return isRecord(wanted) && Object.keys(wanted).length > 0 && isRecord(live ?? {}) && ownsFields(place);
+}
+
+// A node without parts is a value that is replaced whole, or one whose every part was taken or removed.
+function ownsWhole({ wanted, live, theirs }: Place): boolean {
+  if (theirs.some(hasParts)) return false;
+  if (Array.isArray(wanted)) return Array.isArray(live) && live.length > 0;
+  const fields = Object.entries(wanted as object).filter(([, value]) => !Array.isArray(value) || value.length > 0);
+  return fields.length === 0 || fields.some(([field]) => isRecord(live) && Object.hasOwn(live, field));
+}
+
+function ownsFields(place: Place): boolean {
+  const live = isRecord(place.live) ? place.live : undefined;
+  return Object.entries(place.wanted as object).every(([field, wanted]) =>
+    owns(inside(place, `f:${field}`, wanted, getField(live, field))),
+  );
+}
+
+function ownsItems(place: Place, wanted: readonly unknown[], ours: FieldSet): boolean {
+  const live: readonly unknown[] = Array.isArray(place.live) ? place.live : [];
+  const keys = partsOf(ours).map((text) => ({ text, value: JSON.parse(text.slice(2)) as unknown }));
+  const exact = wanted.map((item) => keys.find((key) => hasKey(item, key.value)));
+  // A key includes defaults, such as a port's protocol, that the manifest may leave out.
+  const spare = keys.filter((key) => !exact.includes(key));
+  let previous = -1;
+  return wanted.every((item, index) => {
+    const key =
+      exact[index] ??
+      spare.find(({ value }) => isRecord(value) && isRecord(item) && hasKey({ ...value, ...item }, value));
+    if (!key) return false;
+    // A new order changes no field's owner, yet it matters, as for init containers.
+    const position = live.findIndex((other) => hasKey(other, key.value));
+    if (position >= 0 && position < previous) return false;
+    previous = Math.max(previous, position);
+    return owns(inside(place, key.text, item, live[position]));
+  });
+}
+
+export function hasKey(item: unknown, key: unknown): boolean {
+  if (!isRecord(key) || !isRecord(item)) return deepEqual(item, key);
+  return Object.entries(key).every(([field, value]) => deepEqual(getField(item, field), value));
+}
+
+export function inside({ ours, theirs }: Place, key: string, wanted: unknown, live: unknown): Place {
+  return { wanted, live, ours: getField(ours, key), theirs: theirs.flatMap((set) => getField(set, key) ?? []) };
+}
+
+export function partsOf(set: FieldSet): string[] {
+  return Object.keys(set).filter((key) => key.startsWith('k:') || key.startsWith('v:'));
+}
+
+export function hasParts(set: FieldSet): boolean {
+  return Object.keys(set).some((key) => key !== '.');
+}

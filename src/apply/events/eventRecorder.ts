@@ -1,0 +1,119 @@
+import { hostname } from 'node:os';
+import type { Cluster } from '../../cluster/cluster.js';
+import { internalsOf } from '../../cluster/internals.js';
+import { Event } from '../../kinds/index.js';
+import { isAlreadyExists, isNotFound } from '../../model/errors/apiError.js';
+import type { Logger } from '../../model/logger.js';
+import type { ManifestBody } from '../../model/manifest.js';
+import { describeObject, type KubeObject } from '../../model/object.js';
+import { aLogger, aName, aString, checkOptions, oneOf, required } from '../../model/options.js';
+import { RecentMap } from '../../model/recentMap.js';
+import { microTimeOf } from '../../model/timestamps.js';
+import { digestOf } from '../digest.js';
+import { send } from '../objectRequests.js';
+import { eventBodyOf, type RecordedEvent } from './eventBody.js';
+
+/** Options of {@link eventRecorder}. */
+export interface EventRecorderOptions {
+  /** The controller's name. */
+  readonly controller: string;
+  /** Which replica this is. Default: the host's name, which in a pod is the pod's. */
+  readonly instance?: string;
+  /** Hears of failures. Default: the cluster's logger. */
+  readonly logger?: Logger;
+}
+
+/** Records an Event about `object`. It resolves when its write, if it needs one, is over. It never rejects. */
+export type RecordEvent = (object: KubeObject, event: RecordedEvent) => Promise<void>;
+
+/** How many series, and how many objects' allowances, are remembered. */
+const REMEMBERED = 4096;
+/** A series is written at its first two occurrences, and then at most this often. */
+const WRITE_INTERVAL = 30_000;
+/** An occurrence after this long a pause starts a new series. It is longer than the longest default backoff. */
+const SERIES_GAP = 600_000;
+/** An object gets this many new Events at once, and then one more for each `REFILL`. */
+const BURST = 25;
+const REFILL = 60_000;
+
+interface Series {
+  readonly body: ManifestBody<Event>;
+  count: number;
+  seenAt: number;
+  writtenAt: number;
+  exists: boolean;
+  /** The latest write. The next one waits for it. */
+  writing: Promise<void>;
+}
+
+/**
+ * Makes a function that writes `events.k8s.io/v1` Events.
+ *
+ * Repeats of one event are folded into a series, and messages that never repeat are rationed for each object. It has no
+ * timers, so nothing needs closing; the price is that a series' count lags until a repeat is written.
+ */
+export function eventRecorder(cluster: Cluster, options: EventRecorderOptions): RecordEvent {
+  checkOptions('eventRecorder', options, { controller: required(aName), instance: aName, logger: aLogger });
+  const { scheduler } = internalsOf(cluster);
+  const { controller, instance = hostname() || controller, logger = cluster.logger } = options;
+  const allSeries = new RecentMap<Series>(REMEMBERED);
+  const refilledAt = new RecentMap<number>(REMEMBERED);
+
+  function takeAllowance(uid: string, now: number): boolean {
+    const next = Math.max(now, refilledAt.get(uid) ?? now) + REFILL;
+    if (next - now > BURST * REFILL) return false;
+    refilledAt.set(uid, next);
+    return true;
+  }
+
+  async function record(object: KubeObject, init: RecordedEvent): Promise<void> {
+    checkOptions('record', init, {
+      type: oneOf('Normal', 'Warning'),
+      reason: required(aName),
+      message: required(aString),
+      action: aName,
+    });
+    const { type = 'Normal', reason, message, action = 'Reconcile' } = init;
+    const event = { type, reason, message, action };
+    const now = scheduler.now();
+    const key = digestOf([object.metadata.uid, event]);
+    let series = allSeries.get(key);
+    if (!series || now - series.seenAt > SERIES_GAP) {
+      if (!takeAllowance(object.metadata.uid, now)) {
+        return logger.debug({ reason }, `dropped an Event: ${describeObject(object)} has had too many`);
+      }
+      const body = eventBodyOf({ controller, instance }, object, event, now);
+      series = { body, count: 0, seenAt: now, writtenAt: now, exists: false, writing: Promise.resolve() };
+      allSeries.set(key, series);
+    }
+    series.count++;
+    series.seenAt = now;
+    if (series.count > 2 && now - series.writtenAt < WRITE_INTERVAL) return;
+    series.writtenAt = now;
+    const write = writeSeries.bind(undefined, cluster, series);
+    await (series.writing = series.writing.then(write, write));
+  }
+
+  return (object, event) =>
+    record(object, event).catch((err: unknown) =>
+      logger.warn({ err }, `could not record an Event about ${describeObject(object ?? {})}`),
+    );
+}
+
+async function writeSeries(cluster: Cluster, state: Series): Promise<void> {
+  const { body, count, seenAt } = state;
+  const address = { cluster, kind: Event, namespace: body.metadata.namespace, name: body.metadata.name! };
+  const series = count > 1 ? { count, lastObservedTime: microTimeOf(seenAt) } : undefined;
+  const patch = () => send(address, { verb: 'patch', patchType: 'merge', body: { series } });
+  const create = () =>
+    send(address, { verb: 'create', body: { apiVersion: Event.apiVersion, kind: Event.kind, ...body, series } });
+  try {
+    await (state.exists ? patch() : create());
+  } catch (error) {
+    // The server expires Events, and a create whose reply was lost may have landed.
+    if (state.exists && isNotFound(error)) await create();
+    else if (isAlreadyExists(error)) await patch();
+    else throw error;
+  }
+  state.exists = true;
+}

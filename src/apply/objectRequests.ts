@@ -1,0 +1,75 @@
+import type { Cluster } from '../cluster/cluster.js';
+import { internalsOf } from '../cluster/internals.js';
+import { ApiError, isConflict } from '../model/errors/apiError.js';
+import type { Kind } from '../model/kind.js';
+import type { KubeObject } from '../model/object.js';
+import { pathOf, type ApiRequest } from '../model/transport.js';
+
+/** One object in one cluster, and the signal of the call that deals with it. */
+export interface Address {
+  readonly cluster: Cluster;
+  readonly kind: Kind;
+  readonly namespace?: string;
+  readonly name: string;
+  readonly signal?: AbortSignal;
+}
+
+/** How often a write that is guarded by resource version is tried, each time on a fresh read. */
+const ATTEMPTS = 5;
+
+/** Sends a request about the object at `address`. The reply keeps its `managedFields`. */
+export async function send(
+  { cluster, kind, namespace, name, signal }: Address,
+  request: Omit<ApiRequest, 'kind' | 'namespace' | 'name'>,
+): Promise<KubeObject> {
+  const whole = { ...request, kind, namespace, name: request.verb === 'create' ? undefined : name };
+  return (await internalsOf(cluster).request(whole, { signal })) as KubeObject;
+}
+
+/** The object as the server has it now, or `undefined`. */
+export function readLive({ cluster, kind, namespace, name, signal }: Address): Promise<KubeObject | undefined> {
+  return cluster.get(kind, { namespace, name }, { keepManagedFields: true, signal });
+}
+
+/**
+ * Calls `write` with the version of an object that is `known`. When that proves stale, it reads the object and calls
+ * `write` again, which must decide afresh. Any other failure, and the last conflict, reject.
+ */
+export async function onFreshVersion<R>(
+  address: Address,
+  known: KubeObject | undefined,
+  write: (current: KubeObject | undefined) => Promise<R>,
+  isStale: (error: unknown) => boolean = isConflict,
+): Promise<R> {
+  for (let attempt = 1, current = known; ; attempt++) {
+    try {
+      return await write(current);
+    } catch (error) {
+      if (!isStale(error) || attempt === ATTEMPTS) throw error;
+    }
+    current = await readLive(address);
+  }
+}
+
+/** Puts `context` before the message of a refusal. It stays an `ApiError`, so guards such as `isConflict` know it. */
+export function inContext(error: unknown, context: string): unknown {
+  if (error instanceof ApiError) {
+    const message = `${context}: ${error.message}`;
+    error.stack = error.stack?.replace(error.message, () => message);
+    error.message = message;
+  }
+  return error;
+}
+
+/** A conflict that a read of the object at `address` has shown, before the server could report it. */
+export function conflictAt(address: Address, hint: string): ApiError {
+  const { cluster, kind, namespace, name } = address;
+  const path = pathOf({ verb: 'get', kind, namespace, name });
+  return new ApiError({ code: 409, cluster: cluster.name, verb: 'get', path, hint });
+}
+
+/** `object` as a `Cluster` gives objects by default. */
+export function withoutManagedFields<T extends KubeObject>(object: T): T {
+  const { managedFields, ...metadata } = object.metadata;
+  return managedFields ? Object.freeze({ ...object, metadata: Object.freeze(metadata) }) : object;
+}

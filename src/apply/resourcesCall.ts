@@ -1,0 +1,61 @@
+import type { Cluster } from '../cluster/cluster.js';
+import { aCluster } from '../cluster/internals.js';
+import type { Kind } from '../model/kind.js';
+import type { KubeObject } from '../model/object.js';
+import { aName, aSignal, checkOptions, listOf, matching, required } from '../model/options.js';
+import type { Claimant } from './children/marks.js';
+import type { Address } from './objectRequests.js';
+import type { Body, ResourceSet, Slots } from './resources.js';
+
+/** Options of `applyResources` and `deleteResources`. */
+export interface ResourcesOptions {
+  /** The name under which the children are written, such as the controller's. It is part of their marks: keep it. */
+  readonly fieldManager: string;
+  /** Where the children are, when that is not the owner's cluster. */
+  readonly target?: Cluster;
+  /**
+   * The only namespaces to search for earlier children, besides those of the owner and of the wanted children.
+   * Default: all namespaces if RBAC allows it, else none besides those.
+   */
+  readonly namespaces?: readonly string[];
+  readonly signal?: AbortSignal;
+}
+
+/** One call that writes or deletes the children of one owner. */
+export interface Job extends Claimant {
+  /** The owner's cluster. */
+  readonly cluster: Cluster;
+  /** The children's cluster. */
+  readonly target: Cluster;
+  readonly namespaces?: readonly string[];
+  readonly signal?: AbortSignal;
+}
+
+/** The rule for the name of a field manager. The limits are the server's. */
+export const aFieldManager = matching(/^(?=.*\S)\P{C}{1,128}$/u, 'a name of 1 to 128 printable characters');
+
+/** Checks the arguments of the function `where`, and gathers them. */
+export function jobOf<O extends KubeObject, S extends Slots>(
+  where: string,
+  cluster: Cluster,
+  set: ResourceSet<O, S>,
+  owner: O,
+  options: ResourcesOptions,
+): Job {
+  aCluster(cluster, `${where}: cluster`);
+  checkOptions(where, options, {
+    fieldManager: required(aFieldManager),
+    target: aCluster,
+    namespaces: listOf(aName),
+    signal: aSignal,
+  });
+  const { fieldManager, target = cluster, namespaces, signal } = options;
+  const ownerCluster = target === cluster ? undefined : cluster.name;
+  const { ownerKind, name: setName } = set;
+  return { cluster, target, namespaces, signal, ownerKind, owner, ownerCluster, fieldManager, setName };
+}
+
+/** Where a child is. */
+export function childAddress({ target, signal }: Job, kind: Kind, { metadata }: Pick<Body, 'metadata'>): Address {
+  return { cluster: target, kind, namespace: metadata.namespace, name: metadata.name, signal };
+}

@@ -1,0 +1,99 @@
+import type { Cluster } from '../../cluster/cluster.js';
+import { internalsOf } from '../../cluster/internals.js';
+import { mayBeTrimmed } from '../../cluster/objects/wireObject.js';
+import { isConflict, isNotFound } from '../../model/errors/apiError.js';
+import { cloneJson, deepEqual } from '../../model/json.js';
+import type { Kind } from '../../model/kind.js';
+import type { KubeObject } from '../../model/object.js';
+import { isAlteredFrom, noteAltered } from '../drift/altered.js';
+import { onFreshVersion, readLive, send, withoutManagedFields } from '../objectRequests.js';
+import { nextConditions, nextStatus, statusOf, type ConditionUpdateOf, type StatusUpdate } from './nextStatus.js';
+
+/** Options of {@link writeStatus} and {@link writeConditions}. */
+export interface StatusWriteOptions {
+  /** The generation that the status describes. Default: that of the object given. */
+  readonly generation?: number;
+  /** Default: the server derives one from the user agent. */
+  readonly fieldManager?: string;
+  /** Wraps each request, which `send` makes. `current` is the version of the object that guards it. */
+  readonly track?: (current: KubeObject, send: () => Promise<KubeObject>) => Promise<KubeObject>;
+  readonly signal?: AbortSignal;
+}
+
+/**
+ * Gives `object` the status that {@link nextStatus} computes, and sends nothing when it has that status already.
+ *
+ * The write is guarded by resource version, so it neither lands on a later object of the same name nor loses another
+ * writer's conditions. A stale `object` is no failure: it is read again, and the conditions are merged afresh.
+ *
+ * It resolves to the latest version of the object that it knows: pass that to the next write. That version is
+ * unwritten when its status describes a later generation. It resolves to `undefined` when the object is gone or replaced.
+ */
+export function writeStatus<T extends KubeObject>(
+  cluster: Cluster,
+  kind: Kind<T>,
+  object: T,
+  status: NoInfer<StatusUpdate<T>>,
+  options: StatusWriteOptions = {},
+): Promise<T | undefined> {
+  return write(cluster, kind, object, { next: nextStatus, update: status }, options);
+}
+
+/** {@link writeStatus} for some conditions alone. The rest of the status stays, its `observedGeneration` too. */
+export function writeConditions<T extends KubeObject>(
+  cluster: Cluster,
+  kind: Kind<T>,
+  object: T,
+  conditions: NoInfer<readonly ConditionUpdateOf<T>[]>,
+  options: StatusWriteOptions = {},
+): Promise<T | undefined> {
+  return write(cluster, kind, object, { next: nextConditions, update: conditions }, options);
+}
+
+async function write<T extends KubeObject>(
+  cluster: Cluster,
+  kind: Kind<T>,
+  object: T,
+  { next, update }: { readonly next: typeof nextStatus; readonly update: unknown },
+  { generation = object.metadata.generation, fieldManager, track = (_, sent) => sent(), signal }: StatusWriteOptions,
+): Promise<T | undefined> {
+  const { namespace, name, uid } = object.metadata;
+  const address = { cluster, kind, namespace, name, signal };
+  const stamps = { now: internalsOf(cluster).scheduler.now(), generation };
+  const intent = cloneJson({ update, generation });
+  signal?.throwIfAborted();
+
+  let notFound: unknown;
+  const attempt = async (current: KubeObject | undefined): Promise<KubeObject | undefined> => {
+    if (current?.metadata.uid !== uid) return undefined;
+    if (notFound) throw notFound;
+    if (describesLater(current, generation)) return current;
+    const status = next(current, update, stamps);
+    if (deepEqual(status, statusOf(current)) || isAlteredFrom(cluster, 'status', intent, current)) return current;
+
+    const body = [
+      // The status subresource ignores a uid. A version tells objects apart as well, and a stale one conflicts.
+      { op: 'replace', path: '/metadata/resourceVersion', value: current.metadata.resourceVersion },
+      { op: 'add', path: '/status', value: status },
+    ];
+    const request = { verb: 'patch', patchType: 'json', subresource: 'status', query: { fieldManager }, body } as const;
+    const result = await track(current, () => send(address, request)).catch((error: unknown) => {
+      if (isNotFound(error)) notFound = error;
+      throw error;
+    });
+    if (!deepEqual(status, statusOf(result))) noteAltered(cluster, 'status', intent, result);
+    return result;
+  };
+  // What a transform left of the status cannot show which conditions others have set.
+  const known = mayBeTrimmed(object, 'status') ? await readLive(address) : object;
+  // A 404 means that the object is gone or that the subresource does not exist. A read tells which.
+  const latest = await onFreshVersion(address, known, attempt, (error) => isConflict(error) || error === notFound);
+  return latest === object ? object : latest && withoutManagedFields(latest as T);
+}
+
+/** Whether a run for a later generation has written this status. A stamp from the future is from a restored backup. */
+function describesLater(object: KubeObject, generation: number | undefined): boolean {
+  const { observedGeneration: observed } = statusOf(object);
+  if (typeof observed !== 'number' || generation === undefined) return false;
+  return generation < observed && observed <= (object.metadata.generation ?? 0);
+}

@@ -1,0 +1,90 @@
+import { ApiError, isNotFound, type Status } from '../../model/errors/apiError.js';
+import { isRecord } from '../../model/json.js';
+import { groupOf } from '../../model/kind.js';
+import { pathOf, type ApiReply, type ApiRequest } from '../../model/transport.js';
+import { withoutSecrets } from './redaction.js';
+
+/** The error for a reply that refuses `request`. */
+export function refusalOf(cluster: string, request: ApiRequest, { code, body, retryAfter }: ApiReply): ApiError {
+  const status = isStatus(body) ? withoutSecrets(body, request) : undefined;
+  const seconds = status?.details?.retryAfterSeconds;
+  return new ApiError({
+    code,
+    status,
+    cluster,
+    verb: request.verb,
+    path: pathOf(request),
+    retryAfter: retryAfter ?? (typeof seconds === 'number' ? seconds * 1000 : undefined),
+    hint: hintFor(request, code, status) ?? (status ? undefined : foreignHint(request, body)),
+  });
+}
+
+/** Whether `error` says that an object does not exist. The server also answers 404 for a kind that it does not serve. */
+export function isMissingObject(error: unknown): boolean {
+  return isNotFound(error) && !isUnknownPath(error.status);
+}
+
+/** Whether the server no longer has the history that a resource version or a page token points to. */
+export function isExpired(error: unknown): boolean {
+  if (!(error instanceof ApiError)) return false;
+  return error.code === 410 || hasCause(error.status, ({ reason }) => reason === 'ResourceVersionTooLarge');
+}
+
+/** Whether the server asks to be called again later, having done nothing. */
+export function isThrottled(error: unknown): error is ApiError {
+  return error instanceof ApiError && error.code === 429;
+}
+
+function isStatus(body: unknown): body is Status {
+  return isRecord(body) && (body.kind === 'Status' || typeof body.reason === 'string');
+}
+
+// An unknown group is answered in plain text, an unknown plural in a known group with a Status that names no object.
+function isUnknownPath(status: Status | undefined): boolean {
+  return !status || (!status.details?.name && /could not find the requested resource/.test(status.message ?? ''));
+}
+
+function hasCause(status: Status | undefined, test: (cause: { reason?: string; field?: string }) => boolean): boolean {
+  const causes = status?.details?.causes;
+  return Array.isArray(causes) && causes.some(test);
+}
+
+function hintFor(request: ApiRequest, code: number, status: Status | undefined): string | undefined {
+  const { verb, kind, subresource, patchType } = request;
+  const message = status?.message ?? '';
+  if (code === 404 && subresource && isUnknownPath(status)) {
+    return `the server does not serve "${kind.plural}/${subresource}" in ${kind.apiVersion}: ${kind.kind} has no ${subresource} subresource, or is not installed`;
+  }
+  if (code === 404 && isUnknownPath(status)) {
+    return `the server does not serve "${kind.plural}" in ${kind.apiVersion}: is the CRD installed, and are the kind's apiVersion, plural and namespaced right?`;
+  }
+  if (code === 401) return 'the server did not accept the credentials';
+  if (!status) return undefined;
+  if (code === 404 && subresource) return `if the object exists, its CRD has no ${subresource} subresource`;
+  if (code === 403 && / cannot \w+ resource /.test(message)) return rbacHint(request);
+  if (code === 409 && hasCause(status, ({ reason }) => reason === 'FieldManagerConflict')) {
+    return 'another field manager owns these fields: leave them out, or pass force';
+  }
+  if (code === 422 && verb === 'patch' && hasCause(status, ({ field }) => field === 'metadata.uid')) {
+    return 'the object was deleted and created again';
+  }
+  if (code === 422 && patchType === 'json' && !hasCause(status, () => true)) {
+    return 'a test failed or a path does not exist, or the object was deleted and created again';
+  }
+  if (code === 500 && patchType === 'apply' && message.includes('failed to create typed patch object')) {
+    return "the object does not fit the kind's schema, so trying again will not help";
+  }
+  return undefined;
+}
+
+// A proxy's page may quote the request, so it is shown only when the request had no body to give away.
+function foreignHint(request: ApiRequest, body: unknown): string {
+  const shown = typeof body === 'string' && body !== '' && request.body === undefined;
+  return `the reply is no Kubernetes Status, so a proxy may have sent it${shown ? `: ${body}` : ''}`;
+}
+
+function rbacHint({ verb, kind, namespace, subresource }: ApiRequest): string {
+  const resource = subresource ? `${kind.plural}/${subresource}` : kind.plural;
+  const scope = namespace ? `in namespace "${namespace}"` : 'in a ClusterRole';
+  return `RBAC must grant "${verb}" on "${resource}" of API group "${groupOf(kind.apiVersion)}" ${scope}`;
+}

@@ -1,0 +1,23 @@
+import type { Logger } from '../../model/logger.js';
+import type { ApiRequest } from '../../model/transport.js';
+import { withoutSecrets } from './redaction.js';
+
+/** After this many distinct warnings it starts afresh, so that memory stays bounded. */
+const REMEMBERED = 1_000;
+
+/** Hears one of the server's warnings about `request`. */
+export type WarningListener = (request: ApiRequest, text: string) => void;
+
+/** Logs each distinct warning once. The server gives them for a field that it drops, and for a deprecated API. */
+export function warningLogger(logger: Logger): WarningListener {
+  const seen = new Set<string>();
+  return (request, text) => {
+    const { kind } = request.kind;
+    const { message } = withoutSecrets({ message: text }, request);
+    const key = `${kind} ${message}`;
+    if (seen.has(key)) return;
+    if (seen.size >= REMEMBERED) seen.clear();
+    seen.add(key);
+    logger.warn({ kind }, `the server warns: ${message}`);
+  };
+}

@@ -1,0 +1,74 @@
+import { isDeepStrictEqual } from 'node:util';
+import { getField, setField } from '../../model/json.js';
+
+type Fields = Record<string, unknown>;
+
+/** `JSON.parse` keeps one copy of each string up to this length. */
+const SHORT = 10;
+
+/**
+ * Returns a deeply frozen value that equals `value`, and that uses each subtree of `like` which equals the one at the
+ * same place in `value`. So it is `like` itself when the two are equal. One pass compares, shares and freezes.
+ *
+ * `value` is used up: it is changed in place, so each part must be fresh or already the one that `like` has there. `like`
+ * must be an earlier result, or `undefined`.
+ * Key order plays no part, so a shared subtree has the order of `like`.
+ * Whatever is not plain data, such as a `Date` from a `transform`, is neither entered nor frozen.
+ */
+export function share<T>(value: T, like: unknown): T {
+  // An equal string is taken from `like` too, so that only one copy stays in memory.
+  if (typeof value !== 'object' || value === null) return Object.is(value, like) ? (like as T) : value;
+  if (value === like) return value;
+  if (Array.isArray(value)) return shareItems(value, Array.isArray(like) ? like : undefined) as T;
+  if (isPlain(value)) return shareFields(value, isPlain(like) ? like : undefined) as T;
+  return isDeepStrictEqual(value, like) ? (like as T) : value;
+}
+
+function shareItems(items: unknown[], like: readonly unknown[] | undefined): readonly unknown[] {
+  let equal = like?.length === items.length;
+  for (let index = 0; index < items.length; index++) {
+    const other = like?.[index];
+    if (!Object.is((items[index] = share(items[index], other)), other)) equal = false;
+  }
+  return equal ? like! : Object.freeze(items);
+}
+
+// Most of an event's time goes here. V8 reads a field fastest in a `for…in` with this very test, and writes one slowly.
+function shareFields(fields: Fields, like: Fields | undefined): Fields {
+  let equal = like !== undefined;
+  let count = 0;
+  const polluted = isPolluted();
+  for (const key in fields) {
+    if (!Object.prototype.hasOwnProperty.call(fields, key)) continue;
+    count++;
+    const field = fields[key];
+    // Every other inherited field is a function, which equals no data, unless someone has polluted the prototype.
+    const other = key === '__proto__' || polluted ? getField(like, key) : like?.[key];
+    if (typeof field === 'object' ? share(field, other) !== other : !Object.is(field, other)) equal = false;
+    else if (typeof field === 'object' || (typeof field === 'string' && field.length > SHORT)) fields[key] = other;
+  }
+  return equal && Object.keys(like!).length === count ? like! : Object.freeze(fields);
+}
+
+const EMPTY = {};
+
+function isPolluted(): boolean {
+  for (const _inherited in EMPTY) return true;
+  return false;
+}
+
+/** A copy of the plain data in `value`, without its undefined fields, that {@link share} may use up. */
+export function freshCopy<T>(value: T): T {
+  if (Array.isArray(value)) return value.map(freshCopy) as T;
+  if (!isPlain(value)) return value;
+  const copy: Fields = {};
+  for (const [key, field] of Object.entries(value)) if (field !== undefined) setField(copy, key, freshCopy(field));
+  return copy as T;
+}
+
+// Under Jest, objects come from more than one realm, each with its own Object.prototype.
+function isPlain(value: unknown): value is Fields {
+  if (typeof value !== 'object' || value === null) return false;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === Object.prototype || prototype === null || Object.getPrototypeOf(prototype) === null;
+}

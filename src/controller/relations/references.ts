@@ -1,0 +1,56 @@
+import type { Cluster } from '../../cluster/cluster.js';
+import type { Watched } from '../../cluster/watch/watchOptions.js';
+import { TerminalError } from '../../model/errors/errors.js';
+import type { Kind } from '../../model/kind.js';
+import type { KubeObject } from '../../model/object.js';
+import { distinctRefs, keyOf } from '../../model/ref.js';
+import type { Mapper } from '../../operators/mapOldAndNew.js';
+import { inOwnNamespace, relationOf, type Relation, type RelationOptions } from './relation.js';
+
+/**
+ * The objects of `kind` that the primary points at, each once, in the order of `toOther`. One that does not exist is
+ * left out, and the primary runs when it appears.
+ *
+ * ```ts
+ * related: { credentials: references(cluster, Secret, (app) => ({ name: app.spec.credentialsSecret })) }
+ * ```
+ *
+ * A `Ref` without a namespace means the primary's own. When `toOther` throws, so does reading the list in that
+ * primary's run. For a `Ref` outside the watched namespaces it throws a `TerminalError`: the object may well exist.
+ */
+export function references<
+  P extends KubeObject,
+  O extends KubeObject,
+  R extends object = never,
+  M extends boolean = false,
+>(
+  cluster: Cluster,
+  kind: Kind<O>,
+  toOther: Mapper<P>,
+  options?: RelationOptions<NoInfer<O>, R, M>,
+): Relation<P, NoInfer<Watched<O, R, M>>> {
+  const refsOf = inOwnNamespace(kind, toOther);
+
+  function aimOf(primary: KubeObject): string[] | undefined {
+    try {
+      return distinctRefs(refsOf(primary)).map(keyOf).sort();
+    } catch {
+      // The store's index runs the same function, and has reported its throw.
+      return undefined;
+    }
+  }
+
+  return relationOf('references', { cluster, kind, callback: toOther, options }, ({ index, namespaces }) => ({
+    primaryIndex: refsOf,
+    aimOf,
+    primariesOf: (other, primaries) => primaries.byIndex(index, other),
+    othersOf: (primary, others) =>
+      distinctRefs(refsOf(primary)).flatMap((ref) => {
+        if (!namespaces || namespaces.includes(ref.namespace!)) return others.get(ref) ?? [];
+        throw new TerminalError(
+          `The relation "${index}" points at ${kind.kind} ${keyOf(ref)}, but watches only in ${namespaces.join(', ')}: ` +
+            `give it a watch.namespace that includes "${ref.namespace}"`,
+        );
+      }),
+  }));
+}

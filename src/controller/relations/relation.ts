@@ -1,0 +1,96 @@
+import type { Cluster } from '../../cluster/cluster.js';
+import { aCluster } from '../../cluster/internals.js';
+import { checkNoNamespace } from '../../cluster/requests/address.js';
+import { watchRules, type Watched, type WatchOptions } from '../../cluster/watch/watchOptions.js';
+import { checkKind, type Kind } from '../../model/kind.js';
+import type { KubeObject } from '../../model/object.js';
+import { aFunction, checkOptions, satisfying, withFields } from '../../model/options.js';
+import type { Ref } from '../../model/ref.js';
+import { refsIn, type Mapper } from '../../operators/mapOldAndNew.js';
+import type { Change } from '../../store/change.js';
+import type { Snapshot } from '../../store/snapshot.js';
+
+/** The options of `referrers`, `references` and `selected`, for other objects of type `O`. */
+export interface RelationOptions<O extends KubeObject, R extends object = O, M extends boolean = false> {
+  /** How to watch them. In the primary's cluster, `namespace` defaults to that of the controller's `watch`. */
+  readonly watch?: WatchOptions<O, R, M>;
+  /** Which modifications trigger a run. Additions and deletions always do. Default: all. */
+  readonly filter?: (change: Change<NoInfer<Watched<O, R, M>>>) => boolean;
+}
+
+/** How a controller's primaries, of type `P`, relate to other objects, of type `O`. */
+export interface Relation<P, O> {
+  readonly cluster: Cluster;
+  readonly kind: Kind;
+  /** For `controller` alone. It also carries `P` and `O` for the compiler. */
+  readonly '~relation': (primary: P) => O;
+}
+
+export type AnySnapshot = Snapshot<KubeObject, string>;
+
+/** What a relation knows once it is part of a controller. */
+export interface Linking {
+  readonly primaryKind: Kind;
+  /** The name that this relation may give to an index, in either store. */
+  readonly index: string;
+  /** The namespaces in which the other objects are watched; `undefined` for all. */
+  readonly namespaces: readonly string[] | undefined;
+}
+
+/** The two directions of one relation. */
+export interface Link {
+  /** Indexes the primaries. */
+  readonly primaryIndex?: Mapper<KubeObject>;
+  /** Indexes the other objects. */
+  readonly otherIndex?: Mapper<KubeObject>;
+  /** What the primary points at, as a value to compare. It never throws. Absent when the primary has no say. */
+  readonly aimOf?: (primary: KubeObject) => unknown;
+  /** The primaries to run when `other` changes. */
+  primariesOf(other: KubeObject, primaries: AnySnapshot): readonly (Ref | KubeObject)[];
+  /** The list in `context.related`. */
+  othersOf(primary: KubeObject, others: AnySnapshot): readonly KubeObject[];
+}
+
+/** All that there is to a {@link Relation}. */
+export interface RelationParts {
+  readonly cluster: Cluster;
+  readonly kind: Kind;
+  readonly watch: WatchOptions;
+  readonly filter: ((change: Change<KubeObject>) => boolean) | undefined;
+  link(linking: Linking): Link;
+}
+
+export const aRelation = satisfying(
+  (value) => typeof (value as Partial<Relation<never, unknown>> | null)?.['~relation'] === 'function',
+  'a relation, from referrers, references or selected',
+);
+
+/** Checks the arguments of the function `where`, and makes its relation. */
+export function relationOf<P, O>(
+  where: string,
+  { cluster, kind, callback, options = {} }: { cluster: Cluster; kind: Kind; callback: unknown; options?: object },
+  link: RelationParts['link'],
+): Relation<P, O> {
+  aCluster(cluster, `${where}: cluster`);
+  checkKind(where, kind);
+  aFunction(callback, `${where}: the third argument`);
+  checkOptions<RelationOptions<KubeObject>>(where, options, { watch: withFields(watchRules), filter: aFunction });
+  const { watch = {}, filter } = options as RelationOptions<KubeObject>;
+  checkNoNamespace(where, kind, watch.namespace);
+  const parts: RelationParts = { cluster, kind, watch, filter, link };
+  return Object.freeze({ cluster, kind, '~relation': () => parts as O });
+}
+
+export function partsOf(relation: Relation<never, unknown>): RelationParts {
+  return relation['~relation'](undefined as never) as RelationParts;
+}
+
+/** Completes the Refs that `mapper` gives, which are of `kind`: one without a namespace is in the mapped object's. */
+export function inOwnNamespace<T extends KubeObject>(kind: Kind, mapper: Mapper<T>): (object: KubeObject) => Ref[] {
+  return (object) =>
+    refsIn(mapper(object as T)).map(({ name, namespace = object.metadata.namespace }) => {
+      if (!kind.namespaced) return { name };
+      if (namespace) return { namespace, name };
+      throw new TypeError(`The Ref to ${kind.kind} "${name}" needs a namespace: a ${object.kind} has none to give it`);
+    });
+}

@@ -1,0 +1,37 @@
+import { contextTransport } from '../../http/httpTransport.js';
+import type { KubeConfigDocument } from '../../kubeconfig/kubeConfigDocument.js';
+import { profileOf, type ProfileOptions } from '../../kubeconfig/profile.js';
+import type { Transport } from '../../model/transport.js';
+
+/** How to reach one cluster. */
+export interface Access {
+  /** Changes whenever the credentials or other settings do. It holds credentials: never log it. */
+  readonly version: string;
+  readonly server: string;
+  /** The certificates that vouch for the server. Empty when the kubeconfig does not hold them itself. */
+  readonly authorities: readonly string[];
+  open(): Transport;
+}
+
+/** The access that one context gives. Throws a `KubeConfigError` when it is not usable or not allowed. */
+export function accessOf(document: KubeConfigDocument, options: ProfileOptions, version: string): Access {
+  const { url, ca } = profileOf(document, options).server;
+  const certificates = typeof ca === 'string' ? ca.replace(/\s/g, '').split('-----') : [];
+  return {
+    version,
+    server: url.href.replace(/\/+$/, ''),
+    authorities: certificates.filter((_, index) => certificates[index - 1] === 'BEGINCERTIFICATE'),
+    open: () => contextTransport(document, options),
+  };
+}
+
+/**
+ * Whether a watch may resume on `next` from a version that it got through `previous`. On another cluster that would
+ * silently miss objects. A certificate authority is rotated through a bundle of old and new, whereas a cluster that was
+ * built again at the same address has none in common with the one before.
+ */
+export function isSameCluster(previous: Access, next: Access): boolean {
+  if (previous.server !== next.server) return false;
+  if (previous.authorities.length === 0 || next.authorities.length === 0) return true;
+  return next.authorities.some((certificate) => previous.authorities.includes(certificate));
+}

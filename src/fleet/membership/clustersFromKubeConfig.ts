@@ -1,0 +1,118 @@
+import { dirname, resolve } from 'node:path';
+import { asyncScheduler, type Observable, type SchedulerLike } from 'rxjs';
+import type { Cluster } from '../../cluster/cluster.js';
+import {
+  contextsOf,
+  parseKubeConfig,
+  refuseContentAsPath,
+  type KubeConfigDocument,
+} from '../../kubeconfig/kubeConfigDocument.js';
+import { KubeConfigError } from '../../model/errors/errors.js';
+import { consoleLogger, type Logger } from '../../model/logger.js';
+import { aFunction, aLogger, aName, aScheduler, aTimeLimit, checkOptions, listOf } from '../../model/options.js';
+import { mapToMany } from '../../rx/mapToMany.js';
+import { accessOf } from './access.js';
+import { followFile, type Reading } from './followFile.js';
+import { manageClusters } from './manageClusters.js';
+import { resolutionOf, type Entry } from './memberSource.js';
+import { tellSkipped } from './roster.js';
+
+/** The options of {@link clustersFromKubeConfig}. */
+export interface ClustersFromKubeConfigOptions {
+  /** The contexts to use. Each must be in the file at the start. Default: all. */
+  readonly contexts?: readonly string[];
+  /** How often the file is read again, in milliseconds; `Infinity` for never. A change takes two reads. Default: 5 s. */
+  readonly pollInterval?: number;
+  /**
+   * For alerts. At the start and after each change, it hears all the contexts that are skipped now, or an empty list.
+   * Those whose last good settings stay in use count too. While the file itself is not usable, the list names the file.
+   */
+  readonly onSkipped?: (sources: readonly string[]) => void;
+  /** For the fleet and its clusters. Default: warnings and errors go to the console. */
+  readonly logger?: Logger;
+  /** Default: `asyncScheduler`. */
+  readonly scheduler?: SchedulerLike;
+}
+
+const NO_LABELS = Object.freeze({});
+
+/**
+ * One cluster for each context of a kubeconfig file, named as the context. The file is trusted, as by `connect`.
+ *
+ * ```ts
+ * clustersFromKubeConfig('fleet.yaml', { contexts: ['east', 'west'] }).pipe(perCluster((cluster) => cluster.watch(Node)));
+ * ```
+ *
+ * It emits once the file is read, and whenever a context comes or goes. New credentials keep the `Cluster` and its
+ * watches; another server makes a new one. A context that is not usable is logged and skipped, or keeps its last good
+ * settings if it had any.
+ *
+ * A file is not usable when it is missing, malformed, empty or without the field `contexts`. At the start that is a
+ * `KubeConfigError`, as is a file that lacks one of the option `contexts`. Later it is logged and changes nothing. The
+ * stream never completes. Subscribers share the clusters. One that leaves is closed, and so are all after the last
+ * unsubscription.
+ */
+export function clustersFromKubeConfig(
+  path: string,
+  options: ClustersFromKubeConfigOptions = {},
+): Observable<readonly Cluster[]> {
+  aName(path, 'clustersFromKubeConfig: the path');
+  refuseContentAsPath(path, 'clustersFromKubeConfig: the path');
+  checkOptions('clustersFromKubeConfig', options, {
+    contexts: listOf(aName),
+    pollInterval: aTimeLimit,
+    onSkipped: aFunction,
+    logger: aLogger,
+    scheduler: aScheduler,
+  });
+  const { contexts, pollInterval = 5000, logger = consoleLogger, scheduler = asyncScheduler } = options;
+  const settings = { logger, scheduler, onSkipped: options.onSkipped };
+  const file = { path: resolve(path), label: `kubeconfig ${resolve(path)}` };
+
+  function entriesOf(reading: Reading, isFirst: boolean): Entry[] {
+    if (!reading.bytes) throw reading.error;
+    const document = parseKubeConfig(reading.bytes, { label: file.label, folder: dirname(file.path) });
+    const present = contextsOf(document);
+    // A failed `command > file` leaves a file that parses, and would look like a fleet that every cluster has left.
+    if (!document.hasContextsField) {
+      throw new KubeConfigError(
+        `${file.label} is empty, or has no field "contexts"; for no clusters, write "contexts: []"`,
+      );
+    }
+    const missing = contexts?.find((name) => !present.includes(name));
+    if (isFirst && missing !== undefined) {
+      throw new KubeConfigError(`${file.label} has no context "${missing}"; it has ${JSON.stringify(present)}`);
+    }
+    return present.filter((name) => contexts?.includes(name) ?? true).map((name) => entryOf(document, name));
+  }
+
+  return followFile(file, pollInterval, scheduler).pipe(
+    mapToMany(() => {
+      let readings = 0;
+      return (reading: Reading) => {
+        if (readings++ === 0) return [entriesOf(reading, true)];
+        try {
+          return [entriesOf(reading, false)];
+        } catch (err) {
+          logger.error({ err }, 'The kubeconfig is not usable, so the clusters stay as they are');
+          tellSkipped(settings, [file.label]);
+          return [];
+        }
+      };
+    }),
+    manageClusters(settings),
+  );
+}
+
+function entryOf(document: KubeConfigDocument, context: string): Entry {
+  const options = { context, allowExec: true, allowFiles: true };
+  const resolution = resolutionOf(() => accessOf(document, options, versionOf(document, context)));
+  return { name: context, id: context, labels: NO_LABELS, source: `The context "${context}"`, ...resolution };
+}
+
+// Only what this context uses, so that an edit elsewhere in the file leaves its connections alone.
+function versionOf({ contexts, clusters, users }: KubeConfigDocument, name: string): string {
+  const context = contexts.get(name)!;
+  const sections = [context, clusters.get(context.text('cluster') ?? ''), users.get(context.text('user') ?? '')];
+  return JSON.stringify(sections.map((section) => section?.names().map((field) => [field, section.value(field)])));
+}

@@ -1,0 +1,112 @@
+import { map, type Observable } from 'rxjs';
+import type { Cluster } from '../../cluster/cluster.js';
+import { internalsOf } from '../../cluster/internals.js';
+import { Secret } from '../../kinds/core.js';
+import { contextsOf, parseKubeConfig } from '../../kubeconfig/kubeConfigDocument.js';
+import { KubeConfigError } from '../../model/errors/errors.js';
+import { getField } from '../../model/json.js';
+import { describeObject } from '../../model/object.js';
+import { aBoolean, aFunction, aName, checkOptions, listOf } from '../../model/options.js';
+import { aSelector, type Selector } from '../../model/selectors/labelSelector.js';
+import { accessOf, type Access } from './access.js';
+import { manageClusters } from './manageClusters.js';
+import { resolutionOf, type Entry } from './memberSource.js';
+
+/** The options of {@link clustersFromSecrets}. */
+export interface ClustersFromSecretsOptions {
+  /** Where the Secrets are. Unless it is one string, clusters are named `namespace/name`. Default: everywhere. */
+  readonly namespace?: string | readonly string[];
+  /** Which Secrets hold kubeconfigs. Default: those with the label `cluster.x-k8s.io/cluster-name`. */
+  readonly labelSelector?: Selector;
+  /** The key of the kubeconfig in each Secret's data. Default: `value`. */
+  readonly key?: string;
+  /** Lets a kubeconfig run commands. Whoever can write the Secret can then run code here. Default: false. */
+  readonly allowExec?: boolean;
+  /** Lets a kubeconfig name local files. Whoever can write the Secret can then read them. Default: false. */
+  readonly allowFiles?: boolean;
+  /**
+   * For alerts. At the start and after each change, it hears all the Secrets that are skipped now, as in
+   * `Secret fleet/east-kubeconfig`, or an empty list. Those whose last good kubeconfig stays in use count too.
+   */
+  readonly onSkipped?: (sources: readonly string[]) => void;
+}
+
+const NAME_LABEL = 'cluster.x-k8s.io/cluster-name';
+const SUFFIX = '-kubeconfig';
+
+/**
+ * The clusters whose kubeconfigs are in Secrets of `hub`, each with its Secret's labels. By default these are Cluster
+ * API's: the Secret `<name>-kubeconfig`, with the key `value` and the label `cluster.x-k8s.io/cluster-name: <name>`.
+ *
+ * ```ts
+ * clustersFromSecrets(hub, { namespace: 'fleet' }).pipe(perCluster((cluster) => cluster.watch(Node)));
+ * ```
+ *
+ * It emits once the Secrets are listed, and whenever a cluster joins, leaves or gets other labels. New credentials keep
+ * the `Cluster` and its watches; another server makes a new one. A Secret whose kubeconfig is broken, runs a command or
+ * names a local file is reported to the hub's logger and skipped, or keeps its last good kubeconfig if it had one.
+ *
+ * Subscribers share the clusters. One that leaves is closed, and so are all after the last unsubscription. The stream
+ * ends only when the hub's watch does.
+ */
+export function clustersFromSecrets(
+  hub: Cluster,
+  options: ClustersFromSecretsOptions = {},
+): Observable<readonly Cluster[]> {
+  const { scheduler } = internalsOf(hub);
+  checkOptions('clustersFromSecrets', options, {
+    namespace: (value, label) => (Array.isArray(value) ? listOf(aName) : aName)(value, label),
+    labelSelector: aSelector,
+    key: aName,
+    allowExec: aBoolean,
+    allowFiles: aBoolean,
+    onSkipped: aFunction,
+  });
+  const { namespace, labelSelector = NAME_LABEL, key = 'value', allowExec = false, allowFiles = false } = options;
+
+  function read(secret: Secret): Access {
+    const label = `The key "${key}" of ${describeObject(secret)}`;
+    const encoded = getField(secret.data, key);
+    if (!encoded) throw new KubeConfigError(`${label} is missing or empty`);
+    const document = parseKubeConfig(Buffer.from(encoded, 'base64'), { label });
+    const [first, ...others] = contextsOf(document);
+    const context = document.currentContext ?? (others.length === 0 ? first : undefined);
+    return accessOf(document, { context, allowExec, allowFiles }, encoded);
+  }
+
+  // Each snapshot holds every Secret, and only those that changed need parsing.
+  const entries = new WeakMap<Secret, Entry>();
+  function entryOf(secret: Secret): Entry {
+    const { uid, labels = Object.freeze({}) } = secret.metadata;
+    const name = typeof namespace === 'string' ? nameOf(secret) : `${secret.metadata.namespace}/${nameOf(secret)}`;
+    const entry = entries.get(secret) ?? {
+      name,
+      labels,
+      id: uid,
+      source: describeObject(secret),
+      ...resolutionOf(() => read(secret)),
+    };
+    entries.set(secret, entry);
+    return entry;
+  }
+
+  return hub.reflect(Secret, { namespace, labelSelector, transform: keepKubeConfigs }).pipe(
+    map((secrets) => secrets.list().toSorted(oldestFirst).map(entryOf)),
+    manageClusters({ logger: hub.logger, scheduler, onSkipped: options.onSkipped }),
+  );
+}
+
+// Cluster API puts its label on a cluster's other Secrets too: the keys of its authorities, and a user's kubeconfig.
+function keepKubeConfigs(secret: Secret): Secret | undefined {
+  const cluster = getField(secret.metadata.labels, NAME_LABEL);
+  return cluster === undefined || secret.metadata.name === cluster + SUFFIX ? secret : undefined;
+}
+
+function nameOf({ metadata: { name } }: Secret): string {
+  return name.endsWith(SUFFIX) ? name.slice(0, -SUFFIX.length) : name;
+}
+
+// So that a newer Secret cannot take over a cluster's name, in this process or after a restart.
+function oldestFirst(a: Secret, b: Secret): number {
+  return Date.parse(a.metadata.creationTimestamp ?? '') - Date.parse(b.metadata.creationTimestamp ?? '') || 0;
+}

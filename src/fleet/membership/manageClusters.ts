@@ -1,0 +1,27 @@
+import { Observable, pipe, type OperatorFunction } from 'rxjs';
+import type { Cluster } from '../../cluster/cluster.js';
+import { Sequencer } from '../../rx/sequencer.js';
+import { shareLatest } from '../../rx/shareLatest.js';
+import type { Entry } from './memberSource.js';
+import { Roster, type FleetSettings } from './roster.js';
+
+/**
+ * Keeps one open `Cluster` for each usable entry of the latest list, and emits them, sorted by name, at first and
+ * whenever the members or their labels change. Of entries with one name, the first counts. Subscribers share the
+ * clusters, which are closed after the last one leaves or the source ends.
+ */
+export function manageClusters(settings: FleetSettings): OperatorFunction<readonly Entry[], readonly Cluster[]> {
+  return pipe(
+    (source: Observable<readonly Entry[]>) =>
+      new Observable<readonly Cluster[]>((subscriber) => {
+        const roster = new Roster(settings);
+        subscriber.add(() => roster.close());
+        new Sequencer().observe(source, subscriber, {
+          next: (entries) => roster.update(entries, (clusters) => subscriber.next(clusters)),
+          error: (error: unknown) => subscriber.error(error),
+          complete: () => subscriber.complete(),
+        });
+      }),
+    shareLatest(),
+  );
+}

@@ -1,0 +1,103 @@
+import type { SchedulerLike } from 'rxjs';
+import { swappableTransport, type SwappableTransport } from '../../cluster/client/swappableTransport.js';
+import type { Cluster } from '../../cluster/cluster.js';
+import { createCluster } from '../../cluster/createCluster.js';
+import { messageOf } from '../../model/errors/errors.js';
+import { deepEqual } from '../../model/json.js';
+import type { Logger } from '../../model/logger.js';
+import type { Labels } from '../../model/object.js';
+import { isSameCluster, type Access } from './access.js';
+import type { Entry } from './memberSource.js';
+
+/** What the clusters of a fleet are made with. */
+export interface FleetSettings {
+  readonly logger: Logger;
+  readonly scheduler: SchedulerLike;
+  readonly onSkipped?: (sources: readonly string[]) => void;
+}
+
+/** Tells `onSkipped` all that is skipped now. A throw from it must not end the fleet. */
+export function tellSkipped({ onSkipped, logger }: FleetSettings, sources: readonly string[]): void {
+  try {
+    onSkipped?.(sources);
+  } catch (err) {
+    logger.error({ err }, 'The option "onSkipped" threw');
+  }
+}
+
+interface Held {
+  readonly cluster: Cluster;
+  readonly transport: SwappableTransport;
+  readonly state: { id: string; labels: Labels; access: Access };
+}
+
+/** The open clusters of a fleet, by name. */
+export class Roster {
+  #held: ReadonlyMap<string, Held> | undefined;
+  /** What was last reported of each entry that has a problem, so that it is said once. */
+  #problems: ReadonlyMap<string, string> = new Map();
+
+  constructor(private readonly settings: FleetSettings) {}
+
+  /** Opens, updates and closes clusters to match `entries`. Calls `emit` unless members and labels stay the same. */
+  update(entries: readonly Entry[], emit: (clusters: readonly Cluster[]) => void): void {
+    const before = this.#held;
+    const held = new Map<string, Held>();
+    const sources = new Map<string, string>();
+    const problems = new Map<string, string>();
+    const skipped: string[] = [];
+    let relabelled = false;
+
+    const report = ({ id, name, source }: Entry, err: unknown, effect: string): void => {
+      problems.set(id, messageOf(err));
+      skipped.push(source);
+      if (this.#problems.get(id) !== messageOf(err))
+        this.settings.logger.error({ err, cluster: name }, `${source} ${effect}`);
+    };
+
+    for (const entry of entries) {
+      const { id, name, labels, source, access } = entry;
+      if (sources.has(name)) {
+        report(entry, new Error(`${sources.get(name)} already names the cluster "${name}"`), 'is skipped');
+        continue;
+      }
+      sources.set(name, source);
+      const known = before?.get(name);
+      // A bad edit must not look like a cluster that left, for which an operator might delete things.
+      const kept = known && (access ? isSameCluster(known.state.access, access) : known.state.id === id);
+      if (!entry.access)
+        report(entry, entry.error, kept ? 'is not usable, so the last good one stays in use' : 'is skipped');
+      if (kept) {
+        if (access && access.version !== known.state.access.version) known.transport.swap(access.open());
+        relabelled ||= !deepEqual(known.state.labels, labels);
+        Object.assign(known.state, { id, labels, access: access ?? known.state.access });
+        held.set(name, known);
+      } else if (access) {
+        held.set(name, this.#open(name, { id, labels, access }));
+      }
+    }
+
+    [this.#held, this.#problems] = [held, problems];
+    const leavers = [...(before ?? [])].filter(([name, known]) => held.get(name) !== known);
+    if (relabelled || leavers.length > 0 || held.size !== before?.size) {
+      emit(Object.freeze([...held.keys()].sort().map((name) => held.get(name)!.cluster)));
+    }
+    // Afterwards, so that pipelines are unsubscribed, and never see their cluster close.
+    for (const [, { cluster }] of leavers) cluster.close();
+    tellSkipped(this.settings, skipped);
+  }
+
+  close(): void {
+    for (const { cluster } of this.#held?.values() ?? []) cluster.close();
+  }
+
+  #open(name: string, state: Held['state']): Held {
+    const { logger, scheduler } = this.settings;
+    const transport = swappableTransport(state.access.open());
+    return {
+      state,
+      transport,
+      cluster: createCluster({ name, labels: () => state.labels, transport, logger, scheduler }),
+    };
+  }
+}

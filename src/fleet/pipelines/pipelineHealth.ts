@@ -1,0 +1,47 @@
+import { Subscription, type SchedulerLike } from 'rxjs';
+import type { Cluster } from '../../cluster/cluster.js';
+import { internalsOf } from '../../cluster/internals.js';
+
+/** A pipeline that has lasted this long has got over its earlier failures. */
+export const HEALTHY_AFTER = 60_000;
+
+/** Where a pipeline stands. Each state but the first follows a failure. */
+export type PipelineState = 'sound' | 'waiting' | 'restarted' | 'stopped';
+
+/** Whether one cluster's pipeline is failing. A failed one has closed its watches, so they cannot tell. */
+export class PipelineHealth {
+  private state: PipelineState = 'sound';
+  private since = 0;
+
+  constructor(private readonly scheduler: SchedulerLike) {}
+
+  set(state: PipelineState): void {
+    if (state !== this.state) [this.state, this.since] = [state, this.scheduler.now()];
+  }
+
+  /** Notes an attempt. After a failure it proves nothing yet: it may fail again before it opens a watch. */
+  start(): void {
+    if (this.state === 'waiting') this.set('restarted');
+  }
+
+  /** What is amiss, if anything. `isWatching` says that the cluster has open watches, which speak for themselves. */
+  problem(isWatching: boolean): string | undefined {
+    switch (this.state) {
+      case 'sound':
+        return undefined;
+      case 'waiting':
+        return 'failed, and will start again';
+      case 'restarted':
+        return isWatching || this.scheduler.now() - this.since >= HEALTHY_AFTER ? undefined : 'starting again';
+      case 'stopped':
+        return 'failed, and will not start again';
+    }
+  }
+
+  /** Counts for the readiness of `cluster` until the result is unsubscribed. */
+  showOn(cluster: Cluster): Subscription {
+    const shown = internalsOf(cluster).pipelines;
+    shown.add(this);
+    return new Subscription(() => shown.delete(this));
+  }
+}

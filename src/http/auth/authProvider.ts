@@ -1,0 +1,73 @@
+import type { User } from '@kubernetes/client-node';
+import type { RequestOptions } from 'node:https';
+import type { KubeConfigLike } from '../../kubeconfig/kubeConfigSource.js';
+import type { Section } from '../../kubeconfig/mapping.js';
+import { KubeConfigError, messageOf } from '../../model/errors/errors.js';
+import { cloneJson } from '../../model/json.js';
+import type { Credentials } from './credentials.js';
+
+// All that is asked of @kubernetes/client-node is here. Importing it about doubles the memory of a small process, so
+// that happens only for an auth provider.
+
+/** Asks an authenticator of client-node for credentials. It keeps its own cache, so it is asked for each request. */
+export type Provider = () => Promise<Credentials>;
+
+/** The provider for a `user` entry that has an `auth-provider`. */
+export function providerOf(user: Section): Provider {
+  const label = user.labelOf('auth-provider');
+  const name = user.section('auth-provider').requiredText('name');
+  // client-node stores refreshed tokens in this object.
+  const authProvider = { name, config: cloneJson(user.section('auth-provider').value('config')) ?? {} };
+  let provider: Promise<Provider> | undefined;
+  return async () => {
+    provider ??= newKubeConfig(label).then((base) => providerFrom(base, { name: 'user', authProvider }, label));
+    const credentials = await (await provider)();
+    if (credentials.authorization) return credentials;
+    throw new KubeConfigError(`${label} gave no token: it is unknown, or its token expired and cannot be refreshed`);
+  };
+}
+
+/** The provider that runs the authenticators of `kubeConfig`, custom ones too, for `user`. */
+export function providerFrom(kubeConfig: KubeConfigLike, user: User, label: string): Provider {
+  const view = viewOf(kubeConfig, user);
+  return async () => {
+    const {
+      headers = {},
+      cert,
+      key,
+    } = await optionsFrom(view).catch((error: unknown) => {
+      // Such messages quote a command's output or an identity provider's reply.
+      const { code, name } = (error ?? {}) as NodeJS.ErrnoException;
+      throw new Error(`${label} failed to give credentials (${code ?? name ?? 'no reason'})`);
+    });
+    const { Authorization, authorization = Authorization, ...others } = headers as Record<string, string>;
+    return { authorization, headers: others, ...(cert && key && { cert: String(cert), key: String(key) }) };
+  };
+}
+
+async function newKubeConfig(reason: string): Promise<KubeConfigLike> {
+  try {
+    return new (await import('@kubernetes/client-node')).KubeConfig();
+  } catch (error) {
+    throw new KubeConfigError(`${reason} needs @kubernetes/client-node, which failed to load: ${messageOf(error)}`);
+  }
+}
+
+/** A `KubeConfig` that has the authenticators of `base` and this one user. `base` is not changed. */
+function viewOf(base: KubeConfigLike, user: User): KubeConfigLike {
+  const view = Object.create(base) as KubeConfigLike;
+  view.loadFromOptions({
+    // client-node needs a cluster, and never connects to it.
+    clusters: [{ name: 'cluster', server: 'https://unused.invalid' }],
+    users: [user],
+    contexts: [{ name: 'context', cluster: 'cluster', user: user.name }],
+    currentContext: 'context',
+  } as never);
+  return view;
+}
+
+async function optionsFrom(kubeConfig: KubeConfigLike): Promise<RequestOptions> {
+  const options: RequestOptions = {};
+  await kubeConfig.applyToHTTPSOptions(options as never);
+  return options;
+}

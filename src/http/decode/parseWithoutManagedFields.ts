@@ -1,0 +1,47 @@
+import { isRecord } from '../../model/json.js';
+import { cutOut, MARK, type Sought } from './cutOut.js';
+import { parseJson, type ObjectsIn } from './parseJson.js';
+
+// The grammar of managed fields as the server writes them. It accepts nothing but valid JSON, so a cut hides no fault.
+// No two alternatives start with the same character, so a mismatch takes linear time.
+const DEEPEST = 24;
+const PLAIN = String.raw`[^"\\\x00-\x1f]*`;
+const STRING = String.raw`"${PLAIN}(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})${PLAIN})*"`;
+const objectOf = (value: string): string => String.raw`\{(?:${STRING}:${value}(?:,(?=")|(?=\})))*\}`;
+const fieldSet = (depth: number): string => (depth === 0 ? String.raw`\{\}` : objectOf(fieldSet(depth - 1)));
+const ENTRY = objectOf(`(?:${STRING}|${fieldSet(DEEPEST)})`);
+
+/** A sticky pattern for a list of managed fields. */
+export const MANAGED_FIELDS = new RegExp(String.raw`\[(?:${ENTRY}(?:,(?=\{)|(?=\])))*\]`, 'y');
+
+const LISTS: Sought = { next: nextList, pattern: MANAGED_FIELDS };
+
+/**
+ * {@link parseJson}, except that the objects which `objectsIn` finds in the value may lack `metadata.managedFields`.
+ * Those are often half of the text, and the half that is slowest to parse.
+ *
+ * `parseRest` reads what is left when each list under that key has been cut. Unless all were in the objects' own
+ * metadata, one was in a user's data, and the whole text is parsed instead.
+ */
+export function parseWithoutManagedFields(text: string, objectsIn: ObjectsIn, parseRest = parseJson): unknown {
+  const { rest, parts } = cutOut(text, LISTS);
+  const value = parseRest(rest);
+  if (parts.length === 0) return value;
+  const objects = isRecord(value) ? objectsIn(value) : undefined;
+  return Array.isArray(objects) && objects.filter(unmark).length === parts.length ? value : parseJson(text);
+}
+
+function nextList(text: string, from: number): number {
+  // A search stops at each first character of what it seeks, and in JSON a capital is far rarer than a quote.
+  for (let at = text.indexOf('Fields":[', from); at >= 0; at = text.indexOf('Fields":[', at + 1)) {
+    if (text.endsWith('"managed', at)) return at + 'Fields":'.length;
+  }
+  return -1;
+}
+
+function unmark(object: unknown): boolean {
+  if (!isRecord(object) || !isRecord(object.metadata) || object.metadata.managedFields !== MARK) return false;
+  const { managedFields, ...metadata } = object.metadata;
+  object.metadata = metadata;
+  return true;
+}

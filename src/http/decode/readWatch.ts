@@ -1,0 +1,20 @@
+import type { IncomingMessage } from 'node:http';
+import { map, startWith, throwError, type Observable } from 'rxjs';
+import type { ApiRequest, WatchFrame } from '../../model/transport.js';
+import { decodeEvents } from './decodeEvents.js';
+import { isSuccess, readReply } from './readReply.js';
+import { bodyOf, notJson } from './responseBody.js';
+
+/** The frames in the response to a watch. `authorization` is as for {@link readReply}. */
+export function readWatch(
+  response: IncomingMessage,
+  authorization: string | undefined,
+  request: ApiRequest,
+): Observable<WatchFrame> {
+  if (!isSuccess(response)) {
+    return readReply(response, authorization, request).pipe(map((reply) => ({ type: 'REFUSED', reply })));
+  }
+  // A proxy's page must not count as an open watch, however briefly.
+  if (/html|xml/i.test(response.headers['content-type'] ?? '')) return throwError(() => notJson(response));
+  return bodyOf(response).pipe(decodeEvents(request), startWith({ type: 'OPENED' } as const));
+}

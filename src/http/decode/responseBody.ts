@@ -1,0 +1,25 @@
+import type { IncomingMessage } from 'node:http';
+import { createGunzip } from 'node:zlib';
+import { Observable } from 'rxjs';
+import { socketError } from '../socketError.js';
+
+/** The bytes of a response, uncompressed. It completes only when all of them have come. */
+export function bodyOf(response: IncomingMessage): Observable<Buffer> {
+  return new Observable((subscriber) => {
+    const failAs = (what: string) => (error: unknown) => subscriber.error(socketError(what, error));
+    const gzipped = response.headers['content-encoding'] === 'gzip';
+    const gunzip = gzipped ? createGunzip({ chunkSize: 2 ** 18 }) : undefined;
+    gunzip?.on('error', failAs("The server's reply is not valid gzip"));
+    response.on('error', failAs("The connection broke before the end of the server's reply"));
+    (gunzip ? response.pipe(gunzip) : response)
+      .on('data', (chunk: Buffer) => subscriber.next(chunk))
+      .on('end', () => subscriber.complete());
+    return () => gunzip?.destroy();
+  });
+}
+
+/** The error for a successful response that holds something else than JSON, such as a proxy's login page. */
+export function notJson({ statusCode, headers }: IncomingMessage): Error {
+  const type = /^[\w.+-]{1,40}\/[\w.+-]{1,60}/.exec(headers['content-type'] ?? '')?.[0] ?? 'no content type';
+  return new Error(`The server answered ${statusCode} with a body that is not valid JSON (${type}); is it a proxy?`);
+}

@@ -1,0 +1,66 @@
+import { once } from 'node:events';
+import { request as httpRequest, type Agent, type IncomingMessage } from 'node:http';
+import { request as httpsRequest } from 'node:https';
+import { isIP, type Socket } from 'node:net';
+import { unescape } from 'node:querystring';
+import { basic } from '../../kubeconfig/headerText.js';
+import { addressOf, hostOf, portOf } from '../../kubeconfig/serverSettings.js';
+import { socketError } from '../socketError.js';
+import { socksTunnel } from './socksTunnel.js';
+
+/** A request option that reaches the agent, as `signal` does not. It gives up a tunnel that is still being opened. */
+export interface TunnelOptions {
+  readonly tunnelSignal: AbortSignal;
+}
+
+type Connect = (options: TunnelOptions & { socket?: Socket }, done?: Connected) => Socket | undefined;
+type Connected = (error: Error | null, socket?: Socket) => void;
+
+/**
+ * Makes `agent` reach `server` through a proxy. The agents that client-node has for this cannot give up on a proxy that
+ * does not answer, which would keep the process alive after the last unsubscription.
+ */
+export function tunnelThrough(agent: Agent, proxy: URL, server: URL): void {
+  const connector = agent as unknown as { createConnection: Connect };
+  const startTls = server.protocol === 'https:' ? connector.createConnection.bind(agent) : undefined;
+  const login = proxy.username ? ([unescape(proxy.username), unescape(proxy.password)] as const) : undefined;
+  const open = proxy.protocol === 'socks5:' ? socksTunnel : connectTunnel;
+
+  connector.createConnection = (options, done) => {
+    open({ proxy, login, server, signal: options.tunnelSignal })
+      .then((socket) => (startTls ? startTls({ ...options, socket }) : socket))
+      .then(
+        (socket) => done?.(null, socket),
+        (error: unknown) => done?.(socketError(`the proxy ${addressOf(proxy)} gave no tunnel`, error)),
+      );
+    return undefined;
+  };
+}
+
+/** A tunnel to open. */
+export interface TunnelRequest {
+  readonly proxy: URL;
+  /** The user name and password for the proxy. */
+  readonly login: readonly [string, string] | undefined;
+  readonly server: URL;
+  readonly signal: AbortSignal;
+}
+
+async function connectTunnel({ proxy, login, server, signal }: TunnelRequest): Promise<Socket> {
+  const host = hostOf(proxy);
+  const request = (proxy.protocol === 'https:' ? httpsRequest : httpRequest)({
+    method: 'CONNECT',
+    host,
+    port: portOf(proxy),
+    // Node would check the proxy's certificate against the Host header, which names the server.
+    servername: isIP(host) ? '' : host,
+    path: addressOf(server),
+    headers: { host: addressOf(server), ...(login && { 'proxy-authorization': basic(...login) }) },
+    agent: false,
+    signal,
+  });
+  const [{ statusCode }, socket] = (await once(request.end(), 'connect')) as [IncomingMessage, Socket];
+  if (statusCode === 200) return socket;
+  socket.destroy();
+  throw new Error(`it answered ${statusCode}`);
+}

@@ -1,0 +1,40 @@
+import { sep } from 'node:path';
+import type { Section } from './mapping.js';
+
+/** A command that prints credentials: the `exec` of a kubeconfig's user. */
+export interface ExecSettings {
+  readonly apiVersion: string;
+  /** An absolute path, or a bare name to look for in `PATH`. */
+  readonly command: string;
+  readonly args: readonly string[];
+  readonly env: Readonly<Record<string, string>>;
+  readonly installHint?: string;
+  readonly provideClusterInfo: boolean;
+}
+
+const BETA = 'client.authentication.k8s.io/v1beta1';
+const VERSIONS = ['client.authentication.k8s.io/v1', BETA];
+
+/** Checks an `exec` entry. */
+export function execSettingsOf(exec: Section): ExecSettings {
+  const apiVersion = exec.text('apiVersion') ?? BETA;
+  if (!VERSIONS.includes(apiVersion)) throw exec.error('apiVersion', `must be ${VERSIONS.join(' or ')}`);
+  if (exec.text('interactiveMode') === 'Always') {
+    throw exec.error('interactiveMode', 'is Always, but rxkube gives a plugin no terminal');
+  }
+  const command = exec.requiredText('command');
+  const args = exec.texts('args');
+  const env = exec.sections('env').map((entry) => [entry.requiredText('name'), entry.text('value') ?? ''] as const);
+  // Node's own refusal would quote the argument.
+  if ([command, ...args, ...env.flat()].some((text) => text.includes('\0'))) {
+    throw exec.error('command', 'or its args or env hold a null character');
+  }
+  return {
+    apiVersion,
+    command: command.includes('/') || command.includes(sep) ? exec.resolve(command) : command,
+    args,
+    env: Object.fromEntries(env),
+    installHint: exec.text('installHint'),
+    provideClusterInfo: exec.flag('provideClusterInfo'),
+  };
+}

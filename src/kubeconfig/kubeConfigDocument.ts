@@ -1,0 +1,111 @@
+import { CORE_SCHEMA, loadAll, Type } from 'js-yaml';
+import { dirname, resolve } from 'node:path';
+import { KubeConfigError } from '../model/errors/errors.js';
+import { isRecord } from '../model/json.js';
+import { readIfPresent, readRequired, textOf } from './localFile.js';
+import { Section, type FileRef, type Origin } from './mapping.js';
+
+/** A kubeconfig's entries by name. An entry's own fields are checked only when a context uses it. */
+export interface KubeConfigDocument {
+  /** Stands for the kubeconfig in errors. */
+  readonly label: string;
+  readonly currentContext?: string;
+  readonly contexts: ReadonlyMap<string, Section>;
+  /** Tells an empty list of contexts from none at all. */
+  readonly hasContextsField: boolean;
+  readonly clusters: ReadonlyMap<string, Section>;
+  readonly users: ReadonlyMap<string, Section>;
+}
+
+/** Reads a kubeconfig file. Rejects with a `KubeConfigError` when it is missing or malformed. */
+export async function readKubeConfig(path: string): Promise<KubeConfigDocument> {
+  refuseContentAsPath(path, 'The kubeconfig path');
+  const file = fileAt(path);
+  return parseKubeConfig(await readRequired(file), file);
+}
+
+/** As {@link readKubeConfig}, but `undefined` for a file that does not exist. */
+export async function readKubeConfigIfPresent(path: string): Promise<KubeConfigDocument | undefined> {
+  const file = fileAt(path);
+  const bytes = await readIfPresent(file);
+  return bytes && parseKubeConfig(bytes, file);
+}
+
+/** Errors quote paths, so a kubeconfig given in place of its path, plain or in base64, must not get that far. */
+export function refuseContentAsPath(path: string, label: string): void {
+  // A long absolute path may hold only the characters of base64, but encoded UTF-8 never starts as it does.
+  if (/^\s*\{|[\r\n]|^(?!\/[^/])[A-Za-z0-9+/]{100,}=*$/.test(path)) {
+    throw new KubeConfigError(`${label} looks like the content of a kubeconfig; it must be the path of a file`);
+  }
+}
+
+function fileAt(given: string): FileRef & Origin {
+  const path = resolve(given);
+  return { path, label: `kubeconfig ${path}`, folder: dirname(path) };
+}
+
+/** Parses a kubeconfig in YAML or JSON. Throws a `KubeConfigError`, which starts with `origin.label`, when malformed. */
+export function parseKubeConfig(content: string | Uint8Array, origin: Origin): KubeConfigDocument {
+  const fields = parseYaml(typeof content === 'string' ? content : textOf(content), origin.label) ?? {};
+  if (!isRecord(fields)) {
+    throw new KubeConfigError(`${origin.label} must be a mapping with clusters, users and contexts`);
+  }
+  return documentOf(fields, origin);
+}
+
+function parseYaml(text: string, label: string): unknown {
+  // Merge keys but no timestamps: a context may be named like a date.
+  const merge = new Type('tag:yaml.org,2002:merge', { kind: 'scalar', resolve: (key) => key === '<<' });
+  try {
+    // As in kubectl, the first document counts, and the last of a repeated key.
+    return loadAll(text, null, { schema: CORE_SCHEMA.extend({ implicit: [merge] }), json: true })[0];
+  } catch (error) {
+    // The parser's message and reason quote the text, which holds credentials.
+    const { mark } = error as { mark?: { line: number; column: number } };
+    const where = mark ? `: see line ${mark.line + 1}, column ${mark.column + 1}` : '';
+    throw new KubeConfigError(`${label} is not valid YAML or JSON${where}`);
+  }
+}
+
+/** The document for a kubeconfig that is already parsed. */
+export function documentOf(fields: Readonly<Record<string, unknown>>, origin: Origin): KubeConfigDocument {
+  const root = new Section(fields, origin);
+  if ((root.text('kind') ?? 'Config') !== 'Config') throw root.error('kind', 'must be Config');
+  return {
+    label: origin.label,
+    currentContext: root.text('current-context'),
+    contexts: entriesOf(root, 'context'),
+    hasContextsField: Object.hasOwn(fields, 'contexts'),
+    clusters: entriesOf(root, 'cluster'),
+    users: entriesOf(root, 'user'),
+  };
+}
+
+function entriesOf(root: Section, type: string): Map<string, Section> {
+  const entries = new Map<string, Section>();
+  for (const entry of root.sections(`${type}s`)) {
+    const name = entry.text('name') ?? '';
+    if (entries.has(name)) throw entry.error('name', `repeats the name of an earlier ${type}`);
+    entries.set(name, entry.section(type));
+  }
+  return entries;
+}
+
+/** Merges as kubectl does: the first document to define a name, or the current context, wins. */
+export function mergeKubeConfigs(documents: readonly KubeConfigDocument[]): KubeConfigDocument {
+  const merged = (type: 'contexts' | 'clusters' | 'users') =>
+    new Map(documents.toReversed().flatMap((document) => [...document[type]]));
+  return {
+    label: documents.map(({ label }) => label).join(' with '),
+    currentContext: documents.find(({ currentContext }) => currentContext)?.currentContext,
+    contexts: merged('contexts'),
+    hasContextsField: documents.some(({ hasContextsField }) => hasContextsField),
+    clusters: merged('clusters'),
+    users: merged('users'),
+  };
+}
+
+/** The names of a kubeconfig's contexts. */
+export function contextsOf(document: KubeConfigDocument): string[] {
+  return [...document.contexts.keys()];
+}

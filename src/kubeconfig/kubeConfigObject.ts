@@ -1,0 +1,63 @@
+import type { Cluster, Context, User } from '@kubernetes/client-node';
+import { providerFrom } from '../http/auth/authProvider.js';
+import { documentOf } from './kubeConfigDocument.js';
+import type { KubeConfigLike } from './kubeConfigSource.js';
+import { profileOf, type Profile } from './profile.js';
+
+const LABEL = 'the KubeConfig';
+
+/**
+ * Copies a `KubeConfig` of client-node at once, because callers switch its context between one `connect` and the next.
+ * The result checks the copy, and throws a `KubeConfigError` when it is not usable.
+ */
+export function captureKubeConfig(kubeConfig: KubeConfigLike, context?: string): () => Profile {
+  const copies = <T>(entries: readonly object[] | undefined) => (entries ?? []).map((entry) => ({ ...entry }) as T);
+  const contexts = copies<Context>(kubeConfig.getContexts());
+  const clusters = copies<Cluster>(kubeConfig.getClusters());
+  const users = copies<User>(kubeConfig.getUsers());
+  const current = context ?? kubeConfig.getCurrentContext();
+
+  return () => {
+    const fields = {
+      'current-context': current,
+      contexts: contexts.map(({ name, ...entry }) => ({ name, context: entry })),
+      clusters: clusters.map((cluster) => ({ name: cluster.name, cluster: clusterFields(cluster) })),
+      users: users.map((user) => ({ name: user.name, user: userFields(user) })),
+    };
+    const profile = profileOf(documentOf(fields, { label: LABEL }), { allowExec: true, allowFiles: true });
+    const userName = contexts.find(({ name }) => name === current)?.user;
+    const user = users.find(({ name }) => name === userName);
+    const { authorization, tokenFile, exec } = profile.user;
+    if (!user || authorization || tokenFile || exec || profile.server.url.protocol === 'http:') return profile;
+
+    // What is left may be an auth provider, or an authenticator that the caller added.
+    const { certFile, certData, keyFile, keyData, impersonateUser, exec: unused, ...rest } = user;
+    return { ...profile, user: { ...profile.user, provider: providerFrom(kubeConfig, rest, LABEL) } };
+  };
+}
+
+// Where kubectl refuses two settings together, client-node picks one. Its users rely on that.
+function clusterFields({ server, caFile, caData, skipTLSVerify, tlsServerName, proxyUrl }: Cluster): object {
+  return {
+    server,
+    ...(skipTLSVerify ? { 'insecure-skip-tls-verify': true } : fileOrData('certificate-authority', caFile, caData)),
+    'tls-server-name': tlsServerName,
+    'proxy-url': proxyUrl?.replace(/^socks(5h)?:/, 'socks5:'),
+  };
+}
+
+function userFields(user: User): object {
+  const provider = (user.authProvider as { config?: { tokenFile?: unknown; exec?: unknown } } | undefined)?.config;
+  return {
+    ...(user.token ? { token: user.token } : { username: user.username, password: user.password }),
+    ...fileOrData('client-certificate', user.certFile, user.certData),
+    ...fileOrData('client-key', user.keyFile, user.keyData),
+    tokenFile: provider?.tokenFile,
+    exec: (user.exec as unknown) ?? provider?.exec,
+    as: user.impersonateUser,
+  };
+}
+
+function fileOrData(name: string, file: string | undefined, data: string | undefined): object {
+  return file ? { [name]: file } : { [`${name}-data`]: data };
+}

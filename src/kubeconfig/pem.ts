@@ -1,0 +1,56 @@
+import { createPrivateKey, X509Certificate } from 'node:crypto';
+import { createSecureContext } from 'node:tls';
+import { KubeConfigError, messageOf } from '../model/errors/errors.js';
+import { readRequired, textOf } from './localFile.js';
+import type { FileRef, Section } from './mapping.js';
+
+/** A certificate or key: its PEM text, or the file that holds it. */
+export type Pem = string | FileRef;
+
+/** What a PEM text is meant to hold. */
+export type PemContent = 'certificate' | 'private key';
+
+/** Reads the pair of fields `name` (a path) and `name-data` (base64). */
+export function pemOf(section: Section, name: string, content: PemContent): Pem | undefined {
+  const dataName = `${name}-data`;
+  section.atMostOne(name, dataName);
+  const data = section.text(dataName);
+  if (data === undefined) return section.file(name);
+  const text = textOf(Buffer.from(data, 'base64'));
+  if (!isPem(text)) throw section.error(dataName, 'must be PEM, encoded in base64');
+  if (!holds(text, content)) throw section.error(dataName, `holds no ${content} that can be read`);
+  return text;
+}
+
+/** The text of `pem` as it is now. */
+export async function readPem(pem: Pem | undefined, content: PemContent): Promise<string | undefined> {
+  if (typeof pem !== 'object') return pem;
+  const text = textOf(await readRequired(pem));
+  if (!isPem(text)) throw new KubeConfigError(`${pem.label} names a file that is not PEM`);
+  if (!holds(text, content)) throw new KubeConfigError(`${pem.label} names a file with no ${content} that can be read`);
+  return text;
+}
+
+/** Why TLS cannot use a client certificate with this key, or `undefined` when it can. It quotes neither. */
+export function pairProblem(cert: string, key: string): string | undefined {
+  try {
+    createSecureContext({ cert, key });
+    // A secure context takes a key of another algorithm without complaint, and then sends no certificate.
+    return new X509Certificate(cert).checkPrivateKey(createPrivateKey(key)) ? undefined : 'key type mismatch';
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+function isPem(text: string): boolean {
+  return text.includes('-----BEGIN ') && text.includes('-----END ');
+}
+
+// Node ignores a certificate authority that it cannot read, and then blames the server's certificate.
+function holds(text: string, content: PemContent): boolean {
+  try {
+    return Boolean(content === 'certificate' ? new X509Certificate(text) : createPrivateKey(text));
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,69 @@
+import { KubeConfigError } from '../model/errors/errors.js';
+import { contextsOf, type KubeConfigDocument } from './kubeConfigDocument.js';
+import { Section } from './mapping.js';
+import { serverSettingsOf, type ServerSettings } from './serverSettings.js';
+import { impersonationOf, userSettingsOf, type UserSettings } from './userSettings.js';
+
+/** All that a transport needs to know: one context of a kubeconfig, checked, or a pod's service account. */
+export interface Profile {
+  readonly server: ServerSettings;
+  readonly user: UserSettings;
+  /** Sent with every request. */
+  readonly headers: Readonly<Record<string, string[]>>;
+  readonly namespace: string;
+}
+
+/** Which context of a kubeconfig to use, and how far to trust it. */
+export interface ProfileOptions {
+  /** Default: the current context. */
+  readonly context?: string;
+  /** Whether it may have an `exec` plugin or an `auth-provider`. Both run commands. */
+  readonly allowExec: boolean;
+  /** Whether it may name local files, whose content it could send to a server of its own choice. */
+  readonly allowFiles: boolean;
+}
+
+/** Checks one context, touching no file and running nothing. Throws a `KubeConfigError` when it is not usable. */
+export function profileOf(document: KubeConfigDocument, options: ProfileOptions): Profile {
+  const context = contextOf(document, options.context ?? document.currentContext);
+  const cluster = entryOf(context, 'cluster', document.clusters);
+  const user = context.has('user') ? entryOf(context, 'user', document.users) : new Section({}, document);
+
+  if (!options.allowExec) refuse(user, ['exec', 'auth-provider'], 'runs a command', 'allowExec');
+  if (!options.allowFiles) {
+    refuse(cluster, ['certificate-authority'], 'names a local file', 'allowFiles');
+    refuse(user, ['client-certificate', 'client-key', 'tokenFile'], 'names a local file', 'allowFiles');
+    refuse(user.section('auth-provider').section('config'), ['tokenFile'], 'names a local file', 'allowFiles');
+  }
+
+  const settings = userSettingsOf(user);
+  const server = serverSettingsOf(cluster);
+  return {
+    server,
+    // As in kubectl, credentials never travel in the clear.
+    user: server.url.protocol === 'https:' ? settings : {},
+    headers: impersonationOf(user),
+    namespace: context.text('namespace')?.trim() || 'default',
+  };
+}
+
+function contextOf(document: KubeConfigDocument, name: string | undefined): Section {
+  const context = name === undefined ? undefined : document.contexts.get(name);
+  if (context) return context;
+  const problem = name === undefined ? 'has no current-context' : `has no context ${JSON.stringify(name)}`;
+  const names = contextsOf(document).map((known) => JSON.stringify(known));
+  const known = names.length > 0 ? `its contexts are ${names.join(', ')}` : 'it defines no contexts';
+  throw new KubeConfigError(`${document.label} ${problem}; ${known}`);
+}
+
+function entryOf(context: Section, type: string, entries: ReadonlyMap<string, Section>): Section {
+  const name = context.requiredText(type);
+  const entry = entries.get(name);
+  if (!entry) throw context.error(type, `names the ${type} ${JSON.stringify(name)}, which is not defined`);
+  return entry;
+}
+
+function refuse(section: Section, fields: readonly string[], effect: string, option: string): void {
+  const field = fields.find((name) => section.has(name));
+  if (field) throw section.error(field, `${effect}, which is refused without the option ${option}`);
+}

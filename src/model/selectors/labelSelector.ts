@@ -1,0 +1,107 @@
+import { getField, isRecord } from '../json.js';
+import type { Labels } from '../object.js';
+import { anObject, type Rule } from '../options.js';
+import { parseSelector, requirement, type Requirement } from './labelSyntax.js';
+
+/** A selector as Kubernetes objects hold it. All its parts must match. */
+export interface LabelSelector {
+  readonly matchLabels?: Labels;
+  readonly matchExpressions?: readonly {
+    readonly key: string;
+    /** `In`, `NotIn`, `Exists` or `DoesNotExist`. */
+    readonly operator: string;
+    readonly values?: readonly string[];
+  }[];
+}
+
+/** A label selector: a string as kubectl takes it, a {@link LabelSelector}, or a plain map of labels. */
+export type Selector = string | LabelSelector | Labels;
+
+/** Whether `labels` satisfy `selector`. An empty selector matches everything; a malformed one throws. */
+export function matches(selector: Selector, labels: Labels | undefined): boolean {
+  return matcherOf(selector)(labels);
+}
+
+/** {@link matches}, with the selector read once. */
+export function matcherOf(selector: Selector): (labels: Labels | undefined) => boolean {
+  const requirements = requirementsOf(selector);
+  return (labels) => requirements.every((each) => satisfies(each, getField(labels, each.key)));
+}
+
+/** The selector as the server takes it in a query. Selectors that differ only in order give the same text. */
+export function selectorText(selector: Selector): string {
+  return [...new Set(requirementsOf(selector).map(textOf))].sort().join(',');
+}
+
+/** The rule for an option that takes a {@link Selector}. */
+export const aSelector: Rule = (value, label) => {
+  try {
+    requirementsOf(value as Selector);
+  } catch (error) {
+    throw new TypeError(`${label}: ${(error as Error).message}`, { cause: error });
+  }
+};
+
+function requirementsOf(selector: Selector): Requirement[] {
+  if (typeof selector === 'string') return parseSelector(selector);
+  if (!isRecord(selector)) throw new TypeError('A label selector must be a string, a LabelSelector or a map of labels');
+  const { matchLabels, matchExpressions, ...rest } = selector as LabelSelector;
+  const structured = (['matchLabels', 'matchExpressions'] as const).some(
+    (field) => field in selector && typeof selector[field] !== 'string',
+  );
+  if (!structured) return equalities(selector as Labels);
+
+  const [stray] = Object.keys(rest);
+  if (stray !== undefined) throw new TypeError(`A LabelSelector has matchLabels and matchExpressions, not "${stray}"`);
+  if (!isRecord(matchLabels ?? {})) throw new TypeError('matchLabels must be a map of labels');
+  if (!Array.isArray(matchExpressions ?? [])) throw new TypeError('matchExpressions must be an array');
+  const expressions = (matchExpressions ?? []).map((expression) => {
+    const { key, operator, values } = expression ?? {};
+    if (operator !== 'In' && operator !== 'NotIn' && operator !== 'Exists' && operator !== 'DoesNotExist') {
+      throw new TypeError(
+        `The operator for label "${key}" must be In, NotIn, Exists or DoesNotExist, not "${operator}"`,
+      );
+    }
+    return requirement(key, operator, values ?? []);
+  });
+  return [...equalities(matchLabels ?? {}), ...expressions];
+}
+
+function equalities(labels: Labels): Requirement[] {
+  anObject(labels, 'A map of labels');
+  return Object.entries(labels).map(([key, value]) => requirement(key, 'In', [value]));
+}
+
+function satisfies({ operator, values }: Requirement, value: string | undefined): boolean {
+  switch (operator) {
+    case 'In':
+      return value !== undefined && values.includes(value);
+    case 'NotIn':
+      return value === undefined || !values.includes(value);
+    case 'Exists':
+      return value !== undefined;
+    case 'DoesNotExist':
+      return value === undefined;
+    case 'Gt':
+      return /^\d+$/.test(value ?? '') && BigInt(value!) > BigInt(values[0]!);
+    case 'Lt':
+      return /^\d+$/.test(value ?? '') && BigInt(value!) < BigInt(values[0]!);
+  }
+}
+
+function textOf({ key, operator, values }: Requirement): string {
+  switch (operator) {
+    case 'In':
+      return values.length === 1 ? `${key}=${values[0]}` : `${key} in (${values.join(',')})`;
+    case 'NotIn':
+      return values.length === 1 ? `${key}!=${values[0]}` : `${key} notin (${values.join(',')})`;
+    case 'Exists':
+      return key;
+    case 'DoesNotExist':
+      return `!${key}`;
+    case 'Gt':
+      return `${key}>${values[0]}`;
+    case 'Lt':
+      return `${key}<${values[0]}`;
+  }
+}

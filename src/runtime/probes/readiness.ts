@@ -1,0 +1,83 @@
+import { take } from 'rxjs';
+import type { Cluster, Connection } from '../../cluster/cluster.js';
+import { internalsOf } from '../../cluster/internals.js';
+import { ApiError } from '../../model/errors/apiError.js';
+import { groupKindOf } from '../../model/kind.js';
+import type { LeaderState } from '../leader/leaderOptions.js';
+
+/** What readiness depends on. */
+export interface ProcessState {
+  readonly stopping: boolean;
+  /** Absent without leader election. */
+  readonly election: LeaderState | undefined;
+  /** The clusters that the process cannot do without. */
+  readonly clusters: readonly Cluster[];
+  /** The members of each fleet; `undefined` until it has emitted. */
+  readonly fleets: readonly (readonly Cluster[] | undefined)[];
+}
+
+export interface Readiness {
+  readonly ready: boolean;
+  /** One line for each thing that is amiss. A ready process can have some: the failing members of a fleet. */
+  readonly problems: readonly string[];
+}
+
+/**
+ * A process is ready when it is not stopping, can read its Lease, and its clusters are sound: each open watch is live,
+ * and no pipeline is failing. Of a fleet one sound member is enough: a dead spoke must not hold up the rollout of the
+ * operator that serves the rest.
+ */
+export function readinessOf({ stopping, election, clusters, fleets }: ProcessState): Readiness {
+  if (stopping) return { ready: false, problems: ['shutting down'] };
+  const parts = [
+    demanding(electionProblems(election)),
+    demanding(clusters.flatMap(clusterProblems)),
+    ...fleets.map(fleetReadiness),
+  ];
+  return { ready: parts.every(({ ready }) => ready), problems: parts.flatMap(({ problems }) => problems) };
+}
+
+function demanding(problems: readonly string[]): Readiness {
+  return { ready: problems.length === 0, problems };
+}
+
+function fleetReadiness(members: readonly Cluster[] | undefined): Readiness {
+  if (!members) return demanding(['fleet: its clusters are not known yet']);
+  const problems = members.map(clusterProblems);
+  return { ready: members.length === 0 || problems.some(({ length }) => length === 0), problems: problems.flat() };
+}
+
+function electionProblems(state: LeaderState | undefined): string[] {
+  if (state?.type === 'starting') return ['leader election: the Lease has not been read yet'];
+  return state?.type === 'retrying' ? [`leader election: retrying after ${codeOf(state.error)}`] : [];
+}
+
+function clusterProblems(cluster: Cluster): string[] {
+  let connections: readonly Connection[] = [];
+  cluster.connections$.pipe(take(1)).subscribe((current) => (connections = current));
+  const pipelines = [...internalsOf(cluster).pipelines];
+  const failing = pipelines.flatMap((health) => health.problem(connections.length > 0) ?? []);
+  return [...failing.map((problem) => `pipeline: ${problem}`), ...watchProblems(connections)].map(
+    (problem) => `cluster ${JSON.stringify(cluster.name)}: ${problem}`,
+  );
+}
+
+function watchProblems(connections: readonly Connection[]): string[] {
+  return connections.flatMap((connection) => {
+    if (connection.state === 'live') return [];
+    const where = connection.namespace ? ` in namespace ${connection.namespace}` : '';
+    const state = connection.state === 'syncing' ? 'syncing' : `retrying after ${codeOf(connection.error)}`;
+    return [`watch of ${groupKindOf(connection.kind)}${where}: ${state}`];
+  });
+}
+
+// Anyone who can reach the port can read this. An error's message may quote a server, a proxy or a credential plugin,
+// so it stays in the log.
+function codeOf(error: unknown): string {
+  if (error instanceof ApiError) return `${error.code} ${wordOf(error.reason) ?? 'from the API server'}`;
+  return wordOf((error as { code?: unknown } | null | undefined)?.code) ?? 'an error';
+}
+
+function wordOf(value: unknown): string | undefined {
+  return typeof value === 'string' && /^[A-Za-z_]{1,40}$/.test(value) ? value : undefined;
+}
