@@ -2,12 +2,7 @@ export const common = {
   roots: ['<rootDir>/src', '<rootDir>/spec', '<rootDir>/demos'],
   testEnvironment: 'node',
   extensionsToTreatAsEsm: ['.ts'],
-  transform: {
-    '\\.ts$': [
-      'ts-jest',
-      { useESM: true, tsconfig: { module: 'esnext', moduleResolution: 'bundler', esModuleInterop: true } },
-    ],
-  },
+  transform: { '\\.ts$': '<rootDir>/spec/support/transform.js' },
   moduleNameMapper: {
     '^rxkube$': '<rootDir>/src/index.ts',
     '^rxkube/(\\w+)$': '<rootDir>/src/$1/index.ts',
