@@ -1,25 +1,27 @@
 import js from '@eslint/js';
 import tseslint from 'typescript-eslint';
 
-const toCluster = ['model', 'kinds', 'store', 'operators', 'cluster'];
-const library = [...toCluster, 'http', 'apply', 'controller', 'fleet', 'runtime'];
+const toCluster = ['model', 'rx', 'kinds', 'store', 'operators', 'cluster'];
+const library = [...toCluster, 'kubeconfig', 'http', 'apply', 'controller', 'fleet', 'runtime'];
 const entryPoints = ['crd', 'prometheus', 'testing'];
 
 /** The folders of `src` that each folder may import. docs/architecture.md explains the layers. */
 const layers = {
   model: [],
+  rx: ['model'],
   kinds: ['model'],
   store: ['model'],
-  operators: ['model', 'store'],
-  http: ['model'],
+  operators: ['model', 'rx', 'store'],
+  kubeconfig: ['model', 'http'],
+  http: ['model', 'rx', 'kubeconfig'],
   cluster: toCluster,
   apply: toCluster,
   controller: [...toCluster, 'apply'],
-  fleet: [...toCluster, 'http'],
+  fleet: [...toCluster, 'kubeconfig', 'http'],
   runtime: toCluster,
   ...Object.fromEntries(entryPoints.map((name) => [name, library])),
 };
-const browserSafe = ['model', 'store', 'operators'];
+const browserSafe = ['model', 'rx', 'store', 'operators'];
 
 function importRule(layer, allowed) {
   const forbidden = [...library, ...entryPoints].filter((other) => other !== layer && !allowed.includes(other));
@@ -62,6 +64,6 @@ export default tseslint.config(
     files: [`src/${layer}/**/*.ts`],
     rules: importRule(layer, allowed),
   })),
-  { files: ['src/cluster/connect.ts'], rules: importRule('cluster', [...toCluster, 'http']) },
+  { files: ['src/cluster/connect.ts'], rules: importRule('cluster', [...toCluster, 'kubeconfig', 'http']) },
   { files: ['spec/**'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
 );

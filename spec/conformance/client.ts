@@ -1,6 +1,6 @@
 import { firstValueFrom, type Subscription } from 'rxjs';
 import { Namespace } from '../../src/kinds/index.js';
-import type { ApiRequest, Transport } from '../../src/model/transport.js';
+import type { ResourceRequest, Transport } from '../../src/model/transport.js';
 import { eventually } from '../integration/support/plane.js';
 
 export interface Reply {
@@ -35,7 +35,7 @@ export class Client {
     for (const subscription of this.subscriptions) subscription.unsubscribe();
   }
 
-  send(request: ApiRequest): Promise<Reply> {
+  send(request: ResourceRequest): Promise<Reply> {
     return firstValueFrom(this.transport.request(this.placed(request)));
   }
 
@@ -107,7 +107,7 @@ export class Client {
     return watch;
   }
 
-  private placed(request: ApiRequest): ApiRequest {
+  private placed(request: ResourceRequest): ResourceRequest {
     return request.kind.namespaced ? { namespace: this.namespace, ...request } : request;
   }
 }

@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { gzipSync } from 'node:zlib';
 import { lastValueFrom, toArray } from 'rxjs';
 import { KubeConfigError } from '../../src/model/errors/errors.js';
-import type { ApiRequest, Transport, UnreadPage } from '../../src/model/transport.js';
+import type { ResourceRequest, Transport, UnreadPage } from '../../src/model/transport.js';
 import { eventually } from '../integration/support/plane.js';
 import { configOf, useFolder } from './support/files.js';
 import { afterTest, ca, connectProxy, socksProxy, stubServer, type Handler } from './support/servers.js';
@@ -23,7 +23,7 @@ async function setUp(handle?: Handler, cluster: object = {}) {
   return { stub, transport: openTo({ ...stub.cluster, ...cluster }) };
 }
 
-async function sent(request: ApiRequest, cluster?: object) {
+async function sent(request: ResourceRequest, cluster?: object) {
   const { stub, transport } = await setUp(undefined, cluster);
   await ask(transport, request);
   return stub.requests[0]!;

@@ -15,17 +15,17 @@ import {
   atStage,
   checkStage,
   type Applied,
-  type Body,
+  type ChildBody,
   type Prepared,
   type Resources,
   type Slots,
 } from './resources.js';
-import { jobOf, type Job, type ResourcesOptions } from './resourcesCall.js';
+import { resourcesCallOf, type ResourcesCall, type ResourcesOptions } from './resourcesCall.js';
 
 interface WantedChild {
   readonly slot: string;
   readonly kind: Kind;
-  readonly body: Body;
+  readonly body: ChildBody;
   readonly generate?: CreateOnce<KubeObject>['generate'];
 }
 
@@ -82,16 +82,16 @@ async function apply<O extends KubeObject, S extends Slots>(
 ): Promise<Resources<O, S, Applied>> {
   checkStage('applyResources', prepared, 'prepared');
   const { set, owner } = prepared;
-  const job = jobOf('applyResources', cluster, set, owner, options);
-  job.signal?.throwIfAborted();
-  checkNotCollected(job);
+  const call = resourcesCallOf('applyResources', cluster, set, owner, options);
+  call.signal?.throwIfAborted();
+  checkNotCollected(call);
 
   const wanted = wantedChildrenOf(prepared);
-  const cacheOf: ChildCaches = (kind) => (job.target === job.cluster ? cached?.(kind) : undefined);
-  const lists = childKindsOf(set).map((kind) => findChildren(job, kind, wanted, cacheOf(kind)));
+  const cacheOf: ChildCaches = (kind) => (call.target === call.cluster ? cached?.(kind) : undefined);
+  const lists = childKindsOf(set).map((kind) => findChildren(call, kind, wanted, cacheOf(kind)));
   const found = new Map((await Promise.all(lists)).flat().map((child) => [identityOf(child.object), child]));
 
-  const ownerChecks = ownerChecksOf(job);
+  const ownerChecks = ownerChecksOf(call);
   const results = new Map<WantedChild, KubeObject>();
   await inTiers(
     wanted,
@@ -100,15 +100,15 @@ async function apply<O extends KubeObject, S extends Slots>(
       const { kind, body, generate } = child;
       const { namespace } = body.metadata;
       const uncached = !!namespace && cachedNamespaces?.includes(namespace) === false && !!cacheOf(kind);
-      const write = { job, ownerChecks, kind, body, uncached, known: found.get(identityOf(body))?.object };
+      const write = { call, ownerChecks, kind, body, uncached, known: found.get(identityOf(body))?.object };
       results.set(child, await (generate ? createChildOnce(write, generate) : applyChild(write)));
     },
   );
 
   for (const { body } of wanted) found.delete(identityOf(body));
-  const unwanted = [...found.values()].filter(({ object }) => isDeletable(job, object));
+  const unwanted = [...found.values()].filter(({ object }) => isDeletable(call, object));
   // What a stale owner does not want, a newer run may just have written.
-  if (unwanted.length > 0 && (await isOwnerCurrent(job))) await deleteChildren(job, set, unwanted);
+  if (unwanted.length > 0 && (await isOwnerCurrent(call))) await deleteChildren(call, set, unwanted);
 
   const childrenIn = (slot: string) =>
     wanted.filter((child) => child.slot === slot).map((child) => withoutManagedFields(results.get(child)!));
@@ -123,20 +123,20 @@ function wantedChildrenOf<O extends KubeObject, S extends Slots>({
   return Object.entries(set.slots).flatMap(([slot, kind]) =>
     (children[slot] as readonly unknown[]).map((item) =>
       isCreateOnce(item)
-        ? { slot, kind, body: item.manifest as Body, generate: item.generate }
-        : { slot, kind, body: item as Body },
+        ? { slot, kind, body: item.manifest as ChildBody, generate: item.generate }
+        : { slot, kind, body: item as ChildBody },
     ),
   );
 }
 
 async function findChildren(
-  job: Job,
+  call: ResourcesCall,
   kind: Kind,
   wanted: readonly WantedChild[],
   cache: ChildSnapshot | undefined,
 ): Promise<FoundChild[]> {
   const ofKind = wanted.filter((child) => groupKindOf(child.kind) === groupKindOf(kind));
   const namespaces = ofKind.map(({ body }) => body.metadata.namespace);
-  const objects = cache?.byIndex('ownerUid', job.owner.metadata.uid) ?? (await listChildren(job, kind, namespaces));
+  const objects = cache?.byIndex('ownerUid', call.owner.metadata.uid) ?? (await listChildren(call, kind, namespaces));
   return objects.map((object) => ({ kind, object }));
 }

@@ -7,7 +7,7 @@ import { aResourceSet, childKindsOf } from './defineResources.js';
 import { withoutManagedFields } from './objectRequests.js';
 import { checkOwner } from './prepare.js';
 import type { ResourceSet, Slots } from './resources.js';
-import { jobOf, type Job, type ResourcesOptions } from './resourcesCall.js';
+import { resourcesCallOf, type ResourcesCall, type ResourcesOptions } from './resourcesCall.js';
 
 /** What {@link deleteResources} left. */
 export interface Deletion {
@@ -38,31 +38,31 @@ export async function deleteResources<O extends KubeObject, S extends Slots>(
 ): Promise<Deletion> {
   aResourceSet(resources, 'deleteResources: resources');
   checkOwner('deleteResources', resources.ownerKind, owner);
-  const job = jobOf('deleteResources', cluster, resources, owner, options);
+  const call = resourcesCallOf('deleteResources', cluster, resources, owner, options);
 
-  const own = (found: readonly FoundChild[]) => found.filter(({ object }) => isOwnWork(job, object));
-  const found = await markedChildren(job, resources);
-  if (isOrphaning(job, found)) return { gone: true, remaining: [] };
-  for (const { object } of found) if (isLeftBehind(job, object)) warnOfLeaving(job, object);
+  const own = (found: readonly FoundChild[]) => found.filter(({ object }) => isOwnWork(call, object));
+  const found = await markedChildren(call, resources);
+  if (isOrphaning(call, found)) return { gone: true, remaining: [] };
+  for (const { object } of found) if (isLeftBehind(call, object)) warnOfLeaving(call, object);
   const children = own(found);
-  await deleteChildren(job, resources, children);
+  await deleteChildren(call, resources, children);
   // The reply to a delete does not say reliably whether the object is gone.
-  const remaining = children.length === 0 ? [] : own(await markedChildren(job, resources));
+  const remaining = children.length === 0 ? [] : own(await markedChildren(call, resources));
   return { gone: remaining.length === 0, remaining: remaining.map(({ object }) => withoutManagedFields(object)) };
 }
 
 // The garbage collector soon removes its finalizer, but only after the owner references, so one of the two shows.
-function isOrphaning(job: Job, found: readonly FoundChild[]): boolean {
-  const { deletionTimestamp, finalizers } = job.owner.metadata;
+function isOrphaning(call: ResourcesCall, found: readonly FoundChild[]): boolean {
+  const { deletionTimestamp, finalizers } = call.owner.metadata;
   if (!deletionTimestamp) return false;
   if (finalizers?.includes('orphan')) return true;
   return (
-    found.some(({ object }) => hasLostReference(job, object)) &&
-    !found.some(({ object }) => isOwnWork(job, object) && referenceOf(job, object))
+    found.some(({ object }) => hasLostReference(call, object)) &&
+    !found.some(({ object }) => isOwnWork(call, object) && referenceOf(call, object))
   );
 }
 
-function warnOfLeaving({ cluster, target, owner }: Job, object: KubeObject): void {
+function warnOfLeaving({ cluster, target, owner }: ResourcesCall, object: KubeObject): void {
   cluster.logger.warn(
     { cluster: target.name },
     `${describeObject(object)} on cluster "${target.name}" has only some marks of a child of ${describeObject(owner)}, ` +
@@ -70,9 +70,9 @@ function warnOfLeaving({ cluster, target, owner }: Job, object: KubeObject): voi
   );
 }
 
-async function markedChildren(job: Job, set: { readonly slots: Slots }): Promise<FoundChild[]> {
+async function markedChildren(call: ResourcesCall, set: { readonly slots: Slots }): Promise<FoundChild[]> {
   const lists = childKindsOf(set).map(async (kind) =>
-    (await listChildren(job, kind)).map((object) => ({ kind, object })),
+    (await listChildren(call, kind)).map((object) => ({ kind, object })),
   );
   return (await Promise.all(lists)).flat();
 }

@@ -3,10 +3,10 @@ import { internalsOf } from '../cluster/internals.js';
 import { ApiError, isConflict } from '../model/errors/apiError.js';
 import type { Kind } from '../model/kind.js';
 import type { KubeObject } from '../model/object.js';
-import { pathOf, type ApiRequest } from '../model/transport.js';
+import { pathOf, type ResourceRequest } from '../model/transport.js';
 
 /** One object in one cluster, and the signal of the call that deals with it. */
-export interface Address {
+export interface ObjectAddress {
   readonly cluster: Cluster;
   readonly kind: Kind;
   readonly namespace?: string;
@@ -18,16 +18,16 @@ export interface Address {
 const ATTEMPTS = 5;
 
 /** Sends a request about the object at `address`. The reply keeps its `managedFields`. */
-export async function send(
-  { cluster, kind, namespace, name, signal }: Address,
-  request: Omit<ApiRequest, 'kind' | 'namespace' | 'name'>,
+export async function sendTo(
+  { cluster, kind, namespace, name, signal }: ObjectAddress,
+  request: Omit<ResourceRequest, 'kind' | 'namespace' | 'name'>,
 ): Promise<KubeObject> {
   const whole = { ...request, kind, namespace, name: request.verb === 'create' ? undefined : name };
   return (await internalsOf(cluster).request(whole, { signal })) as KubeObject;
 }
 
 /** The object as the server has it now, or `undefined`. */
-export function readLive({ cluster, kind, namespace, name, signal }: Address): Promise<KubeObject | undefined> {
+export function readLive({ cluster, kind, namespace, name, signal }: ObjectAddress): Promise<KubeObject | undefined> {
   return cluster.get(kind, { namespace, name }, { keepManagedFields: true, signal });
 }
 
@@ -36,7 +36,7 @@ export function readLive({ cluster, kind, namespace, name, signal }: Address): P
  * `write` again, which must decide afresh. Any other failure, and the last conflict, reject.
  */
 export async function onFreshVersion<R>(
-  address: Address,
+  address: ObjectAddress,
   known: KubeObject | undefined,
   write: (current: KubeObject | undefined) => Promise<R>,
   isStale: (error: unknown) => boolean = isConflict,
@@ -62,7 +62,7 @@ export function inContext(error: unknown, context: string): unknown {
 }
 
 /** A conflict that a read of the object at `address` has shown, before the server could report it. */
-export function conflictAt(address: Address, hint: string): ApiError {
+export function conflictAt(address: ObjectAddress, hint: string): ApiError {
   const { cluster, kind, namespace, name } = address;
   const path = pathOf({ verb: 'get', kind, namespace, name });
   return new ApiError({ code: 409, cluster: cluster.name, verb: 'get', path, hint });

@@ -5,7 +5,7 @@ import { anObject, listOf } from '../model/options.js';
 import { localKeyOf } from '../model/ref.js';
 import { withSecretDataEncoded } from './children/secretData.js';
 import { asCreateOnce, isCreateOnce } from './createOnce.js';
-import { atStage, type Body, type Prepared, type Resources, type ResourceSet, type Slots } from './resources.js';
+import { atStage, type ChildBody, type Prepared, type Resources, type ResourceSet, type Slots } from './resources.js';
 
 /** Metadata that the server sets. A manifest made from an object that was read has it, and must not send it. */
 const SERVER_SET = new Set([
@@ -38,7 +38,7 @@ export function prepare<O extends KubeObject, S extends Slots>(
     const items = getField(given, slot);
     listOf(anObject)(items, `prepare: slot "${slot}"`);
     const prepared = items!.map((item) => {
-      const body = bodyOf(kind, slot, owner, (isCreateOnce(item) ? item.manifest : item) as Body);
+      const body = bodyOf(kind, slot, owner, (isCreateOnce(item) ? item.manifest : item) as ChildBody);
       const identity = identityOf(body);
       if (identities.has(identity)) throw new TypeError(`prepare: ${describeObject(body)} is given twice`);
       identities.add(identity);
@@ -50,7 +50,7 @@ export function prepare<O extends KubeObject, S extends Slots>(
 }
 
 /** Identifies a child in its cluster: `Deployment.apps/namespace/name`. It is stored there, so it never changes. */
-export function identityOf(child: Pick<Body, 'apiVersion' | 'kind' | 'metadata'>): string {
+export function identityOf(child: Pick<ChildBody, 'apiVersion' | 'kind' | 'metadata'>): string {
   return `${groupKindOf(child)}/${localKeyOf(child.metadata)}`;
 }
 
@@ -63,7 +63,7 @@ export function checkOwner(where: string, kind: Kind, owner: KubeObject): void {
   if (owner.kind !== kind.kind) throw new TypeError(`${where}: expected a ${kind.kind}, not ${describeObject(owner)}`);
 }
 
-function bodyOf(kind: Kind, slot: string, owner: KubeObject, item: Body): Body {
+function bodyOf(kind: Kind, slot: string, owner: KubeObject, item: ChildBody): ChildBody {
   if (item.kind !== kind.kind || item.apiVersion !== kind.apiVersion) {
     throw new TypeError(
       `prepare: slot "${slot}" takes manifests of ${kind.apiVersion} ${kind.kind}, not of ${item.apiVersion} ${item.kind}`,
@@ -83,5 +83,5 @@ function bodyOf(kind: Kind, slot: string, owner: KubeObject, item: Body): Body {
   const kept = Object.entries(cloneJson({ ...item.metadata, namespace })).filter(
     ([field, value]) => !SERVER_SET.has(field) && value !== null,
   );
-  return withSecretDataEncoded({ ...cloneJson(item), metadata: Object.fromEntries(kept) as Body['metadata'] });
+  return withSecretDataEncoded({ ...cloneJson(item), metadata: Object.fromEntries(kept) as ChildBody['metadata'] });
 }

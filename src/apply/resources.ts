@@ -85,7 +85,7 @@ export function checkStage(where: string, value: unknown, stage: StageName): voi
 }
 
 /** A child to write, of any kind. It has its name and, if it is namespaced, its namespace. */
-export interface Body {
+export interface ChildBody {
   readonly apiVersion: string;
   readonly kind: string;
   readonly metadata: Partial<ObjectMeta> & { readonly name: string };

@@ -4,8 +4,8 @@ import type { Kind } from '../model/kind.js';
 import type { KubeObject } from '../model/object.js';
 import { aName, aSignal, checkOptions, listOf, matching, required } from '../model/options.js';
 import type { Claimant } from './children/marks.js';
-import type { Address } from './objectRequests.js';
-import type { Body, ResourceSet, Slots } from './resources.js';
+import type { ObjectAddress } from './objectRequests.js';
+import type { ChildBody, ResourceSet, Slots } from './resources.js';
 
 /** Options of `applyResources` and `deleteResources`. */
 export interface ResourcesOptions {
@@ -22,7 +22,7 @@ export interface ResourcesOptions {
 }
 
 /** One call that writes or deletes the children of one owner. */
-export interface Job extends Claimant {
+export interface ResourcesCall extends Claimant {
   /** The owner's cluster. */
   readonly cluster: Cluster;
   /** The children's cluster. */
@@ -35,13 +35,13 @@ export interface Job extends Claimant {
 export const aFieldManager = matching(/^(?=.*\S)\P{C}{1,128}$/u, 'a name of 1 to 128 printable characters');
 
 /** Checks the arguments of the function `where`, and gathers them. */
-export function jobOf<O extends KubeObject, S extends Slots>(
+export function resourcesCallOf<O extends KubeObject, S extends Slots>(
   where: string,
   cluster: Cluster,
   set: ResourceSet<O, S>,
   owner: O,
   options: ResourcesOptions,
-): Job {
+): ResourcesCall {
   aCluster(cluster, `${where}: cluster`);
   checkOptions(where, options, {
     fieldManager: required(aFieldManager),
@@ -56,6 +56,10 @@ export function jobOf<O extends KubeObject, S extends Slots>(
 }
 
 /** Where a child is. */
-export function childAddress({ target, signal }: Job, kind: Kind, { metadata }: Pick<Body, 'metadata'>): Address {
+export function childAddress(
+  { target, signal }: ResourcesCall,
+  kind: Kind,
+  { metadata }: Pick<ChildBody, 'metadata'>,
+): ObjectAddress {
   return { cluster: target, kind, namespace: metadata.namespace, name: metadata.name, signal };
 }

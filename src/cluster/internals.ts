@@ -2,7 +2,7 @@ import type { Observable, SchedulerLike } from 'rxjs';
 import type { Kind } from '../model/kind.js';
 import type { KubeObject } from '../model/object.js';
 import { satisfying, type Rule } from '../model/options.js';
-import type { ApiRequest } from '../model/transport.js';
+import type { ResourceRequest } from '../model/transport.js';
 import type { Cluster } from './cluster.js';
 import type { RequestOptions } from './requests/requestOptions.js';
 
@@ -13,7 +13,7 @@ export interface ClusterInternals {
    * Sends any request but a watch, with name checks, a timeout and retries of a 429. An object in the reply, and each
    * item of a list, is frozen, has `apiVersion` and `kind`, and keeps its `managedFields` unless `dropManagedFields`.
    */
-  readonly request: (request: ApiRequest, options?: RequestOptions) => Promise<unknown>;
+  readonly request: (request: ResourceRequest, options?: RequestOptions) => Promise<unknown>;
   /** Each write that settles, before its caller's Promise does and in its caller's async context. */
   readonly writes$: Observable<Write>;
   /** Each request that is sent, lists and watches too, once it is answered or given up. */
@@ -46,7 +46,7 @@ export interface Write {
 }
 
 export interface SentRequest {
-  readonly verb: ApiRequest['verb'];
+  readonly verb: ResourceRequest['verb'];
   /** Absent when no reply came. */
   readonly code?: number;
 }

@@ -3,7 +3,7 @@ import type { KubeObject, MetadataOf } from '../model/object.js';
 import { aBoolean, listOf, type Rule } from '../model/options.js';
 import { aFieldSelector, fieldSelectorText, type FieldSelector } from '../model/selectors/fieldSelector.js';
 import { aSelector, selectorText, type Selector } from '../model/selectors/labelSelector.js';
-import type { ApiRequest } from '../model/transport.js';
+import type { ResourceRequest } from '../model/transport.js';
 import { aPathSegment, checkNoNamespace } from './requests/address.js';
 
 /** Which objects a list or a watch gets, and how much of each. */
@@ -34,7 +34,7 @@ export const selectionRules: Readonly<Record<keyof SelectionOptions, Rule>> = {
 };
 
 /** The list requests that checked `options` stand for, one per namespace. Equal selections give equal JSON. */
-export function listRequestsOf(where: string, kind: Kind, options: SelectionOptions): ApiRequest[] {
+export function listRequestsOf(where: string, kind: Kind, options: SelectionOptions): ResourceRequest[] {
   const { namespace, labelSelector = '', fieldSelector = '', metadataOnly, keepManagedFields } = options;
   checkKind(where, kind);
   checkNoNamespace(where, kind, namespace);
@@ -53,6 +53,6 @@ export function listRequestsOf(where: string, kind: Kind, options: SelectionOpti
 }
 
 /** The request for the page of `list` that `token` points to, or for its first. */
-export function pageRequest(list: ApiRequest, token: string | undefined): ApiRequest {
+export function pageRequest(list: ResourceRequest, token: string | undefined): ResourceRequest {
   return { ...list, query: { ...list.query, limit: '500', continue: token } };
 }

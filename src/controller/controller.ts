@@ -11,8 +11,8 @@ import { debounceByKey } from '../operators/debounceByKey.js';
 import type { Stores } from '../operators/queue/latestStores.js';
 import type { Outcome, RunValue } from '../operators/queue/outcome.js';
 import { reconcile, type RunContext } from '../operators/reconcile.js';
-import { OwnChanges } from './consistency/echoFilter.js';
-import { OwnWrites } from './consistency/writeBarrier.js';
+import { EchoFilter } from './consistency/echoFilter.js';
+import { WriteBarrier } from './consistency/writeBarrier.js';
 import type { Relations } from './context.js';
 import { checkControllerOptions, type AnyControllerOptions, type ControllerOptions } from './controllerOptions.js';
 import { logOutcome } from './failures.js';
@@ -62,35 +62,35 @@ export function controller(cluster: Cluster, kind: Kind, options: AnyControllerO
   const sources = new Sources(cluster, kind, options);
 
   return defer(() => {
-    const ownChanges = new OwnChanges(cluster, kind, options.finalizer?.name);
-    const ownWrites = new OwnWrites([cluster, ...sources.related.map((relation) => relation.cluster)], scheduler);
+    const echoes = new EchoFilter(cluster, kind, options.finalizer?.name);
+    const barrier = new WriteBarrier([cluster, ...sources.related.map((relation) => relation.cluster)], scheduler);
     const record = eventRecorder(cluster, { controller: name, logger });
     const lifetime = new AbortController();
     setMaxListeners(0, lifetime.signal);
-    const setting = { cluster, options, sources, ownChanges, record, logger, lifetime: lifetime.signal };
+    const setting = { cluster, options, sources, echoes, record, logger, lifetime: lifetime.signal };
     let hasRun = false;
 
     function work(trigger: Trigger, run: RunContext<Stores>): unknown {
       hasRun = true;
       const object = sources.primariesIn(run.stores).get(trigger);
-      return object && ownWrites.track(keyOf(trigger), () => new PrimaryRun(setting, object, run).execute());
+      return object && barrier.track(keyOf(trigger), () => new PrimaryRun(setting, object, run).execute());
     }
 
-    return triggersOf(sources, options, { ownChanges, ownWrites, logger, scheduler }).pipe(
+    return triggersOf(sources, options, { echoes, barrier, logger, scheduler }).pipe(
       filter((trigger) => !options.filter || options.filter(trigger)),
       debounce ? debounceByKey(debounce, { scheduler }) : identity,
       reconcile(work, {
         ...{ concurrency, backoff, timeout, syncTimeout, abortSuperseded, until, gracePeriod, scheduler },
         stores: sources.stores,
-        holdUntil: (trigger) => ownWrites.caughtUp(trigger),
+        holdUntil: (trigger) => barrier.caughtUp(trigger),
         monitor: monitor && ((event) => monitor(event, name)),
       }),
       // The queue would wait out `syncTimeout` for stores that can no longer sync.
       takeUntil(sources.closed$.pipe(filter(() => !hasRun))),
       tap((outcome) => logOutcome(logger, outcome, abortSuperseded)),
       finalize(() => {
-        ownChanges.unsubscribe();
-        ownWrites.unsubscribe();
+        echoes.unsubscribe();
+        barrier.unsubscribe();
         lifetime.abort();
       }),
     );

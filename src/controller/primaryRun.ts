@@ -13,7 +13,7 @@ import { keyOf } from '../model/ref.js';
 import type { Stores } from '../operators/queue/latestStores.js';
 import type { RunContext } from '../operators/reconcile.js';
 import { requeueAfter, requeueDelayOf } from '../operators/requeueAfter.js';
-import type { OwnChanges } from './consistency/echoFilter.js';
+import type { EchoFilter } from './consistency/echoFilter.js';
 import type { ControllerContext, Relations } from './context.js';
 import type { AnyControllerOptions } from './controllerOptions.js';
 import { isCalledOff, isExpectedConflict, isLostReport } from './failures.js';
@@ -25,7 +25,7 @@ export interface RunSetting {
   readonly cluster: Cluster;
   readonly options: AnyControllerOptions;
   readonly sources: Sources;
-  readonly ownChanges: OwnChanges;
+  readonly echoes: EchoFilter;
   readonly record: RecordEvent;
   readonly logger: Logger;
   /** Aborts when the subscription ends. */
@@ -45,7 +45,7 @@ export class PrimaryRun {
     private object: KubeObject,
     private readonly run: RunContext<Stores>,
   ) {
-    this.status = new PrimaryStatus(object, setting.ownChanges);
+    this.status = new PrimaryStatus(object, setting.echoes);
     this.log = withLogFields(setting.logger, { key: keyOf(object) });
   }
 
@@ -82,7 +82,7 @@ export class PrimaryRun {
       return removeFinalizer(writer, this.status.latest, finalizer.name);
     }
     if (finalizer && !held) {
-      const added = await this.setting.ownChanges.track(this.object, () =>
+      const added = await this.setting.echoes.track(this.object, () =>
         addFinalizer(writer, this.object, finalizer.name),
       );
       if (!added) return undefined;

@@ -3,7 +3,7 @@ import type { StatusWriteOptions } from '../apply/status/writeStatus.js';
 import type { Cluster } from '../cluster/cluster.js';
 import type { Kind } from '../model/kind.js';
 import type { KubeObject } from '../model/object.js';
-import type { OwnChanges } from './consistency/echoFilter.js';
+import type { EchoFilter } from './consistency/echoFilter.js';
 
 /** `writeStatus` or `writeConditions`. */
 type Write = (
@@ -21,7 +21,7 @@ export class PrimaryStatus {
   /** `latest` is the newest version of the primary that this run knows. */
   constructor(
     public latest: KubeObject,
-    private readonly ownChanges: OwnChanges,
+    private readonly echoes: EchoFilter,
   ) {}
 
   write(
@@ -35,7 +35,7 @@ export class PrimaryStatus {
         generation,
         fieldManager,
         signal,
-        track: (current, send) => this.ownChanges.track(current, send),
+        track: (current, send) => this.echoes.track(current, send),
       });
       return after && (this.latest = after);
     });

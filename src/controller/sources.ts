@@ -8,7 +8,7 @@ import type { Kind } from '../model/kind.js';
 import type { KubeObject } from '../model/object.js';
 import type { Stores } from '../operators/queue/latestStores.js';
 import type { AnyControllerOptions } from './controllerOptions.js';
-import { partsOf, type AnySnapshot, type Link, type RelationParts } from './relations/relation.js';
+import { relationPartsOf, type AnySnapshot, type RelationLookups, type RelationParts } from './relations/relation.js';
 
 type Values = Readonly<Record<string, unknown>>;
 
@@ -26,7 +26,7 @@ export class Sources {
   readonly closed$: Observable<unknown>;
   readonly owned: readonly { readonly kind: Kind; readonly store$: Observable<ChildSnapshot> }[];
   readonly related: readonly (RelationParts &
-    Link & { readonly name: string; readonly store$: Observable<AnySnapshot> })[];
+    RelationLookups & { readonly name: string; readonly store$: Observable<AnySnapshot> })[];
 
   constructor(
     cluster: Cluster,
@@ -48,7 +48,7 @@ export class Sources {
     });
 
     this.related = Object.entries(related).map(([name, relation]) => {
-      const parts = partsOf(relation);
+      const parts = relationPartsOf(relation);
       const namespace = parts.watch.namespace ?? inherited(parts);
       const link = parts.link({ primaryKind: kind, index: name, namespaces: listed(namespace) });
       const indexes = link.otherIndex && { [name]: link.otherIndex };

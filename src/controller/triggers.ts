@@ -20,8 +20,8 @@ import { mapOldAndNew } from '../operators/mapOldAndNew.js';
 import { toOwner, toSelf } from '../operators/mappers.js';
 import { after } from '../rx/scheduling.js';
 import type { Change } from '../store/change.js';
-import type { OwnChanges } from './consistency/echoFilter.js';
-import type { OwnWrites } from './consistency/writeBarrier.js';
+import type { EchoFilter } from './consistency/echoFilter.js';
+import type { WriteBarrier } from './consistency/writeBarrier.js';
 import type { AnyControllerOptions } from './controllerOptions.js';
 import type { AnySnapshot } from './relations/relation.js';
 import type { Sources } from './sources.js';
@@ -31,17 +31,17 @@ export function triggersOf(
   sources: Sources,
   { triggers = EMPTY, resync = Infinity }: AnyControllerOptions,
   {
-    ownChanges,
-    ownWrites,
+    echoes,
+    barrier,
     logger,
     scheduler,
-  }: { ownChanges: OwnChanges; ownWrites: OwnWrites; logger: Logger; scheduler: SchedulerLike },
+  }: { echoes: EchoFilter; barrier: WriteBarrier; logger: Logger; scheduler: SchedulerLike },
 ): Observable<Trigger> {
   const { kind, primaries$ } = sources;
   // Until the store shows where a primary points now, changes of the objects there map to no primary.
   const pointsElsewhere = (before: KubeObject, after: KubeObject): boolean =>
     sources.related.some(({ aimOf }) => aimOf && !deepEqual(aimOf(before), aimOf(after)));
-  const own$ = primaries$.pipe(changes(), ownChanges.others(pointsElsewhere), mapOldAndNew(toSelf));
+  const own$ = primaries$.pipe(changes(), echoes.others(pointsElsewhere), mapOldAndNew(toSelf));
   const owned = sources.owned.map(({ kind: child, store$ }) =>
     store$.pipe(
       changes(),
@@ -57,7 +57,7 @@ export function triggersOf(
     concatMap(([, primaries]) => primaries.list()),
     map((primary): Trigger => ({ ...refOf(primary), priority: 'low', reason: 'resync' })),
   );
-  return merge(own$, ...owned, ...related, outside$, resync$, ownWrites.shownLate$).pipe(takeUntil(sources.closed$));
+  return merge(own$, ...owned, ...related, outside$, resync$, barrier.shownLate$).pipe(takeUntil(sources.closed$));
 }
 
 // Every primary runs at start, after all the stores have synced, so what the others held then needs no trigger.

@@ -15,7 +15,7 @@ export interface Field {
 }
 
 /** Where a schema stands: the field's name for messages, and the schemas that it is inside of. */
-interface Place {
+interface SchemaPlace {
   readonly path: string;
   readonly ancestors: readonly $ZodType[];
 }
@@ -54,7 +54,7 @@ export function objectOf(fields: readonly (readonly [string, Field])[]): JsonSch
 }
 
 // `outer` holds the checks of the wrappers around `zod`, as in `z.string().optional().check(…)`.
-function convert(zod: $ZodType, { path, ancestors }: Place, outer: readonly Check[]): Field {
+function convert(zod: $ZodType, { path, ancestors }: SchemaPlace, outer: readonly Check[]): Field {
   if (typeof zod?._zod?.def?.type !== 'string') refuse(path, 'expected a zod 4 schema');
   if (ancestors.includes(zod) || ancestors.length > DEEPEST) {
     refuse(path, 'a schema cannot contain itself; use z.unknown() for a value of any shape');
@@ -67,7 +67,7 @@ function convert(zod: $ZodType, { path, ancestors }: Place, outer: readonly Chec
   return field;
 }
 
-function unwrap(zod: $ZodTypes, place: Place, checks: readonly Check[]): Field {
+function unwrap(zod: $ZodTypes, place: SchemaPlace, checks: readonly Check[]): Field {
   const { def } = zod._zod;
   switch (def.type) {
     case 'optional':
@@ -103,7 +103,7 @@ function unwrap(zod: $ZodTypes, place: Place, checks: readonly Check[]): Field {
   }
 }
 
-function schemaOf(zod: $ZodTypes, place: Place, checks: readonly Check[]): JsonSchema {
+function schemaOf(zod: $ZodTypes, place: SchemaPlace, checks: readonly Check[]): JsonSchema {
   const { def } = zod._zod;
   const { path } = place;
   if ('coerce' in def && def.coerce) refuse(path, TRANSFORM);
@@ -140,7 +140,7 @@ function schemaOf(zod: $ZodTypes, place: Place, checks: readonly Check[]): JsonS
   }
 }
 
-function objectSchema({ shape, catchall }: $ZodObject['_zod']['def'], place: Place): JsonSchema {
+function objectSchema({ shape, catchall }: $ZodObject['_zod']['def'], place: SchemaPlace): JsonSchema {
   const fields = Object.entries(shape).map(([name, zod]) => [name, childOf(zod, place, `.${name}`)] as const);
   if (!catchall || catchall._zod.def.type === 'never') return objectOf(fields);
   const others = otherFields(catchall, place);
@@ -149,21 +149,21 @@ function objectSchema({ shape, catchall }: $ZodObject['_zod']['def'], place: Pla
   return others;
 }
 
-function recordSchema({ keyType, valueType }: $ZodRecord['_zod']['def'], place: Place): JsonSchema {
+function recordSchema({ keyType, valueType }: $ZodRecord['_zod']['def'], place: SchemaPlace): JsonSchema {
   if (keyType._zod.def.type !== 'string' || checksOf(keyType).length > 0) {
     refuse(place.path, "a record's keys must be a plain z.string(); use z.object() for known keys, or a celRule");
   }
   return otherFields(valueType, place);
 }
 
-function otherFields(value: $ZodType, place: Place): JsonSchema {
+function otherFields(value: $ZodType, place: SchemaPlace): JsonSchema {
   const { schema } = childOf(value, place, '.*');
   return schema['x-kubernetes-preserve-unknown-fields'] && !schema.type
     ? { type: 'object', 'x-kubernetes-preserve-unknown-fields': true }
     : { type: 'object', additionalProperties: schema };
 }
 
-function childOf(zod: $ZodType, { path, ancestors }: Place, step: string): Field {
+function childOf(zod: $ZodType, { path, ancestors }: SchemaPlace, step: string): Field {
   return convert(zod, { path: path + step, ancestors }, []);
 }
 

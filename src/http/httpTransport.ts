@@ -4,7 +4,7 @@ import { readKubeConfig, type KubeConfigDocument } from '../kubeconfig/kubeConfi
 import { captureKubeConfig } from '../kubeconfig/kubeConfigObject.js';
 import type { KubeConfigSource } from '../kubeconfig/kubeConfigSource.js';
 import { profileOf, type Profile, type ProfileOptions } from '../kubeconfig/profile.js';
-import type { ApiRequest, Transport } from '../model/transport.js';
+import type { ResourceRequest, Transport } from '../model/transport.js';
 import { readReply } from './decode/readReply.js';
 import { readWatch } from './decode/readWatch.js';
 import { serverClient, type Reader, type ServerClient } from './serverClient.js';
@@ -64,7 +64,7 @@ function profileTransport(
         throw error;
       }));
 
-  const exchange = <T>(request: ApiRequest, read: Reader<T>) =>
+  const exchange = <T>(request: ResourceRequest, read: Reader<T>) =>
     defer(connected).pipe(
       switchMap((server) => server.exchange(request, read)),
       takeUntil(failWhenClosed$),

@@ -3,7 +3,7 @@ import { concat, defer, EMPTY, switchMap, type Observable, type SchedulerLike } 
 import type { Machine } from '../kubeconfig/findProfile.js';
 import type { Profile } from '../kubeconfig/profile.js';
 import { addressOf } from '../kubeconfig/serverSettings.js';
-import type { ApiRequest } from '../model/transport.js';
+import type { ResourceRequest } from '../model/transport.js';
 import { grantsOf, type TlsMaterial } from './auth/credentials.js';
 import { connectionPool, type ConnectionPool } from './connectionPool.js';
 import { environmentProxy } from './proxy/environmentProxy.js';
@@ -14,7 +14,7 @@ import { wireRequestOf, type WireRequest } from './wireRequest.js';
 export type Reader<T> = (
   response: IncomingMessage,
   authorization: string | undefined,
-  request: ApiRequest,
+  request: ResourceRequest,
 ) => Observable<T>;
 
 /** Sends requests to the server of one profile, as its user. */
@@ -22,7 +22,7 @@ export interface ServerClient {
   readonly address: string;
   readonly namespace: string;
   /** After a 401, which the server gives before it acts, the request is sent once more with fresh credentials. */
-  exchange<T>(request: ApiRequest, read: Reader<T>): Observable<T>;
+  exchange<T>(request: ResourceRequest, read: Reader<T>): Observable<T>;
   /** Closes the idle connections, and each busy one when its request ends. */
   retire(): void;
 }
@@ -45,7 +45,7 @@ export function serverClient(profile: Profile, env: Machine['env'], scheduler: S
     return current.pool;
   }
 
-  function attempt<T>(request: ApiRequest, wire: WireRequest, read: Reader<T>, isLast: boolean): Observable<T> {
+  function attempt<T>(request: ResourceRequest, wire: WireRequest, read: Reader<T>, isLast: boolean): Observable<T> {
     return grants$.pipe(
       switchMap(({ credentials, refuse }) => {
         const { authorization } = credentials;

@@ -1,5 +1,5 @@
 import type { ServerSettings } from '../kubeconfig/serverSettings.js';
-import { pathOf, type ApiRequest } from '../model/transport.js';
+import { pathOf, type ResourceRequest } from '../model/transport.js';
 
 /** An HTTP request, less its credentials. */
 export interface WireRequest {
@@ -29,7 +29,7 @@ const PATCH_TYPES = {
 } as const;
 
 /** Encodes a request for this server. */
-export function wireRequestOf(request: ApiRequest, { url, disableCompression }: ServerSettings): WireRequest {
+export function wireRequestOf(request: ResourceRequest, { url, disableCompression }: ServerSettings): WireRequest {
   const { verb, patchType = 'merge' } = request;
   const body = request.body === undefined ? undefined : Buffer.from(jsonOf(request));
   return {
@@ -49,21 +49,21 @@ export function wireRequestOf(request: ApiRequest, { url, disableCompression }: 
   };
 }
 
-function queryOf({ verb, query }: ApiRequest): string {
+function queryOf({ verb, query }: ResourceRequest): string {
   const parameters = new URLSearchParams();
   for (const [name, value] of Object.entries(query ?? {})) if (value !== undefined) parameters.set(name, value);
   if (verb === 'watch') parameters.set('watch', 'true');
   return parameters.size > 0 ? `?${parameters}` : '';
 }
 
-function acceptOf({ verb, metadataOnly }: ApiRequest): string {
+function acceptOf({ verb, metadataOnly }: ResourceRequest): string {
   if (!metadataOnly) return 'application/json';
   const kind = verb === 'list' ? 'PartialObjectMetadataList' : 'PartialObjectMetadata';
   // An aggregated API may only have whole objects.
   return `application/json;as=${kind};g=meta.k8s.io;v=v1,application/json`;
 }
 
-function jsonOf({ body, patchType }: ApiRequest): string {
+function jsonOf({ body, patchType }: ResourceRequest): string {
   const json = JSON.stringify(body);
   if (patchType !== 'apply') return json;
   // The server reads an apply as YAML, which refuses these characters, or takes them for line breaks, unless escaped.

@@ -1,5 +1,5 @@
 import { sep } from 'node:path';
-import type { Section } from './mapping.js';
+import type { Mapping } from './mapping.js';
 
 /** A command that prints credentials: the `exec` of a kubeconfig's user. */
 export interface ExecSettings {
@@ -16,7 +16,7 @@ const BETA = 'client.authentication.k8s.io/v1beta1';
 const VERSIONS = ['client.authentication.k8s.io/v1', BETA];
 
 /** Checks an `exec` entry. */
-export function execSettingsOf(exec: Section): ExecSettings {
+export function execSettingsOf(exec: Mapping): ExecSettings {
   const apiVersion = exec.text('apiVersion') ?? BETA;
   if (!VERSIONS.includes(apiVersion)) throw exec.error('apiVersion', `must be ${VERSIONS.join(' or ')}`);
   if (exec.text('interactiveMode') === 'Always') {
@@ -24,7 +24,7 @@ export function execSettingsOf(exec: Section): ExecSettings {
   }
   const command = exec.requiredText('command');
   const args = exec.texts('args');
-  const env = exec.sections('env').map((entry) => [entry.requiredText('name'), entry.text('value') ?? ''] as const);
+  const env = exec.mappings('env').map((entry) => [entry.requiredText('name'), entry.text('value') ?? ''] as const);
   // Node's own refusal would quote the argument.
   if ([command, ...args, ...env.flat()].some((text) => text.includes('\0'))) {
     throw exec.error('command', 'or its args or env hold a null character');

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { KubeConfigError } from '../model/errors/errors.js';
 import { mergeKubeConfigs, readKubeConfigIfPresent, refuseContentAsPath } from './kubeConfigDocument.js';
-import { readIfPresent, textOf } from './localFile.js';
+import { decodeText, readIfPresent } from './localFile.js';
 import { profileOf, type Profile } from './profile.js';
 
 /** Where a process looks for its cluster. */
@@ -73,6 +73,6 @@ async function podProfile({ env, serviceAccount }: Machine): Promise<Profile | s
     server: { url: new URL(server), ca: ca && file('ca.crt') },
     user: { tokenFile },
     headers: {},
-    namespace: env.POD_NAMESPACE || (namespace && textOf(namespace).trim()) || 'default',
+    namespace: env.POD_NAMESPACE || (namespace && decodeText(namespace).trim()) || 'default',
   };
 }

@@ -2,19 +2,19 @@ import { CORE_SCHEMA, loadAll, Type } from 'js-yaml';
 import { dirname, resolve } from 'node:path';
 import { KubeConfigError } from '../model/errors/errors.js';
 import { isRecord } from '../model/json.js';
-import { readIfPresent, readRequired, textOf } from './localFile.js';
-import { Section, type FileRef, type Origin } from './mapping.js';
+import { decodeText, readIfPresent, readRequired } from './localFile.js';
+import { Mapping, type FileRef, type Origin } from './mapping.js';
 
 /** A kubeconfig's entries by name. An entry's own fields are checked only when a context uses it. */
 export interface KubeConfigDocument {
   /** Stands for the kubeconfig in errors. */
   readonly label: string;
   readonly currentContext?: string;
-  readonly contexts: ReadonlyMap<string, Section>;
+  readonly contexts: ReadonlyMap<string, Mapping>;
   /** Tells an empty list of contexts from none at all. */
   readonly hasContextsField: boolean;
-  readonly clusters: ReadonlyMap<string, Section>;
-  readonly users: ReadonlyMap<string, Section>;
+  readonly clusters: ReadonlyMap<string, Mapping>;
+  readonly users: ReadonlyMap<string, Mapping>;
 }
 
 /** Reads a kubeconfig file. Rejects with a `KubeConfigError` when it is missing or malformed. */
@@ -46,7 +46,7 @@ function fileAt(given: string): FileRef & Origin {
 
 /** Parses a kubeconfig in YAML or JSON. Throws a `KubeConfigError`, which starts with `origin.label`, when malformed. */
 export function parseKubeConfig(content: string | Uint8Array, origin: Origin): KubeConfigDocument {
-  const fields = parseYaml(typeof content === 'string' ? content : textOf(content), origin.label) ?? {};
+  const fields = parseYaml(typeof content === 'string' ? content : decodeText(content), origin.label) ?? {};
   if (!isRecord(fields)) {
     throw new KubeConfigError(`${origin.label} must be a mapping with clusters, users and contexts`);
   }
@@ -69,7 +69,7 @@ function parseYaml(text: string, label: string): unknown {
 
 /** The document for a kubeconfig that is already parsed. */
 export function documentOf(fields: Readonly<Record<string, unknown>>, origin: Origin): KubeConfigDocument {
-  const root = new Section(fields, origin);
+  const root = new Mapping(fields, origin);
   if ((root.text('kind') ?? 'Config') !== 'Config') throw root.error('kind', 'must be Config');
   return {
     label: origin.label,
@@ -81,12 +81,12 @@ export function documentOf(fields: Readonly<Record<string, unknown>>, origin: Or
   };
 }
 
-function entriesOf(root: Section, type: string): Map<string, Section> {
-  const entries = new Map<string, Section>();
-  for (const entry of root.sections(`${type}s`)) {
+function entriesOf(root: Mapping, type: string): Map<string, Mapping> {
+  const entries = new Map<string, Mapping>();
+  for (const entry of root.mappings(`${type}s`)) {
     const name = entry.text('name') ?? '';
     if (entries.has(name)) throw entry.error('name', `repeats the name of an earlier ${type}`);
-    entries.set(name, entry.section(type));
+    entries.set(name, entry.mapping(type));
   }
   return entries;
 }

@@ -28,7 +28,7 @@ export async function readRequired(file: FileRef): Promise<Buffer> {
 }
 
 /** Decodes UTF-8, or UTF-16 with a byte order mark, which is what Windows PowerShell's `>` writes. */
-export function textOf(bytes: Uint8Array): string {
+export function decodeText(bytes: Uint8Array): string {
   const mark = Buffer.from(bytes.subarray(0, 2)).toString('hex');
   return new TextDecoder(mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : 'utf-8').decode(bytes);
 }

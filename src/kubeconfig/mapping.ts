@@ -21,7 +21,7 @@ export interface FileRef {
  * One mapping of a kubeconfig, read field by field. As in kubectl, a field that is null or empty is absent. Errors
  * give a field's place and never its value.
  */
-export class Section {
+export class Mapping {
   constructor(
     private readonly fields: Readonly<Record<string, unknown>>,
     private readonly origin: Origin,
@@ -84,12 +84,12 @@ export class Section {
   }
 
   /** The mapping under `name`; an empty one when it is absent. */
-  section(name: string): Section {
-    return this.asSection(this.value(name) ?? {}, name);
+  mapping(name: string): Mapping {
+    return this.asMapping(this.value(name) ?? {}, name);
   }
 
-  sections(name: string): Section[] {
-    return this.list(name).map((item, index) => this.asSection(item, `${name}[${index}]`));
+  mappings(name: string): Mapping[] {
+    return this.list(name).map((item, index) => this.asMapping(item, `${name}[${index}]`));
   }
 
   /** Refuses two fields that exclude each other. */
@@ -108,8 +108,8 @@ export class Section {
     throw this.error(name, typeof value === 'object' ? 'must be text' : 'must be text: put it in quotes');
   }
 
-  private asSection(value: unknown, name: string): Section {
+  private asMapping(value: unknown, name: string): Mapping {
     if (!isRecord(value)) throw this.error(name, 'must be a mapping');
-    return new Section(value, this.origin, `${this.place}${name}.`);
+    return new Mapping(value, this.origin, `${this.place}${name}.`);
   }
 }

@@ -1,8 +1,8 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { createSecureContext } from 'node:tls';
 import { KubeConfigError, messageOf } from '../model/errors/errors.js';
-import { readRequired, textOf } from './localFile.js';
-import type { FileRef, Section } from './mapping.js';
+import { decodeText, readRequired } from './localFile.js';
+import type { FileRef, Mapping } from './mapping.js';
 
 /** A certificate or key: its PEM text, or the file that holds it. */
 export type Pem = string | FileRef;
@@ -11,21 +11,21 @@ export type Pem = string | FileRef;
 export type PemContent = 'certificate' | 'private key';
 
 /** Reads the pair of fields `name` (a path) and `name-data` (base64). */
-export function pemOf(section: Section, name: string, content: PemContent): Pem | undefined {
+export function pemOf(mapping: Mapping, name: string, content: PemContent): Pem | undefined {
   const dataName = `${name}-data`;
-  section.atMostOne(name, dataName);
-  const data = section.text(dataName);
-  if (data === undefined) return section.file(name);
-  const text = textOf(Buffer.from(data, 'base64'));
-  if (!isPem(text)) throw section.error(dataName, 'must be PEM, encoded in base64');
-  if (!holds(text, content)) throw section.error(dataName, `holds no ${content} that can be read`);
+  mapping.atMostOne(name, dataName);
+  const data = mapping.text(dataName);
+  if (data === undefined) return mapping.file(name);
+  const text = decodeText(Buffer.from(data, 'base64'));
+  if (!isPem(text)) throw mapping.error(dataName, 'must be PEM, encoded in base64');
+  if (!holds(text, content)) throw mapping.error(dataName, `holds no ${content} that can be read`);
   return text;
 }
 
 /** The text of `pem` as it is now. */
 export async function readPem(pem: Pem | undefined, content: PemContent): Promise<string | undefined> {
   if (typeof pem !== 'object') return pem;
-  const text = textOf(await readRequired(pem));
+  const text = decodeText(await readRequired(pem));
   if (!isPem(text)) throw new KubeConfigError(`${pem.label} names a file that is not PEM`);
   if (!holds(text, content)) throw new KubeConfigError(`${pem.label} names a file with no ${content} that can be read`);
   return text;

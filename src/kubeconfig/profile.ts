@@ -1,6 +1,6 @@
 import { KubeConfigError } from '../model/errors/errors.js';
 import { contextsOf, type KubeConfigDocument } from './kubeConfigDocument.js';
-import { Section } from './mapping.js';
+import { Mapping } from './mapping.js';
 import { serverSettingsOf, type ServerSettings } from './serverSettings.js';
 import { impersonationOf, userSettingsOf, type UserSettings } from './userSettings.js';
 
@@ -27,13 +27,13 @@ export interface ProfileOptions {
 export function profileOf(document: KubeConfigDocument, options: ProfileOptions): Profile {
   const context = contextOf(document, options.context ?? document.currentContext);
   const cluster = entryOf(context, 'cluster', document.clusters);
-  const user = context.has('user') ? entryOf(context, 'user', document.users) : new Section({}, document);
+  const user = context.has('user') ? entryOf(context, 'user', document.users) : new Mapping({}, document);
 
   if (!options.allowExec) refuse(user, ['exec', 'auth-provider'], 'runs a command', 'allowExec');
   if (!options.allowFiles) {
     refuse(cluster, ['certificate-authority'], 'names a local file', 'allowFiles');
     refuse(user, ['client-certificate', 'client-key', 'tokenFile'], 'names a local file', 'allowFiles');
-    refuse(user.section('auth-provider').section('config'), ['tokenFile'], 'names a local file', 'allowFiles');
+    refuse(user.mapping('auth-provider').mapping('config'), ['tokenFile'], 'names a local file', 'allowFiles');
   }
 
   const settings = userSettingsOf(user);
@@ -47,7 +47,7 @@ export function profileOf(document: KubeConfigDocument, options: ProfileOptions)
   };
 }
 
-function contextOf(document: KubeConfigDocument, name: string | undefined): Section {
+function contextOf(document: KubeConfigDocument, name: string | undefined): Mapping {
   const context = name === undefined ? undefined : document.contexts.get(name);
   if (context) return context;
   const problem = name === undefined ? 'has no current-context' : `has no context ${JSON.stringify(name)}`;
@@ -56,14 +56,14 @@ function contextOf(document: KubeConfigDocument, name: string | undefined): Sect
   throw new KubeConfigError(`${document.label} ${problem}; ${known}`);
 }
 
-function entryOf(context: Section, type: string, entries: ReadonlyMap<string, Section>): Section {
+function entryOf(context: Mapping, type: string, entries: ReadonlyMap<string, Mapping>): Mapping {
   const name = context.requiredText(type);
   const entry = entries.get(name);
   if (!entry) throw context.error(type, `names the ${type} ${JSON.stringify(name)}, which is not defined`);
   return entry;
 }
 
-function refuse(section: Section, fields: readonly string[], effect: string, option: string): void {
-  const field = fields.find((name) => section.has(name));
-  if (field) throw section.error(field, `${effect}, which is refused without the option ${option}`);
+function refuse(mapping: Mapping, fields: readonly string[], effect: string, option: string): void {
+  const field = fields.find((name) => mapping.has(name));
+  if (field) throw mapping.error(field, `${effect}, which is refused without the option ${option}`);
 }

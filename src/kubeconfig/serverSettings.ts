@@ -1,4 +1,4 @@
-import type { Section } from './mapping.js';
+import type { Mapping } from './mapping.js';
 import { pemOf, type Pem } from './pem.js';
 
 /** How to reach an API server: a kubeconfig's `cluster` entry. */
@@ -17,7 +17,7 @@ export interface ServerSettings {
 export const PROXY_SCHEMES = ['http', 'https', 'socks5'];
 
 /** Checks a `cluster` entry. */
-export function serverSettingsOf(cluster: Section): ServerSettings {
+export function serverSettingsOf(cluster: Mapping): ServerSettings {
   const ca = pemOf(cluster, 'certificate-authority', 'certificate');
   const insecure = cluster.flag('insecure-skip-tls-verify');
   if (ca && insecure) throw cluster.error('insecure-skip-tls-verify', 'cannot be used with a certificate authority');
@@ -37,13 +37,13 @@ export function serverSettingsOf(cluster: Section): ServerSettings {
     proxy: proxy === undefined ? undefined : urlOf(cluster, 'proxy-url', proxy, PROXY_SCHEMES),
     disableCompression: cluster.flag('disable-compression'),
     execConfig: cluster
-      .sections('extensions')
+      .mappings('extensions')
       .find((extension) => extension.value('name') === 'client.authentication.k8s.io/exec')
       ?.value('extension'),
   };
 }
 
-function urlOf(cluster: Section, name: string, text: string, schemes: readonly string[]): URL {
+function urlOf(cluster: Mapping, name: string, text: string, schemes: readonly string[]): URL {
   const url = urlWith(schemes, text);
   if (url) return url;
   throw cluster.error(name, `must be a URL that starts with ${schemes.map((scheme) => `${scheme}://`).join(' or ')}`);

@@ -1,7 +1,7 @@
 import { providerOf, type Provider } from '../http/auth/authProvider.js';
 import { execSettingsOf, type ExecSettings } from './execSettings.js';
 import { basic, bearer, headerText } from './headerText.js';
-import type { FileRef, Section } from './mapping.js';
+import type { FileRef, Mapping } from './mapping.js';
 import { pairProblem, pemOf, type Pem } from './pem.js';
 
 /** How to prove who we are: a kubeconfig's `user` entry, less impersonation. */
@@ -17,7 +17,7 @@ export interface UserSettings {
 }
 
 /** Checks a `user` entry. */
-export function userSettingsOf(user: Section): UserSettings {
+export function userSettingsOf(user: Mapping): UserSettings {
   user.atMostOne('token', 'username');
   user.atMostOne('exec', 'auth-provider');
   const cert = pemOf(user, 'client-certificate', 'certificate');
@@ -34,12 +34,12 @@ export function userSettingsOf(user: Section): UserSettings {
     authorization,
     tokenFile,
     ...(cert && { cert, key }),
-    ...(user.has('exec') && !hasToken && !cert && { exec: execSettingsOf(user.section('exec')) }),
+    ...(user.has('exec') && !hasToken && !cert && { exec: execSettingsOf(user.mapping('exec')) }),
     ...(user.has('auth-provider') && !hasToken && { provider: providerOf(user) }),
   };
 }
 
-function authorizationOf(user: Section): string | undefined {
+function authorizationOf(user: Mapping): string | undefined {
   const token = user.text('token');
   if (token !== undefined) return bearer(token, user.labelOf('token'));
   const username = user.text('username');
@@ -47,7 +47,7 @@ function authorizationOf(user: Section): string | undefined {
 }
 
 /** The `Impersonate-*` headers of a `user` entry. */
-export function impersonationOf(user: Section): Record<string, string[]> {
+export function impersonationOf(user: Mapping): Record<string, string[]> {
   const headers: Record<string, string[]> = {};
   const add = (header: string, field: string, values: readonly (string | undefined)[]) => {
     for (const value of values) {
@@ -60,7 +60,7 @@ export function impersonationOf(user: Section): Record<string, string[]> {
   add('user', 'as', [user.text('as')]);
   add('uid', 'as-uid', [user.text('as-uid')]);
   add('group', 'as-groups', user.texts('as-groups'));
-  const extra = user.section('as-user-extra');
+  const extra = user.mapping('as-user-extra');
   for (const name of extra.names()) add(`extra-${headerNameOf(name)}`, 'as-user-extra', extra.texts(name));
   return headers;
 }

@@ -2,7 +2,7 @@ import type { Observable } from 'rxjs';
 import type { Kind } from './kind.js';
 
 /** A request to an API server. */
-export interface ApiRequest {
+export interface ResourceRequest {
   readonly verb: 'get' | 'list' | 'watch' | 'create' | 'update' | 'patch' | 'delete';
   readonly kind: Kind;
   readonly namespace?: string;
@@ -60,9 +60,9 @@ export type WatchFrame =
  */
 export interface Transport {
   /** Emits the reply and completes. It errors when no whole reply came, so a write may or may not have landed. */
-  request(request: ApiRequest): Observable<ApiReply>;
+  request(request: ResourceRequest): Observable<ApiReply>;
   /** Emits whole frames. It completes when the server ends the watch, and errors when the connection breaks. */
-  watch(request: ApiRequest): Observable<WatchFrame>;
+  watch(request: ResourceRequest): Observable<WatchFrame>;
   /** The namespace of the kubeconfig's context or of the pod, else `default`. */
   defaultNamespace(): Promise<string>;
   /** The server's host and port, once known, for metrics. */
@@ -72,7 +72,7 @@ export interface Transport {
 }
 
 /** The path of a request, without its query. */
-export function pathOf({ kind, namespace, name, subresource }: ApiRequest): string {
+export function pathOf({ kind, namespace, name, subresource }: ResourceRequest): string {
   const root = `${kind.apiVersion.includes('/') ? '/apis' : '/api'}/${kind.apiVersion}`;
   const parts = [...(namespace ? ['namespaces', namespace] : []), kind.plural, name, subresource];
   return [root, ...parts.filter((part) => part !== undefined).map(encodeURIComponent)].join('/');

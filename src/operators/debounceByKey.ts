@@ -2,7 +2,7 @@ import { asyncScheduler, Observable, type MonoTypeOperatorFunction, type Schedul
 import { aDelay, aDuration, aFunction, aScheduler, checkOptions } from '../model/options.js';
 import { feed } from '../rx/feed.js';
 import { scheduleAfter } from '../rx/scheduling.js';
-import { LinkedList, type Link } from './queue/linkedList.js';
+import { LinkedList, type ListNode } from './queue/linkedList.js';
 import { defaultKey, mergeTriggers, type Keyed, type KeyFunction } from './queue/triggerKey.js';
 
 /** The options of {@link debounceByKey}. */
@@ -18,8 +18,8 @@ export interface DebounceByKeyOptions<T> {
 interface Pending<T> {
   readonly key: string | number;
   value: T;
-  quiet: Link<Deadline>;
-  readonly overdue: Link<Deadline>;
+  quiet: ListNode<Deadline>;
+  readonly overdue: ListNode<Deadline>;
 }
 
 interface Deadline {

@@ -52,10 +52,10 @@ export function run(
 ): Promise<void> {
   aFunction(pipeline, 'run: pipeline');
   checkRunOptions(options);
-  return new OperatorProcess(options).run(pipeline);
+  return new Runner(options).run(pipeline);
 }
 
-class OperatorProcess {
+class Runner {
   private readonly stop$ = new ReplaySubject<void>(1);
   private readonly until = this.stop$.asObservable();
   private readonly logger: Logger;

@@ -1,7 +1,7 @@
 import type { KubeObject, WatchEvent } from '../model/object.js';
 import { localKeyOf } from '../model/ref.js';
 import { byKey } from './bucket.js';
-import type { Contents, Entry } from './contents.js';
+import type { Contents, IndexedObject } from './contents.js';
 import { ContentsEditor } from './contentsEditor.js';
 import { find, forEachItem, sizeOf } from './trie.js';
 
@@ -35,7 +35,7 @@ function applyList<T extends KubeObject>(contents: Contents<T>, objects: readonl
     .filter(({ key }, position, all) => key !== all[position + 1]?.key);
 
   const editor = new ContentsEditor(contents);
-  const stillListed: Entry<T>[] = [];
+  const stillListed: IndexedObject<T>[] = [];
   const held = sizeOf(contents.entries);
   for (const { key, object } of listed) {
     const entry = held > 0 ? find(contents.entries, key) : undefined;

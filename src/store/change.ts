@@ -1,6 +1,6 @@
 import type { KubeObject } from '../model/object.js';
 import { byKey } from './bucket.js';
-import type { Entry } from './contents.js';
+import type { IndexedObject } from './contents.js';
 import { diffTries, type Trie } from './trie.js';
 
 /** What became of one object between two snapshots. `initial` marks the objects of the first snapshot. */
@@ -10,7 +10,10 @@ export type Change<T> =
   | { readonly type: 'deleted'; readonly before: T; readonly after?: undefined; readonly initial?: undefined };
 
 /** The changes that lead from one set of entries to another, sorted by key. */
-export function changesOfEntries<T extends KubeObject>(older: Trie<Entry<T>>, newer: Trie<Entry<T>>): Change<T>[] {
+export function changesOfEntries<T extends KubeObject>(
+  older: Trie<IndexedObject<T>>,
+  newer: Trie<IndexedObject<T>>,
+): Change<T>[] {
   const differences: { key: string; before: T | undefined; after: T | undefined }[] = [];
   diffTries(older, newer, (before, after) => {
     if (before?.object === after?.object) return;

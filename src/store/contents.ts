@@ -1,21 +1,21 @@
-import type { Indexer, Values } from './indexer.js';
+import type { Indexer, IndexValues } from './indexer.js';
 import type { KeyIndex } from './keyIndex.js';
 import { EMPTY_TRIE, type Trie } from './trie.js';
 
 /** One version of an object, in a store. */
-export class Entry<T> {
+export class IndexedObject<T> {
   constructor(
     readonly key: string,
     readonly object: T,
     /** Where each index has it. Kept, so that taking it out does not depend on what an index function says later. */
-    readonly values: readonly Values[],
+    readonly values: readonly IndexValues[],
   ) {}
 }
 
 /** All that a store holds at one moment. It is never changed. */
 export interface Contents<T> {
   readonly indexers: readonly Indexer<T>[];
-  readonly entries: Trie<Entry<T>>;
+  readonly entries: Trie<IndexedObject<T>>;
   readonly namespaces: KeyIndex;
   /** One for each of `indexers`. */
   readonly indexes: readonly KeyIndex[];

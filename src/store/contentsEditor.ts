@@ -1,15 +1,15 @@
 import { deepEqual } from '../model/json.js';
 import type { KubeObject } from '../model/object.js';
 import { editOf, type Edit } from './bucket.js';
-import { Entry, type Contents } from './contents.js';
-import { NO_VALUES, type Values } from './indexer.js';
+import { IndexedObject, type Contents } from './contents.js';
+import { NO_VALUES, type IndexValues } from './indexer.js';
 import { KeyIndexEditor } from './keyIndex.js';
 import { editTrie } from './trie.js';
 
 /** Collects the edits of one event, to make them in one pass over each trie. */
 export class ContentsEditor<T extends KubeObject> {
   readonly #contents: Contents<T>;
-  readonly #entries: Edit<Entry<T>>[] = [];
+  readonly #entries: Edit<IndexedObject<T>>[] = [];
   readonly #namespaces: KeyIndexEditor;
   readonly #indexes: readonly KeyIndexEditor[];
 
@@ -20,10 +20,10 @@ export class ContentsEditor<T extends KubeObject> {
   }
 
   /** Puts `object`, or nothing, in the place of `before`, the entry at `key`. Call it at most once for a key. */
-  replace(key: string, before: Entry<T> | undefined, object: T | undefined): void {
+  replace(key: string, before: IndexedObject<T> | undefined, object: T | undefined): void {
     if (before?.object === object) return;
     // The indexes hold the old entry's key. Using it again keeps one copy of the string.
-    const after = object && new Entry(before?.key ?? key, object, this.#valuesOf(object, before));
+    const after = object && new IndexedObject(before?.key ?? key, object, this.#valuesOf(object, before));
     const edit = editOf(key, after);
     this.#entries.push(edit);
     if (before?.values === after?.values) return;
@@ -51,7 +51,7 @@ export class ContentsEditor<T extends KubeObject> {
   }
 
   /** The index values of `object`: the very list that `before` has, when they are the same. */
-  #valuesOf(object: T, before: Entry<T> | undefined): readonly Values[] {
+  #valuesOf(object: T, before: IndexedObject<T> | undefined): readonly IndexValues[] {
     const { indexers } = this.#contents;
     if (indexers.length === 0) return NO_VALUES;
     // A failing index function must not look like a deletion. But a new uid is another object, which inherits nothing.

@@ -26,7 +26,7 @@ export const storeRules: Readonly<Record<keyof StoreOptions<never>, Rule>> = {
 };
 
 /** An object's values in one index. A single value stands alone: a list round it would cost 56 bytes an object. */
-export type Values = string | readonly string[];
+export type IndexValues = string | readonly string[];
 
 export const NO_VALUES: readonly never[] = [];
 
@@ -34,7 +34,7 @@ export const NO_VALUES: readonly never[] = [];
 export interface Indexer<T> {
   readonly name: string;
   /** The object's values; `undefined` when the function failed, which has then been reported. */
-  valuesOf(object: T): Values | undefined;
+  valuesOf(object: T): IndexValues | undefined;
 }
 
 export function indexersOf<T extends KubeObject>({
@@ -67,7 +67,7 @@ export function textOf(value: IndexValue): string {
 }
 
 // `null` counts as `undefined`: on the wire, a field that is not set may be either.
-function valuesIn(result: ReturnType<IndexFunction<never>>): Values {
+function valuesIn(result: ReturnType<IndexFunction<never>>): IndexValues {
   if (result == null) return NO_VALUES;
   if (!Array.isArray(result)) return textOf(result as IndexValue);
   const texts = (result as readonly (IndexValue | undefined)[]).filter((value) => value != null).map(textOf);

@@ -1,5 +1,5 @@
 import { editOf, type Edit } from './bucket.js';
-import type { Values } from './indexer.js';
+import type { IndexValues } from './indexer.js';
 import { editTrie, EMPTY_TRIE, find, sizeOf, sortedItems, type Trie } from './trie.js';
 
 /**
@@ -30,7 +30,7 @@ export class KeyIndexEditor {
   constructor(private readonly index: KeyIndex) {}
 
   /** Notes an edit to the keys under each of `values`. */
-  edit(values: Values, edit: Edit<string>): void {
+  edit(values: IndexValues, edit: Edit<string>): void {
     if (typeof values !== 'string') return values.forEach((value) => this.edit(value, edit));
     this.#editsByValue ??= new Map();
     const edits = this.#editsByValue.get(values);

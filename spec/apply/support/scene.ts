@@ -7,7 +7,7 @@ import { deleteResources } from '../../../src/apply/deleteResources.js';
 import type { Cluster } from '../../../src/cluster/cluster.js';
 import { createCluster } from '../../../src/cluster/createCluster.js';
 import { Namespace } from '../../../src/kinds/index.js';
-import type { ApiRequest, Transport } from '../../../src/model/transport.js';
+import type { ResourceRequest, Transport } from '../../../src/model/transport.js';
 import { snapshotOf } from '../../../src/store/snapshotOf.js';
 import { prepareFor, WebApp } from './webApp.js';
 
@@ -16,13 +16,13 @@ export const fieldManager = 'web-app';
 /** Opens a connection to one of two servers that have the CRDs of webApp.ts. */
 export type Connect = (server: 'home' | 'away') => Transport;
 
-type Interceptor = (request: ApiRequest, send: () => Promise<any>) => Promise<any>;
+type Interceptor = (request: ResourceRequest, send: () => Promise<any>) => Promise<any>;
 
 /** A cluster that notes its requests, and lets a test come between a request and the server. */
 export function spyOn(transport: Transport, options = {}) {
-  const requests: ApiRequest[] = [];
-  const interceptors: { test: (request: ApiRequest) => boolean; intercept: Interceptor }[] = [];
-  const request = (sent: ApiRequest) =>
+  const requests: ResourceRequest[] = [];
+  const interceptors: { test: (request: ResourceRequest) => boolean; intercept: Interceptor }[] = [];
+  const request = (sent: ResourceRequest) =>
     defer(() => {
       requests.push(sent);
       const send = () => firstValueFrom(transport.request(sent));

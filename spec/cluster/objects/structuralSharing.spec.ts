@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { freshCopy, share } from '../../../src/cluster/objects/structuralSharing.js';
+import { freezeLike, freshCopy } from '../../../src/cluster/objects/structuralSharing.js';
 import { cloneJson, deepEqual, getField } from '../../../src/model/json.js';
 import { editsOf, json, jsonRecord } from '../support/jsonValues.js';
 import { isDeeplyFrozen } from '../support/recording.js';
@@ -30,8 +30,8 @@ test('the result equals the value, is frozen, and reuses every part that is equa
   const values = fc.oneof(json, jsonRecord, fc.record({ spec: jsonRecord, status: jsonRecord }));
   const pairs = values.chain((value) => fc.tuple(fc.constant(value), editsOf(value)));
   const property = fc.property(pairs, ([value, other]) => {
-    const like = share(cloneJson(other), undefined);
-    const result = share(cloneJson(value), like);
+    const like = freezeLike(cloneJson(other), undefined);
+    const result = freezeLike(cloneJson(value), like);
     reused[reuseOf(result, like)]++;
     return (
       deepEqual(result, value) && deepEqual(like, other) && isDeeplyFrozen(result) && reusesEqualParts(result, like)
@@ -44,38 +44,38 @@ test('the result equals the value, is frozen, and reuses every part that is equa
 });
 
 test('an empty __proto__ field is not taken for the prototype', () => {
-  const result = share(JSON.parse('{"__proto__":{}}'), share({ other: 1 }, undefined));
+  const result = freezeLike(JSON.parse('{"__proto__":{}}'), freezeLike({ other: 1 }, undefined));
   expect(JSON.stringify(result)).toBe('{"__proto__":{}}');
   expect(getField(result, '__proto__')).not.toBe(Object.prototype);
 });
 
 test('what is not plain data is kept as it is, and is not taken for an empty object', () => {
   const date = new Date(0);
-  const first = share({ value: date }, undefined);
+  const first = freezeLike({ value: date }, undefined);
   expect(first.value).toBe(date);
   expect(Object.isFrozen(date)).toBe(false);
-  expect(share({ value: new Date(1) }, first)).not.toBe(first);
-  expect(share({ value: {} }, first)).toStrictEqual({ value: {} });
+  expect(freezeLike({ value: new Date(1) }, first)).not.toBe(first);
+  expect(freezeLike({ value: {} }, first)).toStrictEqual({ value: {} });
 });
 
 test('a fresh copy has no undefined fields, which would pass for absent ones', () => {
-  expect(share(freshCopy({ a: undefined }), share({ b: 1 }, undefined))).toStrictEqual({});
+  expect(freezeLike(freshCopy({ a: undefined }), freezeLike({ b: 1 }, undefined))).toStrictEqual({});
 });
 
 test('an enumerable field of the prototype is neither copied nor compared', () => {
   const inherited = Object.assign(Object.create(null), { added: 'by a careless library' });
   const fieldsOf = (own: object) => Object.assign(Object.create(inherited), own);
-  const like = share(fieldsOf({ a: 1 }), undefined);
-  expect(share(fieldsOf({ a: 1 }), like)).toBe(like);
-  expect(Object.keys(share(fieldsOf({ a: 2 }), like))).toEqual(['a']);
+  const like = freezeLike(fieldsOf({ a: 1 }), undefined);
+  expect(freezeLike(fieldsOf({ a: 1 }), like)).toBe(like);
+  expect(Object.keys(freezeLike(fieldsOf({ a: 2 }), like))).toEqual(['a']);
 });
 
 test('a field is not taken to be equal to one that is only inherited', () => {
-  const like = share({ bar: 1 }, undefined);
+  const like = freezeLike({ bar: 1 }, undefined);
   let result;
   Object.assign(Object.prototype, { foo: 'x' });
   try {
-    result = share({ foo: 'x' }, like);
+    result = freezeLike({ foo: 'x' }, like);
   } finally {
     Reflect.deleteProperty(Object.prototype, 'foo');
   }
@@ -86,15 +86,15 @@ test.each([
   ['an object', () => ({ ratio: NaN })],
   ['a list', () => [NaN]],
 ])('%s that holds NaN keeps its identity', (_, fresh) => {
-  const like = share(fresh(), undefined);
-  expect(share(fresh(), like)).toBe(like);
+  const like = freezeLike(fresh(), undefined);
+  expect(freezeLike(fresh(), like)).toBe(like);
 });
 
 test.each([
   ['an object', (zero: number, other: number) => ({ zero, other })],
   ['a list', (zero: number, other: number) => [zero, other]],
 ])("-0 in %s does not become a sibling's 0", (_, holding) => {
-  const like = share(holding(0, 1), undefined);
-  expect(share(holding(-0, 1), like)).toStrictEqual(holding(-0, 1));
-  expect(share(holding(-0, 2), like)).toStrictEqual(holding(-0, 2));
+  const like = freezeLike(holding(0, 1), undefined);
+  expect(freezeLike(holding(-0, 1), like)).toStrictEqual(holding(-0, 1));
+  expect(freezeLike(holding(-0, 2), like)).toStrictEqual(holding(-0, 2));
 });

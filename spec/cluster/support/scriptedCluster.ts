@@ -1,9 +1,9 @@
 import { afterEach, beforeEach, jest } from '@jest/globals';
 import { Observable, type Subscriber } from 'rxjs';
 import { createCluster } from '../../../src/cluster/createCluster.js';
-import { cloneJson } from '../../../src/model/json.js';
 import { defineKind, type ClusterScoped, type Namespaced } from '../../../src/model/index.js';
-import { UnreadPage, type ApiRequest } from '../../../src/model/transport.js';
+import { cloneJson } from '../../../src/model/json.js';
+import { UnreadPage, type ResourceRequest } from '../../../src/model/transport.js';
 import { recordingLogger } from './recording.js';
 
 export type Thing = Namespaced<'Thing', { spec?: any; status?: any }>;
@@ -33,7 +33,7 @@ export class Call {
   readonly at = Date.now();
 
   constructor(
-    readonly request: ApiRequest,
+    readonly request: ResourceRequest,
     private readonly subscriber: Subscriber<any>,
   ) {}
 
@@ -82,7 +82,7 @@ export class Call {
 /** A cluster whose server is the test. It answers each call later, or synchronously from `answer`. */
 export function scriptedCluster(answer: (call: Call) => void = () => undefined) {
   const calls: Call[] = [];
-  const exchange = (request: ApiRequest) =>
+  const exchange = (request: ResourceRequest) =>
     new Observable<any>((subscriber) => {
       calls.push(new Call(request, subscriber));
       answer(calls.at(-1)!);

@@ -1,4 +1,4 @@
-import { hashOf } from '../../../src/testing/memory/identifiers.js';
+import { hashOfSeed } from '../../../src/testing/memory/identifiers.js';
 
 /** Random choices that depend on the seed alone. */
 export class Dice {
@@ -31,6 +31,6 @@ export class Dice {
   }
 
   private roll(): number {
-    return hashOf(`${this.rolls++} ${this.seed}`) / 2 ** 32;
+    return hashOfSeed(`${this.rolls++} ${this.seed}`) / 2 ** 32;
   }
 }

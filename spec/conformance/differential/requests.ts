@@ -1,4 +1,4 @@
-import type { ApiRequest } from '../../../src/model/transport.js';
+import type { ResourceRequest } from '../../../src/model/transport.js';
 import { bodyOf } from '../client.js';
 import { metadataOf, type Subject } from './contents.js';
 import type { Dice } from './dice.js';
@@ -12,7 +12,7 @@ export interface Seen {
 }
 
 /** Makes up one request. With equal dice it makes the same one for both servers. */
-export function randomRequest(dice: Dice, subject: Subject, seen: Seen, step: number): ApiRequest {
+export function randomRequest(dice: Dice, subject: Subject, seen: Seen, step: number): ResourceRequest {
   const { kind } = subject;
   const name = dice.pick('a', 'a', 'a', 'a', 'b');
   const versions = seen.versions.get(name) ?? [];
@@ -59,7 +59,7 @@ export function randomRequest(dice: Dice, subject: Subject, seen: Seen, step: nu
       { spec: { template: { spec: { containers: [{ name: 'left', $patch: 'delete' }] } } } },
     );
 
-  const create = (): ApiRequest => {
+  const create = (): ResourceRequest => {
     const body = bodyOf(kind, name, { ...subject.content(dice), ...content() });
     const odd = [
       { name: 'Not_Valid' },
@@ -73,7 +73,7 @@ export function randomRequest(dice: Dice, subject: Subject, seen: Seen, step: nu
     );
     return { verb: 'create', kind, query, body };
   };
-  const update = (): ApiRequest => {
+  const update = (): ResourceRequest => {
     const base = dice.chance(0.85) ? versions.at(-1) : undefined;
     const change =
       dice.chance(0.85) || !base
@@ -86,7 +86,7 @@ export function randomRequest(dice: Dice, subject: Subject, seen: Seen, step: nu
     };
     return { verb: 'update', ...target, query, body: bodyOf(kind, name, { ...base, ...change, metadata }) };
   };
-  const patch = (patchType: ApiRequest['patchType'], body: unknown, more = {}): ApiRequest => ({
+  const patch = (patchType: ResourceRequest['patchType'], body: unknown, more = {}): ResourceRequest => ({
     verb: 'patch',
     ...target,
     patchType,
@@ -98,7 +98,7 @@ export function randomRequest(dice: Dice, subject: Subject, seen: Seen, step: nu
       force: dice.maybe(0.5, () => 'true'),
       ...dice.maybe(0.02, () => ({ fieldManager: undefined })),
     });
-  const list = (): ApiRequest => {
+  const list = (): ResourceRequest => {
     const fresh = {
       limit: dice.maybe(0.6, () => '1'),
       labelSelector: dice.maybe(0.3, () => dice.pick('a=x', 'a!=x', 'b', '!c,a in (x,y)')),
@@ -108,7 +108,7 @@ export function randomRequest(dice: Dice, subject: Subject, seen: Seen, step: nu
     };
     return { verb: 'list', kind, query: seen.nextPage ?? fresh, metadataOnly: dice.chance(0.2) };
   };
-  const remove = (): ApiRequest => {
+  const remove = (): ResourceRequest => {
     const propagationPolicy = dice.maybe(0.3, () =>
       dice.pick('Background', 'Background', 'Foreground', 'Orphan', 'Sideways'),
     );
@@ -116,7 +116,7 @@ export function randomRequest(dice: Dice, subject: Subject, seen: Seen, step: nu
   };
 
   if (step === 0 && !onStatus) return dice.pick(create, apply)();
-  return dice.pick<() => ApiRequest>(
+  return dice.pick<() => ResourceRequest>(
     ...[apply, apply, apply, apply, apply, apply, apply],
     ...[create, create, update, update, list, list, remove],
     () => ({ verb: 'get', ...target, metadataOnly: dice.chance(0.2) }),

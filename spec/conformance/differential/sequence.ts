@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { asyncScheduler } from 'rxjs';
-import type { ApiRequest, Transport } from '../../../src/model/transport.js';
+import type { ResourceRequest, Transport } from '../../../src/model/transport.js';
 import { MemoryServer } from '../../../src/testing/memory/memoryServer.js';
 import { memoryTransport } from '../../../src/testing/memory/memoryTransport.js';
 import { eventually } from '../../integration/support/plane.js';
@@ -74,7 +74,7 @@ class Side {
 export async function runSequence(
   transport: Transport,
   seed: number,
-  onReply: (request: ApiRequest, code: number) => void,
+  onReply: (request: ResourceRequest, code: number) => void,
 ): Promise<Disagreement | undefined> {
   // Whether a write changes `managedFields` depends on the second in which it lands, so memory follows the real clock.
   let now = 0;

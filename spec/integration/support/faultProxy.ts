@@ -1,3 +1,4 @@
+import { afterEach, beforeEach } from '@jest/globals';
 import { once } from 'node:events';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
@@ -8,13 +9,12 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterEach, beforeEach } from '@jest/globals';
 import { connect, type Cluster, type ConnectOptions } from '../../../src/cluster/index.js';
-import type { ApiRequest } from '../../../src/model/transport.js';
+import type { ResourceRequest } from '../../../src/model/transport.js';
 
 /** A request that reached the proxy. */
 export interface ProxiedRequest {
-  readonly verb: ApiRequest['verb'];
+  readonly verb: ResourceRequest['verb'];
   /** Without the query. */
   readonly path: string;
   readonly query: Record<string, string>;
@@ -26,7 +26,7 @@ export interface ProxiedRequest {
 }
 
 /** Which requests a fault hits: those of a verb, or those that pass a test. */
-export type Match = ApiRequest['verb'] | ((request: ProxiedRequest) => unknown);
+export type Match = ResourceRequest['verb'] | ((request: ProxiedRequest) => unknown);
 
 /** What happens to a request. */
 export type Fault =

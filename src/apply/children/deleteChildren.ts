@@ -1,9 +1,9 @@
 import { isMissingObject } from '../../cluster/client/refusal.js';
 import { groupKindOf, type Kind } from '../../model/kind.js';
 import { describeObject, type KubeObject } from '../../model/object.js';
-import { inContext, onFreshVersion, send } from '../objectRequests.js';
+import { inContext, onFreshVersion, sendTo } from '../objectRequests.js';
 import type { ResourceSet, Slots } from '../resources.js';
-import { childAddress, type Job } from '../resourcesCall.js';
+import { childAddress, type ResourcesCall } from '../resourcesCall.js';
 import { isOwnWork } from './marks.js';
 import { inTiers } from './tiers.js';
 
@@ -13,14 +13,14 @@ export interface FoundChild {
   readonly object: KubeObject;
 }
 
-/** Whether the job wrote this child, and nobody has asked for its deletion yet. */
-export function isDeletable(job: Job, object: KubeObject): boolean {
-  return !object.metadata.deletionTimestamp && isOwnWork(job, object);
+/** Whether the call wrote this child, and nobody has asked for its deletion yet. */
+export function isDeletable(call: ResourcesCall, object: KubeObject): boolean {
+  return !object.metadata.deletionTimestamp && isOwnWork(call, object);
 }
 
 /** Deletes those of `children` that are {@link isDeletable}, in the reverse of the order of writes. */
 export function deleteChildren<O extends KubeObject, S extends Slots>(
-  job: Job,
+  call: ResourcesCall,
   { slots, tiers }: ResourceSet<O, S>,
   children: readonly FoundChild[],
 ): Promise<void> {
@@ -32,20 +32,20 @@ export function deleteChildren<O extends KubeObject, S extends Slots>(
   return inTiers(
     children,
     (child) => -tierOf(child),
-    (child) => deleteChild(job, child),
+    (child) => deleteChild(call, child),
   );
 }
 
-async function deleteChild(job: Job, { kind, object }: FoundChild): Promise<void> {
-  const address = childAddress(job, kind, object);
+async function deleteChild(call: ResourcesCall, { kind, object }: FoundChild): Promise<void> {
+  const address = childAddress(call, kind, object);
   try {
     await onFreshVersion(address, object, async (current) => {
-      if (current?.metadata.uid !== object.metadata.uid || !isDeletable(job, current)) return;
+      if (current?.metadata.uid !== object.metadata.uid || !isDeletable(call, current)) return;
       // The uid spares a later object of this name. The version spares this one, if another owner has just taken it.
       const { uid, resourceVersion } = current.metadata;
       // Left to its default, a Job would orphan its pods.
       const body = { propagationPolicy: 'Background', preconditions: { uid, resourceVersion } };
-      await send(address, { verb: 'delete', body });
+      await sendTo(address, { verb: 'delete', body });
     });
   } catch (error) {
     if (!isMissingObject(error)) throw inContext(error, `Could not delete ${describeObject(object)}`);

@@ -1,6 +1,6 @@
 import { describeObject, type KubeObject } from '../../model/object.js';
-import { conflictAt, readLive, type Address } from '../objectRequests.js';
-import type { Job } from '../resourcesCall.js';
+import { conflictAt, readLive, type ObjectAddress } from '../objectRequests.js';
+import type { ResourcesCall } from '../resourcesCall.js';
 
 /** While an owner has one of these, the garbage collector is at work on its children. */
 const COLLECTOR_FINALIZERS = ['foregroundDeletion', 'orphan'];
@@ -13,40 +13,40 @@ export interface OwnerChecks {
   beforeAdopting(): Promise<void>;
 }
 
-/** The {@link OwnerChecks} of a job. Each rejects with a conflict: a newer state of the owner decides what happens. */
-export function ownerChecksOf(job: Job): OwnerChecks {
+/** The {@link OwnerChecks} of a call. Each rejects with a conflict: a newer state of the owner decides what happens. */
+export function ownerChecksOf(call: ResourcesCall): OwnerChecks {
   let read: Promise<KubeObject | undefined> | undefined;
   const check = async (mayBeDeleting: boolean): Promise<void> => {
-    const live = await (read ??= readLive(ownerAddress(job)));
-    if (live?.metadata.uid !== job.owner.metadata.uid) throw ownerConflict(job, 'is gone');
-    if (live.metadata.deletionTimestamp && !mayBeDeleting) throw ownerConflict(job, 'is being deleted');
+    const live = await (read ??= readLive(ownerAddress(call)));
+    if (live?.metadata.uid !== call.owner.metadata.uid) throw ownerConflict(call, 'is gone');
+    if (live.metadata.deletionTimestamp && !mayBeDeleting) throw ownerConflict(call, 'is being deleted');
   };
   return {
     // A caller that knows of the deletion may need a child to clean up with.
-    beforeCreating: () => check(job.owner.metadata.deletionTimestamp !== undefined),
+    beforeCreating: () => check(call.owner.metadata.deletionTimestamp !== undefined),
     beforeAdopting: () => check(false),
   };
 }
 
 /** Throws a conflict while the garbage collector deletes or orphans the owner's children: writes would undo its work. */
-export function checkNotCollected(job: Job): void {
-  const { deletionTimestamp, finalizers } = job.owner.metadata;
+export function checkNotCollected(call: ResourcesCall): void {
+  const { deletionTimestamp, finalizers } = call.owner.metadata;
   if (deletionTimestamp && finalizers?.some((name) => COLLECTOR_FINALIZERS.includes(name))) {
-    throw ownerConflict(job, 'is being deleted');
+    throw ownerConflict(call, 'is being deleted');
   }
 }
 
 /** Whether a live read shows the uid and generation that were prepared. */
-export async function isOwnerCurrent(job: Job): Promise<boolean> {
-  const { uid, generation } = job.owner.metadata;
-  const live = await readLive(ownerAddress(job));
+export async function isOwnerCurrent(call: ResourcesCall): Promise<boolean> {
+  const { uid, generation } = call.owner.metadata;
+  const live = await readLive(ownerAddress(call));
   return live?.metadata.uid === uid && live.metadata.generation === generation;
 }
 
-function ownerAddress({ cluster, ownerKind, owner: { metadata }, signal }: Job): Address {
+function ownerAddress({ cluster, ownerKind, owner: { metadata }, signal }: ResourcesCall): ObjectAddress {
   return { cluster, kind: ownerKind, namespace: metadata.namespace, name: metadata.name, signal };
 }
 
-function ownerConflict(job: Job, state: string): Error {
-  return conflictAt(ownerAddress(job), `the owner, ${describeObject(job.owner)}, ${state}`);
+function ownerConflict(call: ResourcesCall, state: string): Error {
+  return conflictAt(ownerAddress(call), `the owner, ${describeObject(call.owner)}, ${state}`);
 }

@@ -15,7 +15,7 @@ import {
 import { describeObject, type KubeObject, type Labels, type OwnerReference } from '../../model/object.js';
 import { digestOfText } from '../digest.js';
 import { identityOf } from '../prepare.js';
-import type { Body } from '../resources.js';
+import type { ChildBody } from '../resources.js';
 
 /** Who applies: an owner, by way of one field manager and one resource set. */
 export interface Claimant {
@@ -36,10 +36,10 @@ export type Standing =
   | { readonly type: 'unowned' }
   | { readonly type: 'foreign'; readonly holder: string };
 
-type Child = Pick<Body, 'apiVersion' | 'kind' | 'metadata'>;
+type Child = Pick<ChildBody, 'apiVersion' | 'kind' | 'metadata'>;
 
 /** Whether a call has a `target`. That may be the owner's own server, where both sorts of call meet. */
-type Way = 'with' | 'without';
+type Placement = 'with' | 'without';
 
 /** The marks of a child. A key whose value is `undefined` must be absent. */
 export function marksOf(claimant: Claimant, child: Child): Record<'labels' | 'annotations', Partial<Labels>> {
@@ -152,7 +152,7 @@ export function hasLostReference(claimant: Claimant, object: KubeObject): boolea
   );
 }
 
-function wayOf({ ownerCluster }: Claimant): Way {
+function wayOf({ ownerCluster }: Claimant): Placement {
   return ownerCluster === undefined ? 'without' : 'with';
 }
 
@@ -160,7 +160,7 @@ function wayOf({ ownerCluster }: Claimant): Way {
  * How `object` was applied, unless it has lost the mark that says so. The name of the owner's cluster does not count: the
  * owner's uid tells clusters apart, and a cluster may be renamed.
  */
-function markedWayOf(object: KubeObject): Way | undefined {
+function markedWayOf(object: KubeObject): Placement | undefined {
   const has = (key: string): boolean => getField(object.metadata.annotations, key) !== undefined;
   if (controllerOf(object) || has(LOCAL_ANNOTATION)) return 'without';
   return has(OWNER_CLUSTER_ANNOTATION) ? 'with' : undefined;

@@ -1,6 +1,6 @@
 import { isRecord } from '../../model/json.js';
 import { describeObject, type Labels } from '../../model/object.js';
-import type { Body } from '../resources.js';
+import type { ChildBody } from '../resources.js';
 
 /** Whether an object or a manifest is a Secret. */
 export function isSecret({ apiVersion, kind }: { readonly apiVersion: string; readonly kind: string }): boolean {
@@ -16,7 +16,7 @@ export function dataOf(secret: object): Labels {
  * Moves a Secret's `stringData` into `data`. The server does so too, but then nobody owns the keys in `data`: an edit
  * would go unnoticed, and a key that is no longer wanted would stay. Other kinds are returned as they are.
  */
-export function withSecretDataEncoded(body: Body): Body {
+export function withSecretDataEncoded(body: ChildBody): ChildBody {
   if (!isSecret(body)) return body;
   const { data, stringData, ...rest } = body;
   const encoded = stringsOf(body, 'stringData', stringData).map(([key, text]) => [
@@ -30,7 +30,7 @@ export function withSecretDataEncoded(body: Body): Body {
 }
 
 // The server's complaint about a value of the wrong type quotes that value.
-function stringsOf(secret: Body, field: string, values: unknown): [string, string][] {
+function stringsOf(secret: ChildBody, field: string, values: unknown): [string, string][] {
   if (values == null) return [];
   if (!isRecord(values)) throw new TypeError(`${describeObject(secret)}: ${field} must be a map of strings`);
   return Object.entries(values).map(([key, value]) => {

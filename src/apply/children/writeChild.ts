@@ -6,10 +6,10 @@ import { anObject } from '../../model/options.js';
 import type { CreateOnce } from '../createOnce.js';
 import { isAlteredFrom, noteAltered } from '../drift/altered.js';
 import { isUpToDate, withManifestHash } from '../drift/drift.js';
-import { isInvalid, makeWay } from '../drift/takeOverFields.js';
-import { inContext, onFreshVersion, readLive, send, type Address } from '../objectRequests.js';
-import type { Body } from '../resources.js';
-import { childAddress, type Job } from '../resourcesCall.js';
+import { isInvalid, takeOverFields } from '../drift/takeOverFields.js';
+import { inContext, onFreshVersion, readLive, sendTo, type ObjectAddress } from '../objectRequests.js';
+import type { ChildBody } from '../resources.js';
+import { childAddress, type ResourcesCall } from '../resourcesCall.js';
 import type { OwnerChecks } from './liveOwner.js';
 import { marked, marksOf, referenceOf, standingOf, type Standing } from './marks.js';
 import { OwnershipError } from './ownershipError.js';
@@ -17,10 +17,10 @@ import { dataOf, isSecret, withSecretDataEncoded } from './secretData.js';
 
 /** One child to bring about. */
 export interface ChildWrite {
-  readonly job: Job;
+  readonly call: ResourcesCall;
   readonly ownerChecks: OwnerChecks;
   readonly kind: Kind;
-  readonly body: Body;
+  readonly body: ChildBody;
   /** The object as a cache or a list has it. That may be stale, and knows only marked objects. */
   readonly known: KubeObject | undefined;
   /** The cache does not cover the child's namespace, so `known` says nothing. */
@@ -46,31 +46,31 @@ const NO_OBJECT_HAS_THIS_VERSION = '9223372036854775807';
  * Each write is guarded by the version that was judged, so the verdict cannot be out of date.
  */
 export async function applyChild(write: ChildWrite): Promise<KubeObject> {
-  const { job, ownerChecks, kind, body, known, uncached } = write;
-  const address = childAddress(job, kind, body);
-  const wanted = withManifestHash(marked(job, body));
-  const start = uncached || (known && standingOf(job, known).type !== 'ours') ? await readLive(address) : known;
+  const { call, ownerChecks, kind, body, known, uncached } = write;
+  const address = childAddress(call, kind, body);
+  const wanted = withManifestHash(marked(call, body));
+  const start = uncached || (known && standingOf(call, known).type !== 'ours') ? await readLive(address) : known;
   const applyTo = (current: KubeObject | undefined) => {
     const resourceVersion = current?.metadata.resourceVersion ?? NO_OBJECT_HAS_THIS_VERSION;
     return sendChild(address, {
       verb: 'patch',
       patchType: 'apply',
-      query: { fieldManager: job.fieldManager, force: 'true' },
+      query: { fieldManager: call.fieldManager, force: 'true' },
       body: { ...wanted, metadata: { ...wanted.metadata, resourceVersion } },
     });
   };
 
   return onFreshVersion(address, start, async (current) => {
     if (!current) await beforeCreating(write);
-    else if (judge(job, current) !== 'ours') await ownerChecks.beforeAdopting();
-    else if (isUpToDate(current, job.fieldManager, wanted)) return current;
-    else if (isAlteredFrom(job.target, 'body', wanted, current)) return current;
+    else if (judge(call, current) !== 'ours') await ownerChecks.beforeAdopting();
+    else if (isUpToDate(current, call.fieldManager, wanted)) return current;
+    else if (isAlteredFrom(call.target, 'body', wanted, current)) return current;
 
     const result = await applyTo(current).catch(async (error: unknown) => {
       if (!current || !isInvalid(error)) throw error;
-      return applyTo(await makeWay(address, job.fieldManager, wanted, current, error));
+      return applyTo(await takeOverFields(address, call.fieldManager, wanted, current, error));
     });
-    if (!isUpToDate(result, job.fieldManager, wanted)) noteAltered(job.target, 'body', wanted, result);
+    if (!isUpToDate(result, call.fieldManager, wanted)) noteAltered(call.target, 'body', wanted, result);
     return result;
   });
 }
@@ -90,41 +90,41 @@ export async function createChildOnce(
   write: ChildWrite,
   generate: CreateOnce<KubeObject>['generate'],
 ): Promise<KubeObject> {
-  const { job, ownerChecks, kind, body, known } = write;
-  const address = childAddress(job, kind, body);
-  const query = { fieldManager: job.fieldManager };
-  const start = known && standingOf(job, known).type === 'ours' ? known : await readLive(address);
+  const { call, ownerChecks, kind, body, known } = write;
+  const address = childAddress(call, kind, body);
+  const query = { fieldManager: call.fieldManager };
+  const start = known && standingOf(call, known).type === 'ours' ? known : await readLive(address);
 
   const attempt = async (current: KubeObject | undefined): Promise<KubeObject> => {
     if (!current) {
       await beforeCreating(write);
       const whole = withContent(body, await generate());
-      return sendChild(address, { verb: 'create', query, body: marked(job, whole) });
+      return sendChild(address, { verb: 'create', query, body: marked(call, whole) });
     }
-    if (judge(job, current) !== 'stray') return current;
+    if (judge(call, current) !== 'stray') return current;
     await ownerChecks.beforeAdopting();
-    return sendChild(address, { verb: 'patch', patchType: 'merge', query, body: marksPatch(job, current) });
+    return sendChild(address, { verb: 'patch', patchType: 'merge', query, body: marksPatch(call, current) });
   };
   return onFreshVersion(address, start, attempt, (error) => isAlreadyExists(error) || isConflict(error));
 }
 
-function judge(job: Job, object: KubeObject): Exclude<Standing['type'], 'foreign'> {
-  const standing = standingOf(job, object);
-  if (object.metadata.uid === job.owner.metadata.uid) {
+function judge(call: ResourcesCall, object: KubeObject): Exclude<Standing['type'], 'foreign'> {
+  const standing = standingOf(call, object);
+  if (object.metadata.uid === call.owner.metadata.uid) {
     throw new OwnershipError(`${describeObject(object)} cannot be a child of itself`);
   }
   if (standing.type !== 'foreign') return standing.type;
   throw new OwnershipError(
-    `${describeObject(object)} on cluster "${job.target.name}" belongs to ${standing.holder}, ` +
-      `so ${describeObject(job.owner)} cannot have it`,
+    `${describeObject(object)} on cluster "${call.target.name}" belongs to ${standing.holder}, ` +
+      `so ${describeObject(call.owner)} cannot have it`,
   );
 }
 
-async function beforeCreating({ job, ownerChecks, body }: ChildWrite): Promise<void> {
-  if (!referenceOf(job, body)) await ownerChecks.beforeCreating();
+async function beforeCreating({ call, ownerChecks, body }: ChildWrite): Promise<void> {
+  if (!referenceOf(call, body)) await ownerChecks.beforeCreating();
 }
 
-function withContent(base: Body, content: object): Body {
+function withContent(base: ChildBody, content: object): ChildBody {
   anObject(content, `createOnce: what was generated for ${describeObject(base)}`);
   const { apiVersion, kind, metadata } = base;
   const generated = withSecretDataEncoded({ ...cloneJson(content), apiVersion, kind, metadata });
@@ -133,9 +133,9 @@ function withContent(base: Body, content: object): Body {
   return { ...base, ...generated, ...merged };
 }
 
-function marksPatch(job: Job, object: KubeObject): object {
-  const { labels, annotations } = marksOf(job, object);
-  const { resourceVersion, ownerReferences } = marked(job, object).metadata;
+function marksPatch(call: ResourcesCall, object: KubeObject): object {
+  const { labels, annotations } = marksOf(call, object);
+  const { resourceVersion, ownerReferences } = marked(call, object).metadata;
   return {
     metadata: {
       resourceVersion,
@@ -146,9 +146,9 @@ function marksPatch(job: Job, object: KubeObject): object {
   };
 }
 
-async function sendChild(address: Address, request: Parameters<typeof send>[1]): Promise<KubeObject> {
+async function sendChild(address: ObjectAddress, request: Parameters<typeof sendTo>[1]): Promise<KubeObject> {
   try {
-    return await send(address, request);
+    return await sendTo(address, request);
   } catch (error) {
     throw inContext(error, `Could not write ${describeObject({ kind: address.kind.kind, metadata: address })}`);
   }

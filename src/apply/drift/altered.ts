@@ -10,17 +10,17 @@ const LIMIT = 10_000;
 const alteredWrites = new WeakMap<Cluster, RecentMap<string>>();
 
 /** The part of an object that a write sets. */
-export type Part = 'body' | 'status';
+export type WrittenPart = 'body' | 'status';
 
 /** Notes that the server turned a write of `wanted` into `result`, which does not look like it. */
-export function noteAltered(cluster: Cluster, part: Part, wanted: unknown, result: KubeObject): void {
+export function noteAltered(cluster: Cluster, part: WrittenPart, wanted: unknown, result: KubeObject): void {
   const writes = alteredWrites.get(cluster) ?? new RecentMap<string>(LIMIT);
   alteredWrites.set(cluster, writes);
   writes.set(`${part}/${result.metadata.uid}`, digestOf([result.metadata.resourceVersion, wanted]));
 }
 
 /** Whether this very version of `object` is what the server made of `wanted`. */
-export function isAlteredFrom(cluster: Cluster, part: Part, wanted: unknown, object: KubeObject): boolean {
+export function isAlteredFrom(cluster: Cluster, part: WrittenPart, wanted: unknown, object: KubeObject): boolean {
   const noted = alteredWrites.get(cluster)?.get(`${part}/${object.metadata.uid}`);
   return noted !== undefined && noted === digestOf([object.metadata.resourceVersion, wanted]);
 }

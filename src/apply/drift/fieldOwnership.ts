@@ -1,14 +1,12 @@
 import { deepEqual, getField, isRecord } from '../../model/json.js';
-import type { KubeObject } from '../../model/object.js';
-import type { Body } from '../resources.js';
+import type { KubeObject, ManagedFieldsEntry } from '../../model/object.js';
+import type { ChildBody } from '../resources.js';
 
 /** A node of `fieldsV1`. Its keys are `f:field`, `k:{item's key}`, `v:item` and `.` for the node itself. */
 export type FieldSet = { readonly [key: string]: FieldSet };
 
-type Entry = NonNullable<KubeObject['metadata']['managedFields']>[number];
-
 /** One place in an object. */
-export interface Place {
+export interface FieldView {
   readonly wanted: unknown;
   readonly live: unknown;
   readonly ours: FieldSet | undefined;
@@ -22,7 +20,7 @@ export interface Place {
  * The server takes a field from its manager when anyone else changes or removes it. So this finds edits without
  * comparing values, which defaults, normalisation and webhooks would confuse.
  */
-export function ownsAllFields(object: KubeObject, fieldManager: string, wanted: Body): boolean {
+export function ownsAllFields(object: KubeObject, fieldManager: string, wanted: ChildBody): boolean {
   const root = rootOf(object, fieldManager, wanted);
   const { ours, theirs } = root;
   if (!ours) return false;
@@ -35,7 +33,7 @@ export function ownsAllFields(object: KubeObject, fieldManager: string, wanted: 
 }
 
 /** The place that is the whole of `object`. */
-export function rootOf(object: KubeObject, fieldManager: string, wanted: Body): Place {
+export function rootOf(object: KubeObject, fieldManager: string, wanted: ChildBody): FieldView {
   const entries = object.metadata.managedFields ?? [];
   const entry = entries.find((each) => isEntryOf(fieldManager, each));
   const theirs = entries.filter((other) => other !== entry && !other.subresource).map(fieldSetOf);
@@ -43,7 +41,7 @@ export function rootOf(object: KubeObject, fieldManager: string, wanted: Body): 
 }
 
 /** Whether an entry of `managedFields` records the applies of `fieldManager`. */
-export function isEntryOf(fieldManager: string, { manager, operation, subresource }: Entry): boolean {
+export function isEntryOf(fieldManager: string, { manager, operation, subresource }: ManagedFieldsEntry): boolean {
   return manager === fieldManager && operation === 'Apply' && !subresource;
 }
 
@@ -51,7 +49,7 @@ export function fieldSetOf({ fieldsV1 }: { readonly fieldsV1?: object }): FieldS
   return (fieldsV1 ?? {}) as FieldSet;
 }
 
-function owns(place: Place): boolean {
+function owns(place: FieldView): boolean {
   const { wanted, ours } = place;
   if (!ours) return needsNoOwner(place);
   if (typeof wanted !== 'object' || wanted === null || Object.keys(wanted).length === 0) return true;
@@ -60,30 +58,30 @@ function owns(place: Place): boolean {
 }
 
 // An empty list that merges by item claims nothing. One that is replaced whole does, until another manager sets it.
-function needsNoOwner(place: Place): boolean {
+function needsNoOwner(place: FieldView): boolean {
   const { wanted, live, theirs } = place;
   if (Array.isArray(wanted)) return wanted.length === 0 && Array.isArray(live ?? []) && theirs.every(hasParts);
   return isRecord(wanted) && Object.keys(wanted).length > 0 && isRecord(live ?? {}) && ownsFields(place);
 }
 
 // A node without parts is a value that is replaced whole, or one whose every part was taken or removed.
-function ownsWhole({ wanted, live, theirs }: Place): boolean {
+function ownsWhole({ wanted, live, theirs }: FieldView): boolean {
   if (theirs.some(hasParts)) return false;
   if (Array.isArray(wanted)) return Array.isArray(live) && live.length > 0;
   const fields = Object.entries(wanted as object).filter(([, value]) => !Array.isArray(value) || value.length > 0);
   return fields.length === 0 || fields.some(([field]) => isRecord(live) && Object.hasOwn(live, field));
 }
 
-function ownsFields(place: Place): boolean {
+function ownsFields(place: FieldView): boolean {
   const live = isRecord(place.live) ? place.live : undefined;
   return Object.entries(place.wanted as object).every(([field, wanted]) =>
     owns(inside(place, `f:${field}`, wanted, getField(live, field))),
   );
 }
 
-function ownsItems(place: Place, wanted: readonly unknown[], ours: FieldSet): boolean {
+function ownsItems(place: FieldView, wanted: readonly unknown[], ours: FieldSet): boolean {
   const live: readonly unknown[] = Array.isArray(place.live) ? place.live : [];
-  const keys = partsOf(ours).map((text) => ({ text, value: JSON.parse(text.slice(2)) as unknown }));
+  const keys = itemKeysOf(ours).map((text) => ({ text, value: JSON.parse(text.slice(2)) as unknown }));
   const exact = wanted.map((item) => keys.find((key) => hasKey(item, key.value)));
   // A key includes defaults, such as a port's protocol, that the manifest may leave out.
   const spare = keys.filter((key) => !exact.includes(key));
@@ -106,11 +104,11 @@ export function hasKey(item: unknown, key: unknown): boolean {
   return Object.entries(key).every(([field, value]) => deepEqual(getField(item, field), value));
 }
 
-export function inside({ ours, theirs }: Place, key: string, wanted: unknown, live: unknown): Place {
+export function inside({ ours, theirs }: FieldView, key: string, wanted: unknown, live: unknown): FieldView {
   return { wanted, live, ours: getField(ours, key), theirs: theirs.flatMap((set) => getField(set, key) ?? []) };
 }
 
-export function partsOf(set: FieldSet): string[] {
+export function itemKeysOf(set: FieldSet): string[] {
   return Object.keys(set).filter((key) => key.startsWith('k:') || key.startsWith('v:'));
 }
 

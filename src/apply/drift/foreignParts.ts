@@ -1,16 +1,16 @@
 import { getField, isRecord } from '../../model/json.js';
 import type { KubeObject } from '../../model/object.js';
-import type { Body } from '../resources.js';
+import type { ChildBody } from '../resources.js';
 import {
   fieldSetOf,
   hasKey,
   hasParts,
   inside,
   isEntryOf,
-  partsOf,
+  itemKeysOf,
   rootOf,
   type FieldSet,
-  type Place,
+  type FieldView,
 } from './fieldOwnership.js';
 
 /** A field or list item that only other managers want, in a map or list that the manifest sets: its `fieldsV1` keys. */
@@ -23,17 +23,17 @@ export type ForeignPart = readonly string[];
 export function mergedWith(
   object: KubeObject,
   fieldManager: string,
-  wanted: Body,
+  wanted: ChildBody,
   keeps: (part: ForeignPart) => boolean,
 ): Record<string, unknown> {
   // What nobody owns, such as a default, stays. What is ours alone is no longer wanted.
-  const stays = ({ ours, theirs }: Place, part: ForeignPart) => (theirs.length > 0 ? keeps(part) : !ours);
+  const stays = ({ ours, theirs }: FieldView, part: ForeignPart) => (theirs.length > 0 ? keeps(part) : !ours);
 
-  function merge(place: Place, path: ForeignPart): unknown {
+  function merge(place: FieldView, path: ForeignPart): unknown {
     const { wanted, live, ours, theirs } = place;
     const sets = [ours ?? [], theirs].flat();
     if (sets.length > 0 && !sets.some(hasParts)) return wanted;
-    if (Array.isArray(wanted) && Array.isArray(live)) return mergeItems(place, path, sets.flatMap(partsOf));
+    if (Array.isArray(wanted) && Array.isArray(live)) return mergeItems(place, path, sets.flatMap(itemKeysOf));
     if (!isRecord(wanted) || !isRecord(live)) return wanted;
     const fields = Object.keys({ ...live, ...wanted }).flatMap((field) => {
       const inner = inside(place, `f:${field}`, getField(wanted, field), getField(live, field));
@@ -42,7 +42,7 @@ export function mergedWith(
     return Object.fromEntries(fields);
   }
 
-  function mergeItems(place: Place, path: ForeignPart, keys: readonly string[]): unknown[] {
+  function mergeItems(place: FieldView, path: ForeignPart, keys: readonly string[]): unknown[] {
     const added = new Set(place.wanted as unknown[]);
     const items = (place.live as unknown[]).flatMap((live) => {
       const text = keys.find((each) => hasKey(live, JSON.parse(each.slice(2))));
@@ -56,7 +56,7 @@ export function mergedWith(
     return [...items, ...added];
   }
 
-  function outcome(place: Place, path: ForeignPart): unknown[] {
+  function outcome(place: FieldView, path: ForeignPart): unknown[] {
     if (place.wanted !== undefined) return [merge(place, path)];
     return stays(place, path) ? [place.live] : [];
   }

@@ -1,7 +1,7 @@
 import { ApiError } from '../../model/errors/apiError.js';
 import type { KubeObject } from '../../model/object.js';
-import { inContext, send, type Address } from '../objectRequests.js';
-import type { Body } from '../resources.js';
+import { inContext, sendTo, type ObjectAddress } from '../objectRequests.js';
+import type { ChildBody } from '../resources.js';
 import { mergedWith, withPartsTaken, type ForeignPart } from './foreignParts.js';
 
 const IN_THE_WAY =
@@ -22,10 +22,10 @@ export function isInvalid(error: unknown): error is ApiError {
  * that the server names, of which none can stay. Only their ownership is written: removing them here could be invalid
  * too, as for a Service's only port, while the apply swaps them for ours in one step.
  */
-export async function makeWay(
-  address: Address,
+export async function takeOverFields(
+  address: ObjectAddress,
   fieldManager: string,
-  wanted: Body,
+  wanted: ChildBody,
   object: KubeObject,
   refusal: ApiError,
 ): Promise<KubeObject> {
@@ -52,7 +52,7 @@ export async function makeWay(
     { op: 'replace', path: '/metadata/resourceVersion', value: object.metadata.resourceVersion },
     { op: 'replace', path: '/metadata/managedFields', value: withPartsTaken(object, fieldManager, offenders) },
   ];
-  return send(address, { verb: 'patch', patchType: 'json', query: { fieldManager }, body });
+  return sendTo(address, { verb: 'patch', patchType: 'json', query: { fieldManager }, body });
 }
 
 /** Leaves out suspects until the object is valid, and then puts back each one that it can bear. */
@@ -85,10 +85,14 @@ function isBeside(part: ForeignPart, field: string): boolean {
 }
 
 // The object has its resource version, so a stale one conflicts.
-async function countFaults(address: Address, fieldManager: string, object: Record<string, unknown>): Promise<number> {
+async function countFaults(
+  address: ObjectAddress,
+  fieldManager: string,
+  object: Record<string, unknown>,
+): Promise<number> {
   const body = [{ op: 'replace', path: '', value: object }];
   try {
-    await send(address, { verb: 'patch', patchType: 'json', query: { fieldManager, dryRun: 'All' }, body });
+    await sendTo(address, { verb: 'patch', patchType: 'json', query: { fieldManager, dryRun: 'All' }, body });
     return 0;
   } catch (error) {
     // Admission may refuse with a 400 or a 403. Any other failure is no verdict on the object.

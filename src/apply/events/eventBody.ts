@@ -3,7 +3,7 @@ import type { ManifestBody } from '../../model/manifest.js';
 import type { KubeObject } from '../../model/object.js';
 import { microTimeOf } from '../../model/timestamps.js';
 import { digestOf } from '../digest.js';
-import { cut } from '../truncate.js';
+import { truncateToBytes } from '../truncate.js';
 
 /** Something that happened to an object, as `kubectl describe` shows it. */
 export interface RecordedEvent {
@@ -39,11 +39,11 @@ export function eventBodyOf(
     regarding: { apiVersion: object.apiVersion, kind: object.kind, name, namespace, uid, resourceVersion },
     eventTime: microTimeOf(now),
     type: event.type,
-    reason: cut(event.reason, 128),
-    action: cut(event.action, 128),
-    note: cut(event.message, 1024),
+    reason: truncateToBytes(event.reason, 128),
+    action: truncateToBytes(event.action, 128),
+    note: truncateToBytes(event.message, 1024),
     reportingController: qualifiedNameOf(controller),
-    reportingInstance: cut(instance, 128),
+    reportingInstance: truncateToBytes(instance, 128),
   };
 }
 

@@ -10,7 +10,7 @@ import { aLogger, aName, aString, checkOptions, oneOf, required } from '../../mo
 import { RecentMap } from '../../model/recentMap.js';
 import { microTimeOf } from '../../model/timestamps.js';
 import { digestOf } from '../digest.js';
-import { send } from '../objectRequests.js';
+import { sendTo } from '../objectRequests.js';
 import { eventBodyOf, type RecordedEvent } from './eventBody.js';
 
 /** Options of {@link eventRecorder}. */
@@ -104,9 +104,9 @@ async function writeSeries(cluster: Cluster, state: Series): Promise<void> {
   const { body, count, seenAt } = state;
   const address = { cluster, kind: Event, namespace: body.metadata.namespace, name: body.metadata.name! };
   const series = count > 1 ? { count, lastObservedTime: microTimeOf(seenAt) } : undefined;
-  const patch = () => send(address, { verb: 'patch', patchType: 'merge', body: { series } });
+  const patch = () => sendTo(address, { verb: 'patch', patchType: 'merge', body: { series } });
   const create = () =>
-    send(address, { verb: 'create', body: { apiVersion: Event.apiVersion, kind: Event.kind, ...body, series } });
+    sendTo(address, { verb: 'create', body: { apiVersion: Event.apiVersion, kind: Event.kind, ...body, series } });
   try {
     await (state.exists ? patch() : create());
   } catch (error) {

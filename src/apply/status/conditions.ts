@@ -1,6 +1,6 @@
 import { isRecord } from '../../model/json.js';
 import { timestampOf } from '../../model/timestamps.js';
-import { cut } from '../truncate.js';
+import { truncateToBytes } from '../truncate.js';
 
 /** The limit of `metav1.Condition`. Built-in kinds count bytes, and CRDs characters. */
 const MESSAGE_BYTES = 32_768;
@@ -46,19 +46,23 @@ export interface Stamps {
   readonly generation?: number;
 }
 
-type Entry = Readonly<Record<string, unknown>>;
+type AnyCondition = Readonly<Record<string, unknown>>;
 
 /**
  * Merges `updates` into `current` by type. Conditions keep their places, and new ones go last. Of two updates of one
  * type, the later counts.
  */
-export function mergeConditions(current: unknown, updates: unknown, { now, generation }: Stamps): readonly Entry[] {
+export function mergeConditions(
+  current: unknown,
+  updates: unknown,
+  { now, generation }: Stamps,
+): readonly AnyCondition[] {
   const byType = new Map(checked(updates).map((update) => [update.type, update]));
   const existing = Array.isArray(current) ? current.filter(isRecord) : [];
-  const stamped = (update: Entry, before?: Entry): Entry[] => {
+  const stamped = (update: AnyCondition, before?: AnyCondition): AnyCondition[] => {
     const { remove, observedGeneration, ...fields } = update;
     if (remove === true) return [];
-    const message = typeof fields.message === 'string' && { message: cut(fields.message, MESSAGE_BYTES) };
+    const message = typeof fields.message === 'string' && { message: truncateToBytes(fields.message, MESSAGE_BYTES) };
     const since = before?.status === update.status ? before?.lastTransitionTime : undefined;
     const lastTransitionTime = since ?? timestampOf(now);
     return [
@@ -77,7 +81,7 @@ export function mergeConditions(current: unknown, updates: unknown, { now, gener
   ];
 }
 
-function checked(updates: unknown): readonly Entry[] {
+function checked(updates: unknown): readonly AnyCondition[] {
   if (!Array.isArray(updates)) throw new TypeError('conditions must be an array');
   return updates.map((update: unknown, index) => {
     if (!isRecord(update) || typeof update.type !== 'string' || !update.type) {

@@ -6,7 +6,7 @@ import { cloneJson, deepEqual } from '../../model/json.js';
 import type { Kind } from '../../model/kind.js';
 import type { KubeObject } from '../../model/object.js';
 import { isAlteredFrom, noteAltered } from '../drift/altered.js';
-import { onFreshVersion, readLive, send, withoutManagedFields } from '../objectRequests.js';
+import { onFreshVersion, readLive, sendTo, withoutManagedFields } from '../objectRequests.js';
 import { nextConditions, nextStatus, statusOf, type ConditionUpdateOf, type StatusUpdate } from './nextStatus.js';
 
 /** Options of {@link writeStatus} and {@link writeConditions}. */
@@ -77,7 +77,7 @@ async function write<T extends KubeObject>(
       { op: 'add', path: '/status', value: status },
     ];
     const request = { verb: 'patch', patchType: 'json', subresource: 'status', query: { fieldManager }, body } as const;
-    const result = await track(current, () => send(address, request)).catch((error: unknown) => {
+    const result = await track(current, () => sendTo(address, request)).catch((error: unknown) => {
       if (isNotFound(error)) notFound = error;
       throw error;
     });

@@ -13,11 +13,11 @@ import {
 import { ApiError } from '../../model/errors/apiError.js';
 import { ConnectionError, timedOut } from '../../model/errors/connectionError.js';
 import { KubeConfigError, TerminalError } from '../../model/errors/errors.js';
-import { pathOf, type ApiRequest, type Transport, type WatchFrame } from '../../model/transport.js';
+import { pathOf, type ResourceRequest, type Transport, type WatchFrame } from '../../model/transport.js';
 import { after } from '../../rx/scheduling.js';
 import type { SentRequest } from '../internals.js';
 import { refusalOf } from './refusal.js';
-import { checkedBody, checkedFrame, type Body, type Frame } from './replies.js';
+import { checkedBody, checkedFrame, type Frame, type ReplyBody } from './replies.js';
 import type { WarningListener } from './serverWarnings.js';
 
 /** How long a request may take, in milliseconds. The API server's own limit is the same. */
@@ -41,7 +41,7 @@ export class ApiClient {
   ) {}
 
   /** Sends `request` once for each subscriber, and emits the body of its reply. */
-  send(request: ApiRequest): Observable<Body> {
+  send(request: ResourceRequest): Observable<ReplyBody> {
     return defer(() => this.transport.request(request)).pipe(
       this.counted(request, (reply) => reply.code),
       map((reply) => {
@@ -54,7 +54,7 @@ export class ApiClient {
   }
 
   /** Opens a watch for each subscriber. A refusal is an error, whether it comes first or inside the stream. */
-  open(request: ApiRequest): Observable<Frame> {
+  open(request: ResourceRequest): Observable<Frame> {
     return defer(() => this.transport.watch(request)).pipe(
       this.counted(request, (frame: WatchFrame) => (frame.type === 'REFUSED' ? frame.reply.code : 200)),
       map((frame) => {
@@ -68,12 +68,12 @@ export class ApiClient {
   }
 
   /** Fails the work on `request` when it has not ended `limit` ms after it began. */
-  within<T>(limit: number, request: ApiRequest): MonoTypeOperatorFunction<T> {
+  within<T>(limit: number, request: ResourceRequest): MonoTypeOperatorFunction<T> {
     return failWhen(after(limit, this.scheduler), () => this.failure(request, timedOut(limit)));
   }
 
   /** The error for `request` when `cause` kept it from getting a usable reply. */
-  failure(request: ApiRequest, cause: unknown): ConnectionError {
+  failure(request: ResourceRequest, cause: unknown): ConnectionError {
     return new ConnectionError({ cluster: this.cluster, verb: request.verb, path: pathOf(request), cause });
   }
 
@@ -95,7 +95,7 @@ export class ApiClient {
     this.transport.close();
   }
 
-  private counted<T>({ verb }: ApiRequest, codeOf: (first: T) => number): MonoTypeOperatorFunction<T> {
+  private counted<T>({ verb }: ResourceRequest, codeOf: (first: T) => number): MonoTypeOperatorFunction<T> {
     return (source) =>
       defer(() => {
         let counted = false;
@@ -114,7 +114,7 @@ export class ApiClient {
       });
   }
 
-  private located<T>(request: ApiRequest): MonoTypeOperatorFunction<T> {
+  private located<T>(request: ResourceRequest): MonoTypeOperatorFunction<T> {
     return catchError((error: unknown) => {
       throw error instanceof ApiError || error instanceof KubeConfigError ? error : this.failure(request, error);
     });

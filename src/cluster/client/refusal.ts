@@ -1,11 +1,11 @@
 import { ApiError, isNotFound, type Status } from '../../model/errors/apiError.js';
 import { isRecord } from '../../model/json.js';
 import { groupOf } from '../../model/kind.js';
-import { pathOf, type ApiReply, type ApiRequest } from '../../model/transport.js';
+import { pathOf, type ApiReply, type ResourceRequest } from '../../model/transport.js';
 import { withoutSecrets } from './redaction.js';
 
 /** The error for a reply that refuses `request`. */
-export function refusalOf(cluster: string, request: ApiRequest, { code, body, retryAfter }: ApiReply): ApiError {
+export function refusalOf(cluster: string, request: ResourceRequest, { code, body, retryAfter }: ApiReply): ApiError {
   const status = isStatus(body) ? withoutSecrets(body, request) : undefined;
   const seconds = status?.details?.retryAfterSeconds;
   return new ApiError({
@@ -49,7 +49,7 @@ function hasCause(status: Status | undefined, test: (cause: { reason?: string; f
   return Array.isArray(causes) && causes.some(test);
 }
 
-function hintFor(request: ApiRequest, code: number, status: Status | undefined): string | undefined {
+function hintFor(request: ResourceRequest, code: number, status: Status | undefined): string | undefined {
   const { verb, kind, subresource, patchType } = request;
   const message = status?.message ?? '';
   if (code === 404 && subresource && isUnknownPath(status)) {
@@ -78,12 +78,12 @@ function hintFor(request: ApiRequest, code: number, status: Status | undefined):
 }
 
 // A proxy's page may quote the request, so it is shown only when the request had no body to give away.
-function foreignHint(request: ApiRequest, body: unknown): string {
+function foreignHint(request: ResourceRequest, body: unknown): string {
   const shown = typeof body === 'string' && body !== '' && request.body === undefined;
   return `the reply is no Kubernetes Status, so a proxy may have sent it${shown ? `: ${body}` : ''}`;
 }
 
-function rbacHint({ verb, kind, namespace, subresource }: ApiRequest): string {
+function rbacHint({ verb, kind, namespace, subresource }: ResourceRequest): string {
   const resource = subresource ? `${kind.plural}/${subresource}` : kind.plural;
   const scope = namespace ? `in namespace "${namespace}"` : 'in a ClusterRole';
   return `RBAC must grant "${verb}" on "${resource}" of API group "${groupOf(kind.apiVersion)}" ${scope}`;

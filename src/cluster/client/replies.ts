@@ -1,5 +1,5 @@
 import { isRecord } from '../../model/json.js';
-import { UnreadPage, type ApiRequest, type WatchFrame } from '../../model/transport.js';
+import { UnreadPage, type ResourceRequest, type WatchFrame } from '../../model/transport.js';
 
 /** An object fresh from a transport: not frozen, and not yet seen by anyone else. */
 export interface RawObject {
@@ -15,7 +15,7 @@ export interface RawPage {
 }
 
 /** A successful reply: a page for a list, else an object. A delete may answer with a `Status` instead. */
-export type Body = RawPage | UnreadPage | RawObject | Record<string, unknown>;
+export type ReplyBody = RawPage | UnreadPage | RawObject | Record<string, unknown>;
 
 /** What a watch connection brings, short of an error. */
 export type Frame =
@@ -28,7 +28,7 @@ export function isRawObject(value: unknown): value is RawObject {
 }
 
 /** Throws unless `body` is what `request` asks for. A proxy's sign-in page must not pass for an empty list. */
-export function checkedBody({ verb }: ApiRequest, body: unknown): Body {
+export function checkedBody({ verb }: ResourceRequest, body: unknown): ReplyBody {
   if (body instanceof UnreadPage) return body;
   if (isRecord(body)) {
     if (verb !== 'list') {

@@ -1,12 +1,12 @@
 import type { Logger } from '../../model/logger.js';
-import type { ApiRequest } from '../../model/transport.js';
+import type { ResourceRequest } from '../../model/transport.js';
 import { withoutSecrets } from './redaction.js';
 
 /** After this many distinct warnings it starts afresh, so that memory stays bounded. */
 const REMEMBERED = 1_000;
 
 /** Hears one of the server's warnings about `request`. */
-export type WarningListener = (request: ApiRequest, text: string) => void;
+export type WarningListener = (request: ResourceRequest, text: string) => void;
 
 /** Logs each distinct warning once. The server gives them for a field that it drops, and for a deprecated API. */
 export function warningLogger(logger: Logger): WarningListener {

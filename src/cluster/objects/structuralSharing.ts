@@ -15,7 +15,7 @@ const SHORT = 10;
  * Key order plays no part, so a shared subtree has the order of `like`.
  * Whatever is not plain data, such as a `Date` from a `transform`, is neither entered nor frozen.
  */
-export function share<T>(value: T, like: unknown): T {
+export function freezeLike<T>(value: T, like: unknown): T {
   // An equal string is taken from `like` too, so that only one copy stays in memory.
   if (typeof value !== 'object' || value === null) return Object.is(value, like) ? (like as T) : value;
   if (value === like) return value;
@@ -28,7 +28,7 @@ function shareItems(items: unknown[], like: readonly unknown[] | undefined): rea
   let equal = like?.length === items.length;
   for (let index = 0; index < items.length; index++) {
     const other = like?.[index];
-    if (!Object.is((items[index] = share(items[index], other)), other)) equal = false;
+    if (!Object.is((items[index] = freezeLike(items[index], other)), other)) equal = false;
   }
   return equal ? like! : Object.freeze(items);
 }
@@ -44,7 +44,7 @@ function shareFields(fields: Fields, like: Fields | undefined): Fields {
     const field = fields[key];
     // Every other inherited field is a function, which equals no data, unless someone has polluted the prototype.
     const other = key === '__proto__' || polluted ? getField(like, key) : like?.[key];
-    if (typeof field === 'object' ? share(field, other) !== other : !Object.is(field, other)) equal = false;
+    if (typeof field === 'object' ? freezeLike(field, other) !== other : !Object.is(field, other)) equal = false;
     else if (typeof field === 'object' || (typeof field === 'string' && field.length > SHORT)) fields[key] = other;
   }
   return equal && Object.keys(like!).length === count ? like! : Object.freeze(fields);
@@ -57,7 +57,7 @@ function isPolluted(): boolean {
   return false;
 }
 
-/** A copy of the plain data in `value`, without its undefined fields, that {@link share} may use up. */
+/** A copy of the plain data in `value`, without its undefined fields, that {@link freezeLike} may use up. */
 export function freshCopy<T>(value: T): T {
   if (Array.isArray(value)) return value.map(freshCopy) as T;
   if (!isPlain(value)) return value;

@@ -1,5 +1,5 @@
 import type { KubeObject } from '../../model/object.js';
-import type { ApiRequest } from '../../model/transport.js';
+import type { ResourceRequest } from '../../model/transport.js';
 import type { RawObject } from '../client/replies.js';
 
 // A registered symbol, so that the ES module and the CommonJS build read each other's marks.
@@ -9,7 +9,7 @@ const PARTIAL = Symbol.for('rxkube.partial');
  * Gives `raw` the form that users see, short of freezing it: the kind's own `apiVersion` and `kind`, which list items
  * lack and `metadataOnly` replaces, and no `managedFields` unless they were asked for.
  */
-export function normalized(raw: RawObject, { kind, metadataOnly, dropManagedFields }: ApiRequest): KubeObject {
+export function normalized(raw: RawObject, { kind, metadataOnly, dropManagedFields }: ResourceRequest): KubeObject {
   const object = raw.kind === undefined ? { apiVersion: kind.apiVersion, kind: kind.kind, ...raw } : raw;
   object.apiVersion = kind.apiVersion;
   object.kind = kind.kind;

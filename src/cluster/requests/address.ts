@@ -1,6 +1,6 @@
 import { checkKind, type Kind } from '../../model/kind.js';
 import { aString, type Rule } from '../../model/options.js';
-import type { ApiRequest } from '../../model/transport.js';
+import type { ResourceRequest } from '../../model/transport.js';
 
 /** The rule for a name or a namespace. These values would address something else, so no object can have them. */
 export const aPathSegment: Rule = (value, label) => {
@@ -25,7 +25,7 @@ export function checkNoNamespace(where: string, kind: Kind, namespace: unknown):
  * Checks the name and namespace of `request`. Where it names an existing object of a cluster-scoped kind its namespace
  * is dropped, as kubectl does: a `Ref` that is made from a namespaced object's field often has one.
  */
-export function addressed(request: ApiRequest): ApiRequest {
+export function addressed(request: ResourceRequest): ResourceRequest {
   const { verb, kind, name, namespace, patchType } = request;
   checkKind(verb, kind);
   const where = `${patchType === 'apply' ? 'apply' : verb} ${kind.kind}`;

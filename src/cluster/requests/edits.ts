@@ -5,13 +5,13 @@ import { describeObject, type KubeObject } from '../../model/object.js';
 import { aFunction, anObject, checkOptions } from '../../model/options.js';
 import { holdsNull, isMerged, jsonPatchOf, mergePatchOf, type Difference } from '../../model/patches.js';
 import { isKubeObject } from '../../model/ref.js';
-import type { ApiRequest } from '../../model/transport.js';
+import type { ResourceRequest } from '../../model/transport.js';
 import type { Cluster } from '../cluster.js';
 import { mayBeTrimmed } from '../objects/wireObject.js';
 import { changesOf } from './recipe.js';
 import type { SendRequest } from './requester.js';
 import { writeRules, type WriteOptions } from './requestOptions.js';
-import { targetOf, writeFields } from './writes.js';
+import { writeFields, writeTargetOf } from './writes.js';
 
 /**
  * A cluster's `edit` and `patchStatus`. Both are guarded by resource version. That also keeps them off a later object of
@@ -43,7 +43,7 @@ export function editMethods(send: SendRequest): Pick<Cluster, 'edit' | 'patchSta
 
   /** A patch replaces a list whole, so one made from a trimmed copy would delete what the copy left out. */
   async function checkNothingHidden(
-    { kind, namespace, name }: ApiRequest,
+    { kind, namespace, name }: ResourceRequest,
     object: KubeObject,
     overwrites: readonly Difference[],
     options: WriteOptions,
@@ -79,13 +79,13 @@ export function editMethods(send: SendRequest): Pick<Cluster, 'edit' | 'patchSta
   return { edit, patchStatus };
 }
 
-function patchRequest(where: string, kind: Kind, object: KubeObject, options: WriteOptions): ApiRequest {
+function patchRequest(where: string, kind: Kind, object: KubeObject, options: WriteOptions): ResourceRequest {
   checkKind(where, kind);
   checkOptions(where, options, writeRules);
   // With no version the server would take the write unguarded.
   if (!isKubeObject(object) || !object.metadata.resourceVersion) {
     throw new TypeError(`${where}: expected an object that was read from the cluster, with its resourceVersion`);
   }
-  const { name, namespace } = targetOf(where, kind, object);
+  const { name, namespace } = writeTargetOf(where, kind, object);
   return { verb: 'patch', kind, namespace, name, ...writeFields(options) };
 }

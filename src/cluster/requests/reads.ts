@@ -2,14 +2,14 @@ import type { Kind } from '../../model/kind.js';
 import type { KubeObject } from '../../model/object.js';
 import { checkOptions } from '../../model/options.js';
 import { refOf, type Ref } from '../../model/ref.js';
-import type { ApiRequest } from '../../model/transport.js';
+import type { ResourceRequest } from '../../model/transport.js';
 import { isExpired, isMissingObject } from '../client/refusal.js';
 import type { Cluster } from '../cluster.js';
 import { listRequestsOf, pageRequest, selectionRules, type Received } from '../selection.js';
 import type { SendRequest } from './requester.js';
 import { getRules, requestRules, type GetOptions, type ListOptions, type RequestOptions } from './requestOptions.js';
 
-interface Page<T> {
+interface ListPage<T> {
   readonly metadata: { readonly continue?: string };
   readonly items: readonly T[];
 }
@@ -48,12 +48,12 @@ export function readMethods(send: SendRequest): Pick<Cluster, 'get' | 'list'> {
     return lists.flat(1) as Received<T, M>[];
   }
 
-  async function allPages<T>(request: ApiRequest, options: RequestOptions, restarts = 0): Promise<T[]> {
+  async function allPages<T>(request: ResourceRequest, options: RequestOptions, restarts = 0): Promise<T[]> {
     const objects: T[] = [];
     let token: string | undefined;
     try {
       do {
-        const page: Page<T> = await send(pageRequest(request, token), options);
+        const page: ListPage<T> = await send(pageRequest(request, token), options);
         for (const item of page.items) objects.push(item);
         token = page.metadata.continue;
       } while (token);

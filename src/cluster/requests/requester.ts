@@ -1,21 +1,21 @@
 import { firstValueFrom, retry, Subject } from 'rxjs';
 import { cloneJson, isRecord } from '../../model/json.js';
 import type { KubeObject } from '../../model/object.js';
-import type { ApiRequest } from '../../model/transport.js';
+import type { ResourceRequest } from '../../model/transport.js';
 import { after } from '../../rx/scheduling.js';
 import { whenAborted } from '../../rx/whenAborted.js';
 import { DEFAULT_TIMEOUT, failWhen, type ApiClient } from '../client/apiClient.js';
 import { isThrottled } from '../client/refusal.js';
-import type { Body, RawObject, RawPage } from '../client/replies.js';
+import type { RawObject, RawPage, ReplyBody } from '../client/replies.js';
 import type { Write } from '../internals.js';
-import { share } from '../objects/structuralSharing.js';
+import { freezeLike } from '../objects/structuralSharing.js';
 import { normalized } from '../objects/wireObject.js';
 import { addressed } from './address.js';
 import type { RequestOptions } from './requestOptions.js';
 import { failedWrite, finishedWrite } from './writeReport.js';
 
 /** Sends one request. `R` is the caller's knowledge of what its verb answers. */
-export type SendRequest = <R = unknown>(request: ApiRequest, options?: RequestOptions) => Promise<R>;
+export type SendRequest = <R = unknown>(request: ResourceRequest, options?: RequestOptions) => Promise<R>;
 
 const THROTTLE_RETRIES = 5;
 const THROTTLE_DELAY = 1000;
@@ -27,7 +27,7 @@ export class Requester {
 
   constructor(private readonly client: ApiClient) {}
 
-  readonly request: SendRequest = async <R>(given: ApiRequest, options: RequestOptions = {}) => {
+  readonly request: SendRequest = async <R>(given: ResourceRequest, options: RequestOptions = {}) => {
     const request = { ...addressed(given), body: bodyOf(given) };
     if (options.signal?.aborted) throw options.signal.reason;
     if (this.client.isClosed) throw this.client.closedError();
@@ -44,7 +44,10 @@ export class Requester {
     return reply as R;
   };
 
-  private exchange(request: ApiRequest, { signal, timeout = DEFAULT_TIMEOUT }: RequestOptions): Promise<Body> {
+  private exchange(
+    request: ResourceRequest,
+    { signal, timeout = DEFAULT_TIMEOUT }: RequestOptions,
+  ): Promise<ReplyBody> {
     const { client } = this;
     const deadline = client.scheduler.now() + timeout;
     return firstValueFrom(
@@ -68,7 +71,7 @@ export class Requester {
 }
 
 /** A copy of the body, so that neither the caller nor the transport can change the other's. */
-function bodyOf({ body, patchType }: ApiRequest): unknown {
+function bodyOf({ body, patchType }: ResourceRequest): unknown {
   const copy = cloneJson(body);
   if (patchType !== 'apply' || !isRecord(copy) || !isRecord(copy.metadata)) return copy;
   const { metadata } = copy;
@@ -80,14 +83,14 @@ function bodyOf({ body, patchType }: ApiRequest): unknown {
   return copy;
 }
 
-function received(body: Body, request: ApiRequest): unknown {
+function received(body: ReplyBody, request: ResourceRequest): unknown {
   if (request.verb === 'list') {
     const page = body as RawPage;
     let sibling: KubeObject | undefined;
-    const items = page.items.map((item) => (sibling = share(normalized(item, request), sibling)));
-    return Object.freeze({ metadata: share(page.metadata, undefined), items: Object.freeze(items) });
+    const items = page.items.map((item) => (sibling = freezeLike(normalized(item, request), sibling)));
+    return Object.freeze({ metadata: freezeLike(page.metadata, undefined), items: Object.freeze(items) });
   }
   const { kind, metadata } = body as Partial<RawObject>;
   const isObject = isRecord(metadata) && !(request.verb === 'delete' && kind === 'Status' && !metadata.name);
-  return share(isObject ? normalized(body as RawObject, request) : body, undefined);
+  return freezeLike(isObject ? normalized(body as RawObject, request) : body, undefined);
 }

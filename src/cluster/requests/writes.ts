@@ -5,7 +5,7 @@ import { manifest, type ManifestBody } from '../../model/manifest.js';
 import type { KubeObject } from '../../model/object.js';
 import { aBoolean, aName, anObject, checkOptions, oneOf, required } from '../../model/options.js';
 import { isKubeObject, refOf, type Ref } from '../../model/ref.js';
-import type { ApiRequest } from '../../model/transport.js';
+import type { ResourceRequest } from '../../model/transport.js';
 import { isMissingObject } from '../client/refusal.js';
 import type { Cluster } from '../cluster.js';
 import { aPathSegment, checkNoNamespace } from './address.js';
@@ -55,14 +55,14 @@ export function writeMethods(send: SendRequest): Pick<Cluster, 'create' | 'apply
     options: PatchOptions = {},
   ): Promise<T> {
     checkOptions('patch', options, { ...writeRules, strategic: aBoolean });
-    const { name, namespace, uid } = targetOf('patch', kind, ref);
+    const { name, namespace, uid } = writeTargetOf('patch', kind, ref);
     const content = guardedPatch(given, uid, options.strategic);
     return send({ verb: 'patch', kind, namespace, name, ...content, ...writeFields(options) }, options);
   }
 
   async function remove(kind: Kind, ref: Ref | KubeObject, options: DeleteOptions = {}): Promise<boolean> {
     checkOptions('delete', options, { ...requestRules, propagation: oneOf('Background', 'Foreground', 'Orphan') });
-    const { name, namespace, uid } = targetOf('delete', kind, ref);
+    const { name, namespace, uid } = writeTargetOf('delete', kind, ref);
     // Left to itself, the server orphans the pods of a Job or a ReplicationController.
     const propagationPolicy = options.propagation ?? 'Background';
     const body = { apiVersion: 'v1', kind: 'DeleteOptions', propagationPolicy, ...(uid && { preconditions: { uid } }) };
@@ -82,13 +82,13 @@ export function writeMethods(send: SendRequest): Pick<Cluster, 'create' | 'apply
 /** The parts of a request that follow from a write's options. */
 export function writeFields(
   { fieldManager, keepManagedFields }: WriteOptions,
-  query?: ApiRequest['query'],
-): Pick<ApiRequest, 'query' | 'dropManagedFields'> {
+  query?: ResourceRequest['query'],
+): Pick<ResourceRequest, 'query' | 'dropManagedFields'> {
   return { query: { ...(fieldManager && { fieldManager }), ...query }, dropManagedFields: !keepManagedFields };
 }
 
 /** Where a write goes and, when it is given an object, the uid that guards it. */
-export function targetOf(where: string, kind: Kind, target: Ref | KubeObject): Ref & { readonly uid?: string } {
+export function writeTargetOf(where: string, kind: Kind, target: Ref | KubeObject): Ref & { readonly uid?: string } {
   if (!isKubeObject(target)) return refOf(target);
   if (target.kind !== undefined && kind?.kind !== undefined && target.kind !== kind.kind) {
     throw new TypeError(`${where}: expected a ${kind.kind}, but the object's kind is ${target.kind}`);
@@ -101,7 +101,7 @@ function guardedPatch(
   patch: unknown,
   uid: string | undefined,
   strategic = false,
-): Pick<ApiRequest, 'patchType' | 'body'> {
+): Pick<ResourceRequest, 'patchType' | 'body'> {
   if (Array.isArray(patch)) {
     if (strategic) throw new TypeError('patch: option "strategic" is for a merge patch, not a JSON patch');
     return { patchType: 'json', body: uid ? [{ op: 'test', path: '/metadata/uid', value: uid }, ...patch] : patch };

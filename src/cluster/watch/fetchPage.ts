@@ -1,5 +1,5 @@
 import { map, type Observable } from 'rxjs';
-import { UnreadPage, type ApiRequest } from '../../model/transport.js';
+import { UnreadPage, type ResourceRequest } from '../../model/transport.js';
 import { DEFAULT_TIMEOUT, type ApiClient } from '../client/apiClient.js';
 import { checkedBody, type RawObject, type RawPage } from '../client/replies.js';
 
@@ -10,7 +10,7 @@ export type Page = ({ readonly version: string; readonly more?: undefined } | { 
 };
 
 /** Emits the page that `request` asks for. It is left unparsed if it can be, so that the next can be asked for first. */
-export function fetchPage(client: ApiClient, request: ApiRequest): Observable<Page> {
+export function fetchPage(client: ApiClient, request: ResourceRequest): Observable<Page> {
   function parsed({ token, read }: UnreadPage): RawObject[] {
     try {
       const { items, metadata } = checkedBody(request, read()) as RawPage;
@@ -34,7 +34,7 @@ export function fetchPage(client: ApiClient, request: ApiRequest): Observable<Pa
 }
 
 /** Emits the version at which the server would list now. */
-export function fetchVersion(client: ApiClient, list: ApiRequest): Observable<string> {
+export function fetchVersion(client: ApiClient, list: ResourceRequest): Observable<string> {
   // The field selector stays, since RBAC may allow one name only. A label selector would make the server search.
   const request = { ...list, query: { fieldSelector: list.query?.fieldSelector, limit: '1' }, metadataOnly: true };
   return client.send(request).pipe(
@@ -43,7 +43,7 @@ export function fetchVersion(client: ApiClient, list: ApiRequest): Observable<st
   );
 }
 
-function versionOf(client: ApiClient, request: ApiRequest, { metadata }: RawPage): string {
+function versionOf(client: ApiClient, request: ResourceRequest, { metadata }: RawPage): string {
   if (metadata.resourceVersion) return metadata.resourceVersion;
   throw client.failure(request, new Error('the list has no resource version, so it cannot be watched'));
 }

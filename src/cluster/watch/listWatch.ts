@@ -1,6 +1,6 @@
 import { catchError, defer, EMPTY, ignoreElements, map, merge, of, tap, type Observable } from 'rxjs';
 import { ApiError } from '../../model/errors/apiError.js';
-import type { ApiRequest } from '../../model/transport.js';
+import type { ResourceRequest } from '../../model/transport.js';
 import { runStates } from '../../rx/runStates.js';
 import { after } from '../../rx/scheduling.js';
 import type { ApiClient } from '../client/apiClient.js';
@@ -33,15 +33,15 @@ export type Notice =
       readonly delay: number;
     };
 
-type State =
+type ListWatchState =
   /** Asking for a page. `arrived` is the page before it, which is parsed and taken in while the server works on this one. */
   | { readonly name: 'listing'; readonly token?: string; readonly arrived?: Page }
   | { readonly name: 'watching'; readonly version: string }
   /** After silence or an outage, asking whether the server still has the history up to `version`. */
   | { readonly name: 'probing'; readonly version: string }
-  | { readonly name: 'waiting'; readonly delay: number; readonly then: State };
+  | { readonly name: 'waiting'; readonly delay: number; readonly then: ListWatchState };
 
-const LIST: State = { name: 'listing' };
+const LIST: ListWatchState = { name: 'listing' };
 
 /** A watch that the server ends sooner than this is backed off. */
 const SHORT_WATCH = 1000;
@@ -65,14 +65,14 @@ const PATIENCE = 3;
  */
 export function listWatch(
   client: ApiClient,
-  list: ApiRequest,
+  list: ResourceRequest,
   { backoff, idleTimeout }: WatchPlan,
   report: (notice: Notice) => void,
 ): Observable<never> {
   const { scheduler } = client;
   const pacing = new Pacing(backoff);
 
-  function step(state: State): Observable<State> {
+  function step(state: ListWatchState): Observable<ListWatchState> {
     switch (state.name) {
       case 'listing':
         return listing(state.token, state.arrived);
@@ -85,12 +85,12 @@ export function listWatch(
     }
   }
 
-  function listing(token: string | undefined, arrived: Page | undefined): Observable<State> {
+  function listing(token: string | undefined, arrived: Page | undefined): Observable<ListWatchState> {
     const takeIn = (page: Page): void => report({ type: 'page', items: page.takeItems() });
     const takeInArrived = (): void => arrived && takeIn(arrived);
     const next$ = fetchPage(client, pageRequest(list, token)).pipe(
       tap({ next: takeInArrived, error: takeInArrived }),
-      map((page): State => {
+      map((page): ListWatchState => {
         if (page.more !== undefined) return { name: 'listing', token: page.more, arrived: page };
         takeIn(page);
         report({ type: 'listed', version: page.version });
@@ -104,7 +104,7 @@ export function listWatch(
     );
   }
 
-  function watching(from: string): Observable<State> {
+  function watching(from: string): Observable<ListWatchState> {
     const request = watchRequest(list, from);
     const sentAt = scheduler.now();
     let openedAt: number | undefined;
@@ -115,10 +115,10 @@ export function listWatch(
       if (frame.type !== 'BOOKMARK') report(frame);
     };
     return watchConnection(client, request, idleTimeout, onFrame).pipe(
-      map((ending): State => {
+      map((ending): ListWatchState => {
         if (openedAt !== undefined) pacing.connected(scheduler.now() - openedAt);
-        const resume: State = { name: 'watching', version };
-        const probe: State = { name: 'probing', version };
+        const resume: ListWatchState = { name: 'watching', version };
+        const probe: ListWatchState = { name: 'probing', version };
         if (ending.type === 'error') {
           // Restoring etcd takes the server away. Its new history may pass our version before any silence is noticed.
           const wasAway = openedAt === undefined && !(ending.error instanceof ApiError && ending.error.code < 502);
@@ -134,9 +134,9 @@ export function listWatch(
   }
 
   // A restored etcd answers a watch from a version that it has not reached with 200 and silence.
-  function probing(version: string): Observable<State> {
+  function probing(version: string): Observable<ListWatchState> {
     return fetchVersion(client, list).pipe(
-      map((current): State => {
+      map((current): ListWatchState => {
         if (!isLower(current, version)) return { name: 'watching', version };
         report({ type: 'rewound' });
         return LIST;
@@ -145,18 +145,18 @@ export function listWatch(
     );
   }
 
-  function failed(error: unknown, retry: State): State {
+  function failed(error: unknown, retry: ListWatchState): ListWatchState {
     if (isExpired(error)) return setBack('expired', error, LIST);
     // This 429 greets the first watch of a new CRD.
     const starting = isThrottled(error) && /initializing/.test(error.message) && pacing.count('starting') < PATIENCE;
     return setBack(starting ? 'starting' : 'error', error, retry);
   }
 
-  function setBack(setback: Setback, error: unknown, then: State): State {
+  function setBack(setback: Setback, error: unknown, then: ListWatchState): ListWatchState {
     const { attempt, delay } = pacing.after(setback, error instanceof ApiError ? error.retryAfter : undefined);
     report({ type: 'setback', setback, error, attempt, delay });
     return delay === 0 ? then : { name: 'waiting', delay, then };
   }
 
-  return runStates<State>(LIST, (state) => defer(() => step(state)));
+  return runStates<ListWatchState>(LIST, (state) => defer(() => step(state)));
 }

@@ -2,9 +2,9 @@ import { deepFreeze } from '../../model/json.js';
 import type { ObjectErrorHandler } from '../../model/logger.js';
 import type { KubeObject, WatchEvent } from '../../model/object.js';
 import { localKeyOf, type Ref } from '../../model/ref.js';
-import type { ApiRequest, SpecReader } from '../../model/transport.js';
+import type { ResourceRequest, SpecReader } from '../../model/transport.js';
 import type { RawObject } from '../client/replies.js';
-import { share } from '../objects/structuralSharing.js';
+import { freezeLike } from '../objects/structuralSharing.js';
 import { normalized } from '../objects/wireObject.js';
 import { specReader } from './specReader.js';
 import { transformed, type Transform } from './transform.js';
@@ -28,7 +28,7 @@ export class ObjectCache {
   readonly readSpec: SpecReader | undefined;
 
   constructor(
-    private readonly request: ApiRequest,
+    private readonly request: ResourceRequest,
     private readonly transform: Transform | undefined,
     private readonly onObjectError: ObjectErrorHandler,
   ) {
@@ -90,7 +90,7 @@ export class ObjectCache {
     const received = normalized(raw, this.request);
     try {
       const object = this.transform ? transformed(deepFreeze(received), this.transform) : received;
-      return object && (this.sibling = share(object, previous ?? this.sibling));
+      return object && (this.sibling = freezeLike(object, previous ?? this.sibling));
     } catch (error) {
       this.onObjectError(error, received);
       // A throw must not look like a deletion. Nor may it hide one.

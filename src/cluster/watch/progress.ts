@@ -4,7 +4,7 @@ import type { KubeObject } from '../../model/object.js';
 import { localKeyOf } from '../../model/ref.js';
 import { matchesFields } from '../../model/selectors/fieldSelector.js';
 import { matches } from '../../model/selectors/labelSelector.js';
-import type { ApiRequest } from '../../model/transport.js';
+import type { ResourceRequest } from '../../model/transport.js';
 import type { Write } from '../internals.js';
 import type { ObjectCache } from './objectCache.js';
 
@@ -16,7 +16,7 @@ export class Progress {
   private readonly coming = new Map<string, KubeObject>();
 
   constructor(
-    private readonly list: ApiRequest,
+    private readonly list: ResourceRequest,
     private readonly cache: ObjectCache,
   ) {}
 

@@ -2,7 +2,7 @@ import { merge, Observable, ReplaySubject, takeUntil, type Subscriber } from 'rx
 import { KubeConfigError } from '../../model/errors/errors.js';
 import { withLogFields, type Logger } from '../../model/logger.js';
 import type { KubeObject, WatchEvent } from '../../model/object.js';
-import type { ApiRequest } from '../../model/transport.js';
+import type { ResourceRequest } from '../../model/transport.js';
 import { Sequencer } from '../../rx/sequencer.js';
 import type { ApiClient } from '../client/apiClient.js';
 import type { Connection, ConnectionState } from '../cluster.js';
@@ -23,8 +23,8 @@ export interface WatchListener {
 }
 
 /** One namespace of a watch. */
-interface Part {
-  readonly list: ApiRequest;
+interface NamespaceWatch {
+  readonly list: ResourceRequest;
   readonly cache: ObjectCache;
   readonly progress: Progress;
   readonly logger: Logger;
@@ -40,7 +40,7 @@ export class SharedWatch {
   private readonly members = new Map<Subscriber<never>, ErrorPolicy>();
   /** Replaced, never changed, so that an event goes to those who were there when it began. */
   private readers: readonly Subscriber<WatchEvent<KubeObject>>[] = [];
-  private readonly parts: readonly Part[];
+  private readonly parts: readonly NamespaceWatch[];
   /** A subscriber can cause an event while it is told of another. Queueing the second gives all the same order. */
   private readonly queue = new Sequencer();
   private readonly stopped$ = new ReplaySubject<void>(1);
@@ -121,7 +121,7 @@ export class SharedWatch {
     this.listener.onStop();
   }
 
-  private handle(part: Part, notice: Notice): void {
+  private handle(part: NamespaceWatch, notice: Notice): void {
     if (this.phase === 'stopped') return;
     switch (notice.type) {
       case 'ADDED':
@@ -154,7 +154,7 @@ export class SharedWatch {
     }
   }
 
-  private handleSetback(part: Part, { setback, error, attempt, delay }: Notice & { type: 'setback' }): void {
+  private handleSetback(part: NamespaceWatch, { setback, error, attempt, delay }: Notice & { type: 'setback' }): void {
     const { kind, backoff } = this.plan;
     if (setback === 'error') {
       if (error instanceof KubeConfigError || attempt >= backoff.maxAttempts) {
@@ -175,12 +175,12 @@ export class SharedWatch {
     this.setState(part, { state: 'retrying', error, delay, attempt });
   }
 
-  private setLive(part: Part): void {
+  private setLive(part: NamespaceWatch): void {
     if (part.connection.state === 'retrying') part.logger.info({}, 'watch is live again');
     if (part.connection.state !== 'live') this.setState(part, { state: 'live' });
   }
 
-  private setState(part: Part, state: ConnectionState): void {
+  private setState(part: NamespaceWatch, state: ConnectionState): void {
     part.connection = connectionOf(part.list, state);
     this.listener.onConnections();
   }
@@ -195,6 +195,6 @@ export class SharedWatch {
   }
 }
 
-function connectionOf({ kind, namespace }: ApiRequest, state: ConnectionState): Connection {
+function connectionOf({ kind, namespace }: ResourceRequest, state: ConnectionState): Connection {
   return Object.freeze({ kind, ...(namespace && { namespace }), ...state });
 }

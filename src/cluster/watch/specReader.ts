@@ -9,7 +9,7 @@ import { isRawObject } from '../client/replies.js';
  * Gives the very `spec` that `held` has for an object, when that was read from the same text, and parses any other. Most
  * updates change only the status, and a digest costs far less than parsing the spec and comparing the result.
  *
- * A digest lives as long as its spec. `share` keeps a fresh spec or puts an equal one in its place, so a digest is never
+ * A digest lives as long as its spec. `freezeLike` keeps a fresh spec or puts an equal one in its place, so a digest is never
  * wrong, and at worst missing.
  */
 export function specReader(held: (ref: Ref) => KubeObject | undefined): SpecReader {

@@ -1,6 +1,6 @@
 import { Observable, type Subscription } from 'rxjs';
 import { timedOut } from '../../model/errors/connectionError.js';
-import type { ApiRequest } from '../../model/transport.js';
+import type { ResourceRequest } from '../../model/transport.js';
 import { scheduleAfter } from '../../rx/scheduling.js';
 import { DEFAULT_TIMEOUT, type ApiClient } from '../client/apiClient.js';
 import type { Frame } from '../client/replies.js';
@@ -9,7 +9,7 @@ import type { Frame } from '../client/replies.js';
 export type Ending = { readonly type: 'ended' | 'idle' } | { readonly type: 'error'; readonly error: unknown };
 
 /** The request that watches what `list` lists, from `version`. Its random timeout keeps clients from reconnecting together. */
-export function watchRequest(list: ApiRequest, version: string): ApiRequest {
+export function watchRequest(list: ResourceRequest, version: string): ResourceRequest {
   const timeoutSeconds = String(300 + Math.floor(Math.random() * 301));
   return {
     ...list,
@@ -21,7 +21,7 @@ export function watchRequest(list: ApiRequest, version: string): ApiRequest {
 /** Sends one watch request, gives its frames to `onFrame`, and emits how it ended. It never errors. */
 export function watchConnection(
   client: ApiClient,
-  request: ApiRequest,
+  request: ResourceRequest,
   idleTimeout: number,
   onFrame: (frame: Frame) => void,
 ): Observable<Ending> {

@@ -1,7 +1,7 @@
 import { completeBackoff, DEFAULT_BACKOFF, type Backoff } from '../../model/backoff.js';
 import type { Kind } from '../../model/kind.js';
 import type { ObjectErrorHandler } from '../../model/logger.js';
-import type { ApiRequest } from '../../model/transport.js';
+import type { ResourceRequest } from '../../model/transport.js';
 import { listRequestsOf } from '../selection.js';
 import type { Transform } from './transform.js';
 import type { WatchOptions } from './watchOptions.js';
@@ -10,7 +10,7 @@ import type { WatchOptions } from './watchOptions.js';
 export interface WatchPlan {
   readonly kind: Kind;
   /** One for each connection. */
-  readonly lists: readonly ApiRequest[];
+  readonly lists: readonly ResourceRequest[];
   readonly backoff: Required<Backoff>;
   readonly idleTimeout: number;
   readonly transform: Transform | undefined;
@@ -21,7 +21,7 @@ const WATCH_BACKOFF = { ...DEFAULT_BACKOFF, initial: 800, max: 30_000, jitter: 0
 const IDLE_TIMEOUT = 90_000;
 
 /** The plan for checked `options`. Two watches whose plans are deeply equal can be one. */
-export function planOf(where: string, kind: Kind, options: WatchOptions): WatchPlan {
+export function watchPlanOf(where: string, kind: Kind, options: WatchOptions): WatchPlan {
   const { backoff, idleTimeout = IDLE_TIMEOUT, transform, onObjectError } = options;
   return {
     kind,

@@ -11,7 +11,7 @@ import type { Restart, Write } from '../internals.js';
 import { SharedStores } from './sharedStores.js';
 import { SharedWatch } from './sharedWatch.js';
 import { watchRules, type ErrorPolicy, type ReflectOptions, type WatchOptions } from './watchOptions.js';
-import { planOf, type WatchPlan } from './watchPlan.js';
+import { watchPlanOf, type WatchPlan } from './watchPlan.js';
 
 /** A cluster's open watches. Subscribers whose options are equal get the same one. */
 export class WatchPool {
@@ -36,13 +36,13 @@ export class WatchPool {
 
   readonly watch = ((kind: Kind, options: WatchOptions = {}) => {
     checkOptions('watch', options, watchRules);
-    return this.viewOf(planOf('watch', kind, options), options.onError, (watch) => watch.events$);
+    return this.viewOf(watchPlanOf('watch', kind, options), options.onError, (watch) => watch.events$);
   }) as Cluster['watch'];
 
   readonly reflect = ((kind: Kind, options: ReflectOptions = {}) => {
     checkOptions('reflect', options, { ...watchRules, ...storeRules });
     const store = { indexes: { ...options.indexes }, onObjectError: options.onObjectError };
-    return this.viewOf(planOf('reflect', kind, options), options.onError, (watch) => this.stores.of(watch, store));
+    return this.viewOf(watchPlanOf('reflect', kind, options), options.onError, (watch) => this.stores.of(watch, store));
   }) as Cluster['reflect'];
 
   cacheSizes(): { readonly kind: Kind; readonly size: number }[] {

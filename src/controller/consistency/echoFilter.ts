@@ -15,7 +15,7 @@ import type { Change } from '../../store/change.js';
  * statuses would not do. A default in the schema, or a `transform`, makes the stored one differ from the wanted one,
  * which is a hot loop; and a wanted status includes the conditions of others, whose arrival would be swallowed.
  */
-export class OwnChanges {
+export class EchoFilter {
   /** From the uid and version in a reply to the version that was written on, until the watches show the reply. */
   private readonly steps = new Map<string, string>();
   /** By uid; emits when the write is over. The writes to one primary go one after another. */

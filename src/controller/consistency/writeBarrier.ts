@@ -10,7 +10,7 @@ const LONGEST_WAIT = 5_000;
 
 // Tells whose run made a write. It holds no state between runs; and it is one for all controllers because Node 20
 // visits every AsyncLocalStorage for every Promise.
-const currentRun = new AsyncLocalStorage<{ readonly owner: OwnWrites; readonly key: string }>();
+const currentRun = new AsyncLocalStorage<{ readonly owner: WriteBarrier; readonly key: string }>();
 
 interface Unseen {
   count: number;
@@ -18,7 +18,7 @@ interface Unseen {
 }
 
 /** Remembers, for each key, the writes of its runs that some watch has yet to show. */
-export class OwnWrites {
+export class WriteBarrier {
   private readonly unseen = new Map<string, Unseen>();
   private readonly subscription = new Subscription();
   private readonly late = new Subject<Trigger>();

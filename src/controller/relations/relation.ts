@@ -38,7 +38,7 @@ export interface Linking {
 }
 
 /** The two directions of one relation. */
-export interface Link {
+export interface RelationLookups {
   /** Indexes the primaries. */
   readonly primaryIndex?: Mapper<KubeObject>;
   /** Indexes the other objects. */
@@ -57,7 +57,7 @@ export interface RelationParts {
   readonly kind: Kind;
   readonly watch: WatchOptions;
   readonly filter: ((change: Change<KubeObject>) => boolean) | undefined;
-  link(linking: Linking): Link;
+  link(linking: Linking): RelationLookups;
 }
 
 export const aRelation = satisfying(
@@ -81,7 +81,7 @@ export function relationOf<P, O>(
   return Object.freeze({ cluster, kind, '~relation': () => parts as O });
 }
 
-export function partsOf(relation: Relation<never, unknown>): RelationParts {
+export function relationPartsOf(relation: Relation<never, unknown>): RelationParts {
   return relation['~relation'](undefined as never) as RelationParts;
 }
 

@@ -14,7 +14,7 @@ import { mapToMany } from '../../rx/mapToMany.js';
 import { accessOf } from './access.js';
 import { followFile, type Reading } from './followFile.js';
 import { manageClusters } from './manageClusters.js';
-import { resolutionOf, type Entry } from './memberSource.js';
+import { resolutionOf, type MemberSource } from './memberSource.js';
 import { tellSkipped } from './roster.js';
 
 /** The options of {@link clustersFromKubeConfig}. */
@@ -69,7 +69,7 @@ export function clustersFromKubeConfig(
   const settings = { logger, scheduler, onSkipped: options.onSkipped };
   const file = { path: resolve(path), label: `kubeconfig ${resolve(path)}` };
 
-  function entriesOf(reading: Reading, isFirst: boolean): Entry[] {
+  function entriesOf(reading: Reading, isFirst: boolean): MemberSource[] {
     if (!reading.bytes) throw reading.error;
     const document = parseKubeConfig(reading.bytes, { label: file.label, folder: dirname(file.path) });
     const present = contextsOf(document);
@@ -104,7 +104,7 @@ export function clustersFromKubeConfig(
   );
 }
 
-function entryOf(document: KubeConfigDocument, context: string): Entry {
+function entryOf(document: KubeConfigDocument, context: string): MemberSource {
   const options = { context, allowExec: true, allowFiles: true };
   const resolution = resolutionOf(() => accessOf(document, options, versionOf(document, context)));
   return { name: context, id: context, labels: NO_LABELS, source: `The context "${context}"`, ...resolution };
@@ -113,6 +113,6 @@ function entryOf(document: KubeConfigDocument, context: string): Entry {
 // Only what this context uses, so that an edit elsewhere in the file leaves its connections alone.
 function versionOf({ contexts, clusters, users }: KubeConfigDocument, name: string): string {
   const context = contexts.get(name)!;
-  const sections = [context, clusters.get(context.text('cluster') ?? ''), users.get(context.text('user') ?? '')];
-  return JSON.stringify(sections.map((section) => section?.names().map((field) => [field, section.value(field)])));
+  const mappings = [context, clusters.get(context.text('cluster') ?? ''), users.get(context.text('user') ?? '')];
+  return JSON.stringify(mappings.map((mapping) => mapping?.names().map((field) => [field, mapping.value(field)])));
 }

@@ -10,7 +10,7 @@ import { aBoolean, aFunction, aName, checkOptions, listOf } from '../../model/op
 import { aSelector, type Selector } from '../../model/selectors/labelSelector.js';
 import { accessOf, type Access } from './access.js';
 import { manageClusters } from './manageClusters.js';
-import { resolutionOf, type Entry } from './memberSource.js';
+import { resolutionOf, type MemberSource } from './memberSource.js';
 
 /** The options of {@link clustersFromSecrets}. */
 export interface ClustersFromSecretsOptions {
@@ -75,8 +75,8 @@ export function clustersFromSecrets(
   }
 
   // Each snapshot holds every Secret, and only those that changed need parsing.
-  const entries = new WeakMap<Secret, Entry>();
-  function entryOf(secret: Secret): Entry {
+  const entries = new WeakMap<Secret, MemberSource>();
+  function entryOf(secret: Secret): MemberSource {
     const { uid, labels = Object.freeze({}) } = secret.metadata;
     const name = typeof namespace === 'string' ? nameOf(secret) : `${secret.metadata.namespace}/${nameOf(secret)}`;
     const entry = entries.get(secret) ?? {

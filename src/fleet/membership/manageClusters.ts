@@ -2,7 +2,7 @@ import { Observable, pipe, type OperatorFunction } from 'rxjs';
 import type { Cluster } from '../../cluster/cluster.js';
 import { Sequencer } from '../../rx/sequencer.js';
 import { shareLatest } from '../../rx/shareLatest.js';
-import type { Entry } from './memberSource.js';
+import type { MemberSource } from './memberSource.js';
 import { Roster, type FleetSettings } from './roster.js';
 
 /**
@@ -10,9 +10,9 @@ import { Roster, type FleetSettings } from './roster.js';
  * whenever the members or their labels change. Of entries with one name, the first counts. Subscribers share the
  * clusters, which are closed after the last one leaves or the source ends.
  */
-export function manageClusters(settings: FleetSettings): OperatorFunction<readonly Entry[], readonly Cluster[]> {
+export function manageClusters(settings: FleetSettings): OperatorFunction<readonly MemberSource[], readonly Cluster[]> {
   return pipe(
-    (source: Observable<readonly Entry[]>) =>
+    (source: Observable<readonly MemberSource[]>) =>
       new Observable<readonly Cluster[]>((subscriber) => {
         const roster = new Roster(settings);
         subscriber.add(() => roster.close());

@@ -2,7 +2,7 @@ import type { Labels } from '../../model/object.js';
 import type { Access } from './access.js';
 
 /** A cluster that a Secret or a context asks for, with the way to reach it or the reason why there is none. */
-export type Entry = {
+export type MemberSource = {
   readonly name: string;
   readonly labels: Labels;
   /** What asks for it, in messages: `Secret fleet/east-kubeconfig`. */

@@ -7,7 +7,7 @@ import { deepEqual } from '../../model/json.js';
 import type { Logger } from '../../model/logger.js';
 import type { Labels } from '../../model/object.js';
 import { isSameCluster, type Access } from './access.js';
-import type { Entry } from './memberSource.js';
+import type { MemberSource } from './memberSource.js';
 
 /** What the clusters of a fleet are made with. */
 export interface FleetSettings {
@@ -40,7 +40,7 @@ export class Roster {
   constructor(private readonly settings: FleetSettings) {}
 
   /** Opens, updates and closes clusters to match `entries`. Calls `emit` unless members and labels stay the same. */
-  update(entries: readonly Entry[], emit: (clusters: readonly Cluster[]) => void): void {
+  update(entries: readonly MemberSource[], emit: (clusters: readonly Cluster[]) => void): void {
     const before = this.#held;
     const held = new Map<string, Held>();
     const sources = new Map<string, string>();
@@ -48,7 +48,7 @@ export class Roster {
     const skipped: string[] = [];
     let relabelled = false;
 
-    const report = ({ id, name, source }: Entry, err: unknown, effect: string): void => {
+    const report = ({ id, name, source }: MemberSource, err: unknown, effect: string): void => {
       problems.set(id, messageOf(err));
       skipped.push(source);
       if (this.#problems.get(id) !== messageOf(err))

@@ -1,7 +1,7 @@
 import type { User } from '@kubernetes/client-node';
 import type { RequestOptions } from 'node:https';
 import type { KubeConfigLike } from '../../kubeconfig/kubeConfigSource.js';
-import type { Section } from '../../kubeconfig/mapping.js';
+import type { Mapping } from '../../kubeconfig/mapping.js';
 import { KubeConfigError, messageOf } from '../../model/errors/errors.js';
 import { cloneJson } from '../../model/json.js';
 import type { Credentials } from './credentials.js';
@@ -13,11 +13,11 @@ import type { Credentials } from './credentials.js';
 export type Provider = () => Promise<Credentials>;
 
 /** The provider for a `user` entry that has an `auth-provider`. */
-export function providerOf(user: Section): Provider {
+export function providerOf(user: Mapping): Provider {
   const label = user.labelOf('auth-provider');
-  const name = user.section('auth-provider').requiredText('name');
+  const name = user.mapping('auth-provider').requiredText('name');
   // client-node stores refreshed tokens in this object.
-  const authProvider = { name, config: cloneJson(user.section('auth-provider').value('config')) ?? {} };
+  const authProvider = { name, config: cloneJson(user.mapping('auth-provider').value('config')) ?? {} };
   let provider: Promise<Provider> | undefined;
   return async () => {
     provider ??= newKubeConfig(label).then((base) => providerFrom(base, { name: 'user', authProvider }, label));

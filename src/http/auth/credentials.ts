@@ -1,6 +1,6 @@
 import { defer, map, of, switchMap, type Observable, type SchedulerLike } from 'rxjs';
 import { bearer } from '../../kubeconfig/headerText.js';
-import { readRequired, textOf } from '../../kubeconfig/localFile.js';
+import { decodeText, readRequired } from '../../kubeconfig/localFile.js';
 import { pairProblem, readPem } from '../../kubeconfig/pem.js';
 import type { Profile } from '../../kubeconfig/profile.js';
 import type { UserSettings } from '../../kubeconfig/userSettings.js';
@@ -86,7 +86,7 @@ async function readPair(user: UserSettings): Promise<TlsMaterial> {
 
 async function readAuthorization({ tokenFile }: UserSettings, fallback?: string): Promise<string | undefined> {
   try {
-    return tokenFile ? bearer(textOf(await readRequired(tokenFile)), tokenFile.label) : fallback;
+    return tokenFile ? bearer(decodeText(await readRequired(tokenFile)), tokenFile.label) : fallback;
   } catch (error) {
     if (fallback === undefined) throw error;
     return fallback;

@@ -1,7 +1,7 @@
 import { constants } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
 import { defer, map, takeWhile, toArray, type Observable } from 'rxjs';
-import { UnreadPage, type ApiReply, type ApiRequest } from '../../model/transport.js';
+import { UnreadPage, type ApiReply, type ResourceRequest } from '../../model/transport.js';
 import { continueTokenIn } from './continueToken.js';
 import { parseJson } from './parseJson.js';
 import { parseObjects } from './parseObjects.js';
@@ -22,7 +22,7 @@ export function isSuccess({ statusCode = 0 }: IncomingMessage): boolean {
 export function readReply(
   response: IncomingMessage,
   authorization: string | undefined,
-  request: ApiRequest,
+  request: ResourceRequest,
 ): Observable<ApiReply> {
   const success = isSuccess(response);
   const limit = success ? constants.MAX_STRING_LENGTH : REFUSAL_LIMIT;
@@ -48,7 +48,7 @@ export function readReply(
   });
 }
 
-function successIn(bytes: Buffer, response: IncomingMessage, request: ApiRequest): unknown {
+function successIn(bytes: Buffer, response: IncomingMessage, request: ResourceRequest): unknown {
   function read(): unknown {
     const text = bytes.toString();
     const json = request.verb === 'list' ? parseObjects(text, (list) => list.items, request) : parseJson(text);

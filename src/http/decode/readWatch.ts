@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { map, startWith, throwError, type Observable } from 'rxjs';
-import type { ApiRequest, WatchFrame } from '../../model/transport.js';
+import type { ResourceRequest, WatchFrame } from '../../model/transport.js';
 import { decodeEvents } from './decodeEvents.js';
 import { isSuccess, readReply } from './readReply.js';
 import { bodyOf, notJson } from './responseBody.js';
@@ -9,7 +9,7 @@ import { bodyOf, notJson } from './responseBody.js';
 export function readWatch(
   response: IncomingMessage,
   authorization: string | undefined,
-  request: ApiRequest,
+  request: ResourceRequest,
 ): Observable<WatchFrame> {
   if (!isSuccess(response)) {
     return readReply(response, authorization, request).pipe(map((reply) => ({ type: 'REFUSED', reply })));

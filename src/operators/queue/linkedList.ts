@@ -1,8 +1,8 @@
 /** A value's place in a {@link LinkedList}. */
-export interface Link<T> {
+export interface ListNode<T> {
   readonly value: T;
-  previous: Link<T> | undefined;
-  next: Link<T> | undefined;
+  previous: ListNode<T> | undefined;
+  next: ListNode<T> | undefined;
 }
 
 /**
@@ -10,22 +10,22 @@ export interface Link<T> {
  * value steps over every value that was deleted before it.
  */
 export class LinkedList<T> {
-  private head: Link<T> | undefined;
-  private tail: Link<T> | undefined;
+  private head: ListNode<T> | undefined;
+  private tail: ListNode<T> | undefined;
 
   get first(): T | undefined {
     return this.head?.value;
   }
 
-  push(value: T): Link<T> {
-    const link: Link<T> = { value, previous: this.tail, next: undefined };
+  push(value: T): ListNode<T> {
+    const link: ListNode<T> = { value, previous: this.tail, next: undefined };
     if (this.tail) this.tail.next = link;
     else this.head = link;
     return (this.tail = link);
   }
 
   /** `link` must be in this list. */
-  remove({ previous, next }: Link<T>): void {
+  remove({ previous, next }: ListNode<T>): void {
     if (previous) previous.next = next;
     else this.head = next;
     if (next) next.previous = previous;

@@ -1,4 +1,4 @@
-import { LinkedList, type Link } from './linkedList.js';
+import { LinkedList, type ListNode } from './linkedList.js';
 
 /** While low-priority values wait, one of them goes after this many live ones. */
 const LIVE_PER_LOW = 9;
@@ -6,14 +6,14 @@ const LIVE_PER_LOW = 9;
 /** A waiting value's place in a {@link ReadyQueue}. */
 export interface Ticket<T> {
   readonly lane: Lane<T>;
-  readonly link: Link<T>;
+  readonly link: ListNode<T>;
 }
 
 interface Lane<T> {
   readonly level: Level<T>;
   readonly tenant: string;
   readonly values: LinkedList<T>;
-  turn: Link<Lane<T>> | undefined;
+  turn: ListNode<Lane<T>> | undefined;
 }
 
 interface Level<T> {

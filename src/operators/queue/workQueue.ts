@@ -28,9 +28,9 @@ export interface WorkQueueOptions<K> {
 }
 
 /** A key that has something to do. An idle key has no entry. */
-interface Entry<K> {
+interface ActiveKey<K> {
   readonly key: string | number;
-  state: State<K>;
+  state: KeyState<K>;
   /** The trigger of the next run. */
   trigger: K;
   failures: FailureStreak | undefined;
@@ -38,8 +38,8 @@ interface Entry<K> {
   replacing: boolean;
 }
 
-type State<K> =
-  | { readonly is: 'ready'; readonly ticket: Ticket<Entry<K>>; readonly since: number }
+type KeyState<K> =
+  | { readonly is: 'ready'; readonly ticket: Ticket<ActiveKey<K>>; readonly since: number }
   | Running<K>
   | { readonly is: 'backingOff' }
   | { readonly is: 'requeued'; readonly timer: Subscription }
@@ -50,7 +50,7 @@ type State<K> =
 
 interface Running<K> {
   readonly is: 'running';
-  readonly run: Run<Entry<K>>;
+  readonly run: Run<ActiveKey<K>>;
   readonly trigger: K;
   readonly attempt: number;
   readonly since: number;
@@ -68,12 +68,12 @@ const LOCKED = { is: 'locked' } as const;
  * state up to date first, and aborts and reports last.
  */
 export class WorkQueue<K> {
-  private readonly entries = new Map<string | number, Entry<K>>();
+  private readonly entries = new Map<string | number, ActiveKey<K>>();
   /** Aborted runs whose Promises have not settled. They hold no slot, but they lock their keys. */
   private readonly lingering = new Map<string | number, Running<K>>();
-  private readonly ready = new ReadyQueue<Entry<K>>();
+  private readonly ready = new ReadyQueue<ActiveKey<K>>();
   private readonly pump: Pump;
-  private readonly listener: RunListener<Entry<K>> = {
+  private readonly listener: RunListener<ActiveKey<K>> = {
     ended: (entry, result) => {
       const state = entry.state as Running<K>;
       if ('error' in result) this.fail(entry, state, result.error);
@@ -105,7 +105,7 @@ export class WorkQueue<K> {
     const key = this.options.key(trigger);
     const entry = this.entries.get(key);
     if (!entry) {
-      const created: Entry<K> = { key, state: LOCKED, trigger, failures: undefined, replacing: false };
+      const created: ActiveKey<K> = { key, state: LOCKED, trigger, failures: undefined, replacing: false };
       this.entries.set(key, created);
       return this.makeReady(created);
     }
@@ -168,7 +168,7 @@ export class WorkQueue<K> {
     return cutShort.map(({ trigger, attempt }) => ({ type: 'aborted', trigger, attempt }));
   }
 
-  private makeReady(entry: Entry<K>): void {
+  private makeReady(entry: ActiveKey<K>): void {
     if (this.lingering.has(entry.key)) return void (entry.state = LOCKED);
     const { holdUntil, onError } = this.options;
     if (!holdUntil) return this.enqueue(entry);
@@ -178,16 +178,16 @@ export class WorkQueue<K> {
     timer.add(hold$.subscribe({ error: onError, complete: () => timer.closed || this.enqueue(entry) }));
   }
 
-  private enqueue(entry: Entry<K>): void {
+  private enqueue(entry: ActiveKey<K>): void {
     const ticket = this.ready.add(entry, tenantOf(entry.trigger), isLowPriority(entry.trigger));
     entry.state = { is: 'ready', ticket, since: this.monitorTime() };
     this.pump.later();
     this.options.monitor?.({ type: 'queued', depth: this.ready.size });
   }
 
-  private startRun(entry: Entry<K>): void {
+  private startRun(entry: ActiveKey<K>): void {
     const { scheduler, timeout, monitor, work } = this.options;
-    const { ticket, since: queuedAt } = entry.state as State<K> & { is: 'ready' };
+    const { ticket, since: queuedAt } = entry.state as KeyState<K> & { is: 'ready' };
     const { trigger } = entry;
     const attempt = (entry.failures?.count ?? 0) + 1;
     const run = new Run(entry, this.listener);
@@ -201,7 +201,7 @@ export class WorkQueue<K> {
     if (this.phase !== 'stopped') run.start(() => work(trigger, attempt, run));
   }
 
-  private succeed(entry: Entry<K>, state: Running<K>, value: unknown): void {
+  private succeed(entry: ActiveKey<K>, state: Running<K>, value: unknown): void {
     const { trigger, attempt } = state;
     const requeueAfter = requeueDelayOf(value);
     entry.replacing = false;
@@ -220,7 +220,7 @@ export class WorkQueue<K> {
       this.report(value === undefined ? { type: 'done', trigger, attempt } : { type: 'done', trigger, attempt, value });
   }
 
-  private fail(entry: Entry<K>, state: Running<K>, error: unknown): void {
+  private fail(entry: ActiveKey<K>, state: Running<K>, error: unknown): void {
     const { trigger, attempt } = state;
     entry.replacing = false;
     const delay = this.phase === 'draining' ? undefined : this.failuresOf(entry).fail(error);
@@ -239,7 +239,7 @@ export class WorkQueue<K> {
     );
   }
 
-  private timeOut(entry: Entry<K>, state: Running<K>): void {
+  private timeOut(entry: ActiveKey<K>, state: Running<K>): void {
     const error = new DOMException(
       `The run took longer than its timeout of ${this.options.timeout} ms`,
       'TimeoutError',
@@ -247,7 +247,7 @@ export class WorkQueue<K> {
     if (this.abort(entry, state, error)) this.fail(entry, state, error);
   }
 
-  private supersede(entry: Entry<K>, state: Running<K>): void {
+  private supersede(entry: ActiveKey<K>, state: Running<K>): void {
     const { trigger, attempt } = state;
     if (!this.abort(entry, state, new DOMException('A new trigger superseded the run', 'AbortError'))) return;
     entry.trigger = mergeTriggers(trigger, entry.trigger);
@@ -258,7 +258,7 @@ export class WorkQueue<K> {
   }
 
   /** Returns false when a listener on the signal stopped the queue. */
-  private abort(entry: Entry<K>, state: Running<K>, reason: Error): boolean {
+  private abort(entry: ActiveKey<K>, state: Running<K>, reason: Error): boolean {
     // Set first, so that a trigger from such a listener does not abort the run a second time.
     entry.replacing = true;
     state.run.abort(reason);
@@ -275,23 +275,23 @@ export class WorkQueue<K> {
   }
 
   // A method of its own, so that the long-lived closure does not hold the error of its caller.
-  private failuresOf(entry: Entry<K>): FailureStreak {
+  private failuresOf(entry: ActiveKey<K>): FailureStreak {
     const { backoff, scheduler } = this.options;
     return (entry.failures ??= new FailureStreak(backoff, scheduler, () => this.makeReady(entry)));
   }
 
-  private forgetFailures(entry: Entry<K>): void {
+  private forgetFailures(entry: ActiveKey<K>): void {
     entry.failures?.end();
     entry.failures = undefined;
   }
 
-  private startAfresh(entry: Entry<K>, { triggeredAgain }: Running<K>): void {
+  private startAfresh(entry: ActiveKey<K>, { triggeredAgain }: Running<K>): void {
     this.forgetFailures(entry);
     if (triggeredAgain && this.phase !== 'draining') this.makeReady(entry);
     else this.drop(entry);
   }
 
-  private drop(entry: Entry<K>): void {
+  private drop(entry: ActiveKey<K>): void {
     if (entry.state.is === 'ready') this.ready.remove(entry.state.ticket);
     if ('timer' in entry.state) entry.state.timer?.unsubscribe();
     this.forgetFailures(entry);

@@ -13,7 +13,7 @@ export interface ServerObject extends Document {
 }
 
 /** The value at a path such as `spec.nodeName`. */
-export function valueAt(object: unknown, path: string): unknown {
+export function valueAtPath(object: unknown, path: string): unknown {
   return valueAtKeys(object, path.split('.'));
 }
 

@@ -4,7 +4,7 @@ const SUFFIX_LENGTH = 5;
 const LONGEST_PREFIX = 63 - SUFFIX_LENGTH;
 
 /** A 32-bit number that looks random and depends on `text` alone: FNV-1a, with MurmurHash3's final mix. */
-export function hashOf(text: string): number {
+export function hashOfSeed(text: string): number {
   let hash = 0x811c9dc5;
   for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
   hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
@@ -14,7 +14,7 @@ export function hashOf(text: string): number {
 
 /** A version 4 UUID that depends on `text` alone. */
 export function uidOf(text: string): string {
-  const hex = [0, 1, 2, 3].map((part) => hashOf(`${part} ${text}`).toString(16).padStart(8, '0')).join('');
+  const hex = [0, 1, 2, 3].map((part) => hashOfSeed(`${part} ${text}`).toString(16).padStart(8, '0')).join('');
   return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})/, '$1-$2-4$3-a$4-');
 }
 
@@ -35,7 +35,7 @@ export class Identifiers {
   /** The next name for `generateName: prefix` in `scope`. */
   name(scope: string, prefix: string): string {
     let name = prefix.slice(0, LONGEST_PREFIX);
-    let hash = hashOf(this.next(`name ${scope} ${prefix}`));
+    let hash = hashOfSeed(this.next(`name ${scope} ${prefix}`));
     for (let i = 0; i < SUFFIX_LENGTH; i++, hash = Math.floor(hash / NAME_ALPHABET.length)) {
       name += NAME_ALPHABET[hash % NAME_ALPHABET.length];
     }

@@ -2,7 +2,7 @@ import { asyncScheduler, Observable, type SchedulerLike } from 'rxjs';
 import { cloneJson } from '../../model/json.js';
 import type { KubeObject } from '../../model/object.js';
 import { timestampOf } from '../../model/timestamps.js';
-import type { ApiReply, ApiRequest, WatchFrame } from '../../model/transport.js';
+import type { ApiReply, ResourceRequest, WatchFrame } from '../../model/transport.js';
 import type { Client, Controller } from './controllers/controller.js';
 import { definitionController } from './controllers/definitions.js';
 import { GarbageCollector } from './controllers/garbageCollector.js';
@@ -11,7 +11,7 @@ import type { ServerObject } from './document.js';
 import { Identifiers } from './identifiers.js';
 import { Registry } from './kinds/registry.js';
 import { Refusal } from './refusal.js';
-import { callOf, type Call, type State } from './server/call.js';
+import { callOf, type Call, type ServerState } from './server/call.js';
 import { remove } from './server/delete.js';
 import { get, list, present } from './server/read.js';
 import { seed } from './server/seed.js';
@@ -37,7 +37,7 @@ export interface MemoryServerOptions {
  */
 export class MemoryServer {
   readonly scheduler: SchedulerLike;
-  private readonly state: State;
+  private readonly state: ServerState;
   private readonly watches: Watches;
   private readonly collector: GarbageCollector | undefined;
   private readonly controllers: Controller[];
@@ -82,7 +82,7 @@ export class MemoryServer {
   }
 
   /** Answers any request but a watch. The reply is the caller's own copy. */
-  handle(request: ApiRequest): ApiReply {
+  handle(request: ResourceRequest): ApiReply {
     const reply = cloneJson(this.answer(request));
     try {
       // The list grows as the controllers write.
@@ -95,7 +95,7 @@ export class MemoryServer {
   }
 
   /** Opens a watch for each subscriber. */
-  watch(request: ApiRequest): Observable<WatchFrame> {
+  watch(request: ResourceRequest): Observable<WatchFrame> {
     return new Observable((subscriber) => {
       try {
         subscriber.add(this.watches.open(callOf(this.state, request), subscriber));
@@ -118,7 +118,7 @@ export class MemoryServer {
     this.state.storage.expire();
   }
 
-  private answer(request: ApiRequest): ApiReply {
+  private answer(request: ResourceRequest): ApiReply {
     try {
       return dispatch(callOf(this.state, { ...request, body: cloneJson(request.body) }));
     } catch (error) {

@@ -1,6 +1,6 @@
 import { cloneJson, deepFreeze } from '../../model/json.js';
-import type { ApiRequest } from '../../model/transport.js';
-import { valueAt } from './document.js';
+import type { ResourceRequest } from '../../model/transport.js';
+import { valueAtPath } from './document.js';
 
 /**
  * A request that was sent to an in-memory cluster. `patchType`, `query` and `body` are not enumerable: `toEqual`
@@ -22,9 +22,9 @@ export interface RecordedRequest {
 }
 
 /** A frozen record of `request` as it is now. */
-export function recordOfRequest(request: ApiRequest): RecordedRequest {
+export function recordOfRequest(request: ResourceRequest): RecordedRequest {
   const { verb, kind, namespace, subresource, patchType, query = {}, body } = request;
-  const name = request.name ?? (verb === 'create' ? valueAt(body, 'metadata.name') : undefined);
+  const name = request.name ?? (verb === 'create' ? valueAtPath(body, 'metadata.name') : undefined);
   const shown = cloneJson({ verb, kind: kind.kind, namespace, name, subresource });
   const hidden = deepFreeze(cloneJson({ patchType, query, body }));
   for (const [key, value] of Object.entries(hidden)) Object.defineProperty(shown, key, { value });

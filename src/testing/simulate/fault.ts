@@ -7,7 +7,7 @@ export interface Moment {
 }
 
 /** The objects of one kind in one cluster. */
-export interface Watched {
+export interface WatchedKind {
   readonly cluster: string;
   readonly kind: string;
 }
@@ -23,13 +23,13 @@ export type Strike = { readonly at: Moment } & (
 );
 
 /** A fault that holds for a whole run. */
-export type Condition = { readonly at?: undefined } & (
+export type LastingFault = { readonly at?: undefined } & (
   | { readonly type: 'restart' }
-  | { readonly type: 'lateWatch'; readonly watched: Watched; readonly delay: number }
+  | { readonly type: 'lateWatch'; readonly watched: WatchedKind; readonly delay: number }
   | { readonly type: 'slowNetwork'; readonly longest: number; readonly seed: string }
 );
 
-export type Fault = Strike | Condition;
+export type Fault = Strike | LastingFault;
 
 /** How long downtime, broken watches and an outage last. It is longer than a leader's Lease. */
 export const DURATION = 20_000;

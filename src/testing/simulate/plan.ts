@@ -1,5 +1,5 @@
 import { deepEqual } from '../../model/json.js';
-import type { Fault, Moment, Watched } from './fault.js';
+import type { Fault, Moment, WatchedKind } from './fault.js';
 import { pick, seededRandom, type Random } from './random.js';
 import type { SimulationOptions } from './simulationOptions.js';
 
@@ -7,7 +7,7 @@ import type { SimulationOptions } from './simulationOptions.js';
 export interface TargetWrite {
   readonly at: Moment;
   /** Set for a `create`. */
-  readonly creates: Watched | undefined;
+  readonly creates: WatchedKind | undefined;
   /** It comes straight after another of the operator's. */
   readonly follows: boolean;
 }
@@ -18,7 +18,7 @@ export interface Targets {
   readonly writes: TargetWrite[];
   /** The workload's first write of each instant. */
   readonly actions: Moment[];
-  readonly watched: Watched[];
+  readonly watched: WatchedKind[];
   readonly clusters: readonly string[];
 }
 
@@ -54,7 +54,7 @@ function systematicRuns({ writes, actions, watched, clusters }: Targets, hasFake
   const moments = writes.map(({ at }) => at);
   // A crash before a write leaves what a crash after the one before leaves, unless a fake is changed between them.
   const openings = writes.filter(({ follows }) => hasFakes || !follows).map(({ at }) => at);
-  const creates = (kind: Watched): Moment[] =>
+  const creates = (kind: WatchedKind): Moment[] =>
     writes.filter((write) => deepEqual(write.creates, kind)).map(({ at }) => at);
   return [
     [{ type: 'restart' }],
@@ -118,7 +118,7 @@ function mixedRun({ writes, actions, watched, clusters }: Targets, seed: string,
   return [slow, ...draws.flat()].filter(isOn);
 }
 
-function lateWatch(watched: Watched, delay: number): Fault {
+function lateWatch(watched: WatchedKind, delay: number): Fault {
   return { type: 'lateWatch', watched, delay };
 }
 

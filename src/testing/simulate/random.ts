@@ -1,4 +1,4 @@
-import { hashOf } from '../memory/identifiers.js';
+import { hashOfSeed } from '../memory/identifiers.js';
 
 /** Gives numbers from 0 up to 1, as `Math.random` does. */
 export type Random = () => number;
@@ -6,7 +6,7 @@ export type Random = () => number;
 /** A stream of numbers that depends on `seed` alone. */
 export function seededRandom(seed: string): Random {
   let count = 0;
-  return () => hashOf(`${count++} ${seed}`) / 2 ** 32;
+  return () => hashOfSeed(`${count++} ${seed}`) / 2 ** 32;
 }
 
 /** One of `choices`, which must not be empty. */

@@ -1,16 +1,16 @@
-import type { ApiRequest } from '../../../model/transport.js';
+import type { ResourceRequest } from '../../../model/transport.js';
 import type { ServerObject } from '../document.js';
 import { collectionOf } from '../kinds/makeResource.js';
-import type { State } from '../server/call.js';
+import type { ServerState } from '../server/call.js';
 import type { Commit } from '../server/storage.js';
 
 /** One of the control plane's own controllers. It hears of every change, in order, before the request is answered. */
 export type Controller = (commit: Commit) => void;
 
 /** How a controller reads and writes. */
-export interface Client extends State {
+export interface Client extends ServerState {
   /** Sends a request about a stored object. A refusal changes nothing, and is dropped. */
-  send(object: ServerObject, request: Omit<ApiRequest, 'kind' | 'namespace' | 'name'>): void;
+  send(object: ServerObject, request: Omit<ResourceRequest, 'kind' | 'namespace' | 'name'>): void;
 }
 
 /** The stored version of `object`, unless it is gone or another has its name. */
@@ -23,7 +23,7 @@ export function patchMetadata(client: Client, object: ServerObject, metadata: ob
   client.send(object, { verb: 'patch', patchType: 'merge', body: { metadata } });
 }
 
-export function removeFinalizer(client: Client, object: ServerObject, finalizer: string): void {
+export function dropFinalizer(client: Client, object: ServerObject, finalizer: string): void {
   patchMetadata(client, object, { finalizers: object.metadata.finalizers?.filter((each) => each !== finalizer) });
 }
 

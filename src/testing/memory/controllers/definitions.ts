@@ -1,7 +1,7 @@
 import { deepEqual } from '../../../model/json.js';
 import type { Document, ServerObject } from '../document.js';
 import { CLEANUP_FINALIZER, collectionDefinedBy, DEFINITIONS } from '../kinds/definition.js';
-import { deleteObject, latestOf, removeFinalizer, type Client, type Controller } from './controller.js';
+import { deleteObject, dropFinalizer, latestOf, type Client, type Controller } from './controller.js';
 
 const ESTABLISHED = [
   { type: 'NamesAccepted', status: 'True', reason: 'NoConflicts', message: 'no conflicts found' },
@@ -29,7 +29,7 @@ export function definitionController(client: Client, endWatches: (collection: st
     const known = registry.definitionOf(collection);
     const definition = known && latestOf(client, known);
     if (definition?.metadata.deletionTimestamp && storage.list(collection).length === 0) {
-      removeFinalizer(client, definition, CLEANUP_FINALIZER);
+      dropFinalizer(client, definition, CLEANUP_FINALIZER);
     }
   }
 

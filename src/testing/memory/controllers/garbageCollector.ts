@@ -3,7 +3,7 @@ import type { OwnerReference } from '../../../model/object.js';
 import type { ServerObject } from '../document.js';
 import { FOREGROUND, ORPHAN } from '../server/delete.js';
 import type { Commit } from '../server/storage.js';
-import { deleteObject, latestOf, patchMetadata, removeFinalizer, type Client } from './controller.js';
+import { deleteObject, dropFinalizer, latestOf, patchMetadata, type Client } from './controller.js';
 
 /** `waiting` is an owner that is being deleted in the foreground. One of a kind that is not served counts as `alive`. */
 type OwnerState = 'alive' | 'waiting' | 'gone';
@@ -72,7 +72,7 @@ export class GarbageCollector {
       const ownerReferences = ownersOf(dependent).filter(({ uid }) => uid !== owner.metadata.uid);
       patchMetadata(this.client, dependent, { ownerReferences });
     }
-    removeFinalizer(this.client, owner, ORPHAN);
+    dropFinalizer(this.client, owner, ORPHAN);
   }
 
   /** Lets an owner that is being deleted in the foreground go, once no dependent blocks it. */
@@ -82,7 +82,7 @@ export class GarbageCollector {
     const blocks = ({ uid, blockOwnerDeletion }: OwnerReference): unknown =>
       uid === owner.metadata.uid && blockOwnerDeletion;
     if (!this.dependentsOf(owner).some((dependent) => ownersOf(dependent).some(blocks))) {
-      removeFinalizer(this.client, owner, FOREGROUND);
+      dropFinalizer(this.client, owner, FOREGROUND);
     }
   }
 

@@ -1,6 +1,6 @@
 import { concatMap, defer, filter, first, of, Subject, takeUntil, tap, throwError, type Observable } from 'rxjs';
-import { aBoolean, aCount, aDuration, aDelay, aNumber, aString, checkOptions } from '../../../model/options.js';
-import type { ApiReply, ApiRequest, Transport } from '../../../model/transport.js';
+import { aBoolean, aCount, aDelay, aDuration, aNumber, aString, checkOptions } from '../../../model/options.js';
+import type { ApiReply, ResourceRequest, Transport } from '../../../model/transport.js';
 import type { MemoryServer } from '../memoryServer.js';
 import { memoryTransport } from '../memoryTransport.js';
 import { recordOfRequest, type RecordedRequest } from '../recordedRequest.js';
@@ -11,13 +11,13 @@ import { predicateOf, type RequestMatch } from './requestMatch.js';
 
 type Matches = (request: RecordedRequest) => boolean;
 
-type Fault =
+type FaultRule =
   | { readonly type: 'fail'; readonly reply: () => ApiReply }
   | { readonly type: 'loseReply' | 'hang' | 'outage' }
   | { readonly type: 'delayEvents'; readonly delay: number };
 
 /** A fault in force. One whose `left` is 0 strikes no more, but a `hang` keeps what it holds. */
-type Active = Fault & { readonly matches: Matches; left: number };
+type Active = FaultRule & { readonly matches: Matches; left: number };
 
 const aCode = aNumber((code) => Number.isInteger(code) && code >= 400 && code <= 599, 'an HTTP code from 400 to 599');
 
@@ -31,7 +31,7 @@ export function faultyTransport(
   const undone$ = new Subject<void>();
   const drops$ = new Subject<{ readonly matches: Matches; readonly cleanly?: boolean }>();
 
-  function add(where: string, fault: Fault, match?: RequestMatch, options: FaultOptions = {}): Undo {
+  function add(where: string, fault: FaultRule, match?: RequestMatch, options: FaultOptions = {}): Undo {
     checkOptions(where, options, { times: aCount });
     const added = { ...fault, matches: predicateOf(where, match), left: options.times ?? Infinity };
     active.add(added);
@@ -62,7 +62,7 @@ export function faultyTransport(
     }
   }
 
-  function recorded<T>(request: ApiRequest, work: (record: RecordedRequest) => Observable<T>): Observable<T> {
+  function recorded<T>(request: ResourceRequest, work: (record: RecordedRequest) => Observable<T>): Observable<T> {
     return defer(() => {
       const record = recordOfRequest(request);
       onRequest(record);

@@ -1,17 +1,17 @@
 import { deepEqual, isRecord } from '../../../model/json.js';
 import type { Schema } from '../schema/schema.js';
-import { fieldSet, SELF, type FieldSet } from './fieldSet.js';
+import { fieldSet, SELF, type OwnedFields } from './fieldSet.js';
 import { partsOf, type Part } from './parts.js';
 
 /** How two values differ. */
 export interface Comparison {
   /** The paths that were added or got another value. */
-  readonly changed?: FieldSet;
-  readonly removed?: FieldSet;
+  readonly changed?: OwnedFields;
+  readonly removed?: OwnedFields;
 }
 
 /** The paths that a manager owns by applying `value`. */
-export function fieldsOf(value: unknown, schema: Schema, self = false): FieldSet {
+export function fieldsOf(value: unknown, schema: Schema, self = false): OwnedFields {
   const parts = partsOf(value, schema);
   if (!parts || (parts.size === 0 && isRecord(value))) return SELF;
   return fieldSet(self, parts.keys(), (step) => {

@@ -5,7 +5,7 @@ import { isRecord } from '../../../model/json.js';
  * into a list merged by key, `v:"a"` into a set. A node is itself in the set when it has no keys, or has `.`.
  * `undefined` is the empty set.
  */
-export type FieldSet = FieldNode | undefined;
+export type OwnedFields = FieldNode | undefined;
 
 export interface FieldNode {
   readonly [step: string]: FieldNode;
@@ -22,17 +22,17 @@ export function isFieldSet(value: unknown): boolean {
 }
 
 /** Whether the current path is in the set. */
-export function hasSelf(set: FieldSet): boolean {
+export function hasSelf(set: OwnedFields): boolean {
   return set !== undefined && ('.' in set || Object.keys(set).length === 0);
 }
 
 /** The steps that lead further into the set. */
-export function stepsOf(set: FieldSet): string[] {
+export function stepsOf(set: OwnedFields): string[] {
   return set ? Object.keys(set).filter((step) => step !== '.') : [];
 }
 
 /** Builds a set from the current path, if `self`, and what `below` gives for each step. */
-export function fieldSet(self: boolean, steps: Iterable<string>, below: (step: string) => FieldSet): FieldSet {
+export function fieldSet(self: boolean, steps: Iterable<string>, below: (step: string) => OwnedFields): OwnedFields {
   let node: Record<string, FieldNode> | undefined;
   for (const step of steps) {
     const child = below(step);
@@ -41,36 +41,36 @@ export function fieldSet(self: boolean, steps: Iterable<string>, below: (step: s
   return node ?? (self ? SELF : undefined);
 }
 
-export function union(a: FieldSet, b: FieldSet): FieldSet {
+export function union(a: OwnedFields, b: OwnedFields): OwnedFields {
   if (!a || !b) return a ?? b;
   const steps = new Set([...stepsOf(a), ...stepsOf(b)]);
   return fieldSet(hasSelf(a) || hasSelf(b), steps, (step) => union(a[step], b[step]));
 }
 
-export function intersection(a: FieldSet, b: FieldSet): FieldSet {
+export function intersection(a: OwnedFields, b: OwnedFields): OwnedFields {
   if (!a || !b) return undefined;
   return fieldSet(hasSelf(a) && hasSelf(b), stepsOf(a), (step) => intersection(a[step], b[step]));
 }
 
-export function difference(a: FieldSet, b: FieldSet): FieldSet {
+export function difference(a: OwnedFields, b: OwnedFields): OwnedFields {
   if (!a || !b) return a;
   return fieldSet(hasSelf(a) && !hasSelf(b), stepsOf(a), (step) => difference(a[step], b[step]));
 }
 
 /** `a` without the paths of `b` and all that lies below them. */
-export function withoutSubtrees(a: FieldSet, b: FieldSet): FieldSet {
+export function withoutSubtrees(a: OwnedFields, b: OwnedFields): OwnedFields {
   if (!a || !b) return a;
   return hasSelf(b) ? undefined : fieldSet(hasSelf(a), stepsOf(a), (step) => withoutSubtrees(a[step], b[step]));
 }
 
 /** The set of paths such as `metadata.labels`. */
-export function setOfPaths(paths: readonly string[]): FieldSet {
+export function setOfPaths(paths: readonly string[]): OwnedFields {
   const sets = paths.map((path) => path.split('.').reduceRight((below, name) => ({ [`f:${name}`]: below }), SELF));
-  return sets.reduce<FieldSet>(union, undefined);
+  return sets.reduce<OwnedFields>(union, undefined);
 }
 
 /** The paths as the server's messages give them, and in its order: `.spec.containers[name="a"].image`. */
-export function pathsOf(set: FieldSet, prefix = ''): string[] {
+export function pathsOf(set: OwnedFields, prefix = ''): string[] {
   const steps = stepsOf(set).sort();
   return [
     ...steps.filter((step) => hasSelf(set![step])).map((step) => prefix + stepText(step)),

@@ -1,14 +1,14 @@
 import type { ManagedFieldsEntry } from '../../../model/object.js';
 import { Refusal } from '../refusal.js';
-import { pathsOf, type FieldSet } from './fieldSet.js';
+import { pathsOf, type OwnedFields } from './fieldSet.js';
 
 /** An entry of `managedFields`, which may own nothing for the moment. */
 export interface Manager extends ManagedFieldsEntry {
-  readonly fieldsV1?: FieldSet;
+  readonly fieldsV1?: OwnedFields;
 }
 
 /** Tells managers apart. One that applies is the same in every API version; one that updates is not. */
-export function identityOf({ manager, operation, apiVersion, subresource }: ManagedFieldsEntry): string {
+export function managerIdOf({ manager, operation, apiVersion, subresource }: ManagedFieldsEntry): string {
   return JSON.stringify({
     manager,
     operation,
@@ -28,7 +28,7 @@ export function entriesOf(managers: readonly Manager[]): Manager[] | undefined {
 /** The refusal of an apply that would change `fieldsV1` of each of these managers. */
 export function applyConflict(losers: readonly Manager[]): Refusal {
   const conflicts = losers
-    .toSorted((a, b) => (identityOf(a) < identityOf(b) ? -1 : 1))
+    .toSorted((a, b) => (managerIdOf(a) < managerIdOf(b) ? -1 : 1))
     .map((loser) => ({ who: describe(loser), paths: pathsOf(loser.fieldsV1) }));
   const causes = conflicts.flatMap(({ who, paths }) =>
     paths.map((field) => ({ reason: 'FieldManagerConflict', message: `conflict with ${who}`, field })),

@@ -1,5 +1,5 @@
 import type { Schema } from '../schema/schema.js';
-import { assemble, partsOf, takeApart, type Entry } from './parts.js';
+import { assemble, partsOf, takeApart, type NamedPart } from './parts.js';
 
 /** `live` with `applied` laid over it, as server-side apply merges them. Neither is changed. */
 export function merge(live: unknown, applied: unknown, schema: Schema): unknown {
@@ -9,12 +9,12 @@ export function merge(live: unknown, applied: unknown, schema: Schema): unknown 
   const given = partsOf(applied, schema);
   if (!given) return applied;
 
-  const waiting = [...given].map(([step, part]): Entry => {
+  const waiting = [...given].map(([step, part]): NamedPart => {
     const old = kept.get(step);
     return [step, old ? { ...part, value: merge(old.value, part.value, old.schema) } : part];
   });
   // The applied parts keep their order. Each of the others stays behind the shared one that it followed.
-  const merged: Entry[] = [];
+  const merged: NamedPart[] = [];
   for (const entry of takeApart(live, schema)!) {
     const nextShared = waiting.findIndex(([step]) => kept.has(step));
     if (!given.has(entry[0])) merged.push(entry);

@@ -2,20 +2,28 @@ import { deepEqual } from '../../../model/json.js';
 import { withMetadata, type ServerObject } from '../document.js';
 import type { Schema } from '../schema/schema.js';
 import { compare, fieldsOf, type Comparison } from './compare.js';
-import { difference, intersection, isFieldSet, setOfPaths, union, withoutSubtrees, type FieldSet } from './fieldSet.js';
-import { applyConflict, entriesOf, identityOf, type Manager } from './managers.js';
+import {
+  difference,
+  intersection,
+  isFieldSet,
+  setOfPaths,
+  union,
+  withoutSubtrees,
+  type OwnedFields,
+} from './fieldSet.js';
+import { applyConflict, entriesOf, managerIdOf, type Manager } from './managers.js';
 import { merge } from './merge.js';
 import { misfitsOf } from './misfits.js';
 import { prune } from './prune.js';
 
 /** Who writes, when, and through which endpoint. */
-export interface Writer {
+export interface FieldWriter {
   readonly manager: string;
   readonly subresource?: string;
   readonly time: string;
   readonly schema: Schema;
   /** The fields that this endpoint does not write, such as `status` for the object itself. */
-  readonly ignored: FieldSet;
+  readonly ignored: OwnedFields;
   /** An object with nothing set: what a new one is compared with. */
   readonly blank: ServerObject;
 }
@@ -24,7 +32,7 @@ const SERVER_SET = ['name', 'namespace', 'creationTimestamp', 'selfLink', 'uid',
 const NEVER_OWNED = setOfPaths(['apiVersion', 'kind', 'metadata', ...SERVER_SET.map((name) => `metadata.${name}`)]);
 
 /** `next` with its `managedFields` after a write that is no apply: the writer takes over whatever it changed. */
-export function trackUpdate(live: ServerObject | undefined, next: ServerObject, writer: Writer): ServerObject {
+export function trackUpdate(live: ServerObject | undefined, next: ServerObject, writer: FieldWriter): ServerObject {
   const sent = writer.subresource ? undefined : next.metadata.managedFields;
   // A list of one empty entry is how a client clears the record.
   const cleared = deepEqual(sent, [{}]);
@@ -42,7 +50,7 @@ export function trackUpdate(live: ServerObject | undefined, next: ServerObject, 
 export function trackApply(
   live: ServerObject | undefined,
   applied: ServerObject,
-  writer: Writer,
+  writer: FieldWriter,
   force: boolean,
 ): ServerObject {
   const { schema, blank } = writer;
@@ -71,7 +79,7 @@ function afterUpdate(
   managers: readonly Manager[],
   before: ServerObject,
   after: ServerObject,
-  writer: Writer,
+  writer: FieldWriter,
 ): Manager[] {
   const comparison = compareObjects(before, after, writer);
   const remaining = managers.map(losing(comparison));
@@ -81,7 +89,7 @@ function afterUpdate(
   return [...others, { ...self, time: writer.time, fieldsV1: union(self.fieldsV1, taken) }];
 }
 
-function compareObjects(before: ServerObject, after: ServerObject, { schema, ignored }: Writer): Comparison {
+function compareObjects(before: ServerObject, after: ServerObject, { schema, ignored }: FieldWriter): Comparison {
   const partOf = (object: ServerObject) => ({ value: withMetadata(object, { managedFields: undefined }), schema });
   const { changed, removed } = compare(partOf(before), partOf(after));
   return { changed: withoutSubtrees(changed, ignored), removed: withoutSubtrees(removed, ignored) };
@@ -92,13 +100,13 @@ function losing({ changed, removed }: Comparison): (manager: Manager) => Manager
   return (manager) => ({ ...manager, fieldsV1: difference(manager.fieldsV1, lost) });
 }
 
-function entryFor({ manager, subresource, blank: { apiVersion } }: Writer, operation: string): Manager {
+function entryFor({ manager, subresource, blank: { apiVersion } }: FieldWriter, operation: string): Manager {
   return { manager, operation, apiVersion, fieldsType: 'FieldsV1', ...(subresource && { subresource }) };
 }
 
 /** The writer's own entry, which is `fresh` if it has none, and everybody else's. */
 function split(managers: readonly Manager[], fresh: Manager): [self: Manager, others: Manager[]] {
-  const identity = identityOf(fresh);
-  const self = managers.find((each) => identityOf(each) === identity);
+  const identity = managerIdOf(fresh);
+  const self = managers.find((each) => managerIdOf(each) === identity);
   return [self ?? fresh, managers.filter((each) => each !== self)];
 }

@@ -10,10 +10,10 @@ export interface Part {
 }
 
 /** A part, with the step of a `FieldSet` that leads to it. Items with the same key have the same step. */
-export type Entry = readonly [step: string, part: Part];
+export type NamedPart = readonly [step: string, part: Part];
 
 /** Takes a value apart. A scalar or an atomic value has no parts, and gives `undefined`. */
-export function takeApart(value: unknown, schema: Schema): Entry[] | undefined {
+export function takeApart(value: unknown, schema: Schema): NamedPart[] | undefined {
   if (Array.isArray(value))
     return schema.keys && value.map((item) => [stepTo(item, schema), { value: item, schema: schema.items! }]);
   if (!isRecord(value) || schema.atomic || (schema.type !== 'object' && schema.type !== 'any')) return undefined;
@@ -24,7 +24,7 @@ export function takeApart(value: unknown, schema: Schema): Entry[] | undefined {
 }
 
 /** Puts parts together again, into a list or an object as `like` is. */
-export function assemble(entries: readonly Entry[], like: unknown): unknown {
+export function assemble(entries: readonly NamedPart[], like: unknown): unknown {
   if (Array.isArray(like)) return entries.map(([, { value }]) => value);
   return Object.fromEntries(entries.map(([step, { value }]) => [step.slice(2), value]));
 }

@@ -1,5 +1,5 @@
 import type { Document, ServerObject } from '../document.js';
-import { hashOf } from '../identifiers.js';
+import { hashOfSeed } from '../identifiers.js';
 import { invalidValue } from '../refusal.js';
 import { serviceName } from './nameRules.js';
 import type { Traits } from './resource.js';
@@ -24,7 +24,7 @@ function allocate({ spec, metadata }: ServerObject, old: ServerObject | undefine
         delete spec[field];
     return;
   }
-  const hash = hashOf(`${metadata.namespace}/${metadata.name}`);
+  const hash = hashOfSeed(`${metadata.namespace}/${metadata.name}`);
   spec.clusterIP ??= old?.spec.clusterIP ?? `10.${96 + (hash >>> 28)}.${(hash >>> 8) & 255}.${1 + (hash % 254)}`;
   spec.clusterIPs ??= [spec.clusterIP];
   spec.ipFamilies ??= ['IPv4'];

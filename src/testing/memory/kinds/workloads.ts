@@ -1,5 +1,5 @@
 import { deepEqual } from '../../../model/json.js';
-import { valueAt, type Document, type ServerObject } from '../document.js';
+import { valueAtPath, type Document, type ServerObject } from '../document.js';
 import { forbiddenValue, invalidValue } from '../refusal.js';
 import { TEMPLATE_GENERATION } from '../schema/conditionalDefaults.js';
 import { dnsLabel } from './nameRules.js';
@@ -59,8 +59,11 @@ export const WORKLOAD_TRAITS: Readonly<Record<string, Traits>> = {
 function immutable(...paths: string[]): NonNullable<Traits['validate']> {
   return (object, old) =>
     paths
-      .filter((path) => old && valueAt(old, path) != null && !deepEqual(valueAt(object, path), valueAt(old, path)))
-      .map((path) => invalidValue(path, valueAt(object, path) ?? null, 'field is immutable'));
+      .filter(
+        (path) =>
+          old && valueAtPath(old, path) != null && !deepEqual(valueAtPath(object, path), valueAtPath(old, path)),
+      )
+      .map((path) => invalidValue(path, valueAtPath(object, path) ?? null, 'field is immutable'));
 }
 
 function selectOwnPods({ spec, metadata }: ServerObject, old: ServerObject | undefined): void {

@@ -2,7 +2,7 @@ import { cloneJson, deepEqual, getField, isRecord, setField } from '../../../mod
 import { badRequest, Refusal } from '../refusal.js';
 
 /** Where a JSON pointer leads: an entry of an object or a position in a list, which need not exist. */
-interface Place {
+interface PointerTarget {
   readonly parent: Record<string, unknown> | unknown[];
   readonly key: string;
 }
@@ -15,7 +15,7 @@ export function jsonPatch(target: unknown, patch: unknown): unknown {
   if (!Array.isArray(patch) || !patch.every(isRecord)) throw badRequest('a JSON patch must be a list of operations');
   const root = { '': cloneJson(target) };
   for (const { op, path, from, value = null } of patch) {
-    const place = (): Place => locate(root, path);
+    const place = (): PointerTarget => locate(root, path);
     if (op === 'add') insert(place(), value);
     else if (op === 'remove') take(place());
     else if (op === 'replace') replace(place(), value);
@@ -28,10 +28,10 @@ export function jsonPatch(target: unknown, patch: unknown): unknown {
   return root[''];
 }
 
-function locate(root: Record<string, unknown>, pointer: unknown): Place {
+function locate(root: Record<string, unknown>, pointer: unknown): PointerTarget {
   if (typeof pointer !== 'string' || !/^(\/|$)/.test(pointer)) throw rejected();
   const keys = pointer.split('/').map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
-  return keys.slice(1).reduce<Place>(
+  return keys.slice(1).reduce<PointerTarget>(
     (place, key) => {
       const parent = read(place);
       if (!isRecord(parent) && !Array.isArray(parent)) throw rejected();
@@ -41,21 +41,21 @@ function locate(root: Record<string, unknown>, pointer: unknown): Place {
   );
 }
 
-function read({ parent, key }: Place): unknown {
+function read({ parent, key }: PointerTarget): unknown {
   return Array.isArray(parent) ? parent[indexIn(parent.length, key)] : getField(parent, key);
 }
 
-function insert({ parent, key }: Place, value: unknown): void {
+function insert({ parent, key }: PointerTarget, value: unknown): void {
   if (Array.isArray(parent)) parent.splice(key === '-' ? parent.length : indexIn(parent.length + 1, key), 0, value);
   else setField(parent, key, value);
 }
 
-function replace({ parent, key }: Place, value: unknown): void {
+function replace({ parent, key }: PointerTarget, value: unknown): void {
   if (Array.isArray(parent)) parent[indexIn(parent.length, key)] = value;
   else setField(parent, key, value);
 }
 
-function take(place: Place): unknown {
+function take(place: PointerTarget): unknown {
   const { parent, key } = place;
   const value = read(place);
   if (value === undefined) throw rejected();

@@ -1,7 +1,7 @@
 import { isRecord } from '../../../model/json.js';
 import { assign, type Document, type ServerObject } from '../document.js';
 import { setOfPaths } from '../fields/fieldSet.js';
-import type { Writer } from '../fields/ownership.js';
+import type { FieldWriter } from '../fields/ownership.js';
 import type { Resource } from '../kinds/resource.js';
 import { badRequest, invalidOptions, tooLong, unsupportedValue, type Refusal } from '../refusal.js';
 import { DecodeError, emptyStruct } from '../schema/decodeBuiltIn.js';
@@ -39,7 +39,7 @@ export function decodeBody(call: Call, body: unknown, refuse: (fault: string) =>
 }
 
 /** Who makes this call, for the record of field ownership. */
-export function writerOf({ resource, subresource, query, now, verb }: Call): Writer {
+export function writerOf({ resource, subresource, query, now, verb }: Call): FieldWriter {
   const manager = query.fieldManager || DEFAULT_MANAGER;
   if (manager.length > MANAGER_LIMIT) throw invalidOptions(optionsOf(verb), tooLong('fieldManager', MANAGER_LIMIT));
   const keptByStatus = (resource.traits.keptByStatus ?? []).map((field) => `metadata.${field}`);

@@ -1,4 +1,4 @@
-import type { ApiRequest } from '../../../model/transport.js';
+import type { ResourceRequest } from '../../../model/transport.js';
 import type { ServerObject } from '../document.js';
 import type { Identifiers } from '../identifiers.js';
 import type { Registry } from '../kinds/registry.js';
@@ -7,7 +7,7 @@ import { noSuchPath, notFound, notModelled, Refusal } from '../refusal.js';
 import type { Storage } from './storage.js';
 
 /** All that one server knows. */
-export interface State {
+export interface ServerState {
   readonly storage: Storage;
   readonly registry: Registry;
   readonly identifiers: Identifiers;
@@ -18,16 +18,16 @@ export interface State {
 }
 
 /** A request that has found its resource. */
-export interface Call extends State, Omit<ApiRequest, 'kind' | 'query' | 'name'> {
+export interface Call extends ServerState, Omit<ResourceRequest, 'kind' | 'query' | 'name'> {
   readonly resource: Resource;
   /** Empty where the path has none. */
   readonly name: string;
-  readonly query: NonNullable<ApiRequest['query']>;
+  readonly query: NonNullable<ResourceRequest['query']>;
 }
 
 const READ = ['resourceVersion', 'labelSelector', 'fieldSelector', 'timeoutSeconds', 'allowWatchBookmarks'];
 const WRITE = ['fieldManager', 'dryRun'];
-const PARAMETERS: Readonly<Record<ApiRequest['verb'], readonly string[]>> = {
+const PARAMETERS: Readonly<Record<ResourceRequest['verb'], readonly string[]>> = {
   get: ['resourceVersion'],
   list: [...READ, 'resourceVersionMatch', 'limit', 'continue'],
   watch: READ,
@@ -38,7 +38,7 @@ const PARAMETERS: Readonly<Record<ApiRequest['verb'], readonly string[]>> = {
 };
 
 /** Routes a request. It refuses a path that nothing serves, and whatever the server would have to ignore. */
-export function callOf(state: State, request: ApiRequest): Call {
+export function callOf(state: ServerState, request: ResourceRequest): Call {
   const { kind, verb, namespace, name = '', subresource, query = {} } = request;
   const resource = state.registry.serve(kind);
   for (const [parameter, value] of Object.entries(query)) {

@@ -5,7 +5,7 @@ import { establishedStatus } from '../controllers/definitions.js';
 import type { ServerObject } from '../document.js';
 import { DEFINITIONS } from '../kinds/definition.js';
 import { collectionOf } from '../kinds/makeResource.js';
-import type { State } from './call.js';
+import type { ServerState } from './call.js';
 import { validate } from './commit.js';
 import { storageKeyOf } from './storage.js';
 
@@ -13,7 +13,7 @@ import { storageKeyOf } from './storage.js';
  * Stores the objects that a server starts with. Each keeps what it has, its status and uid too, and gets what it
  * lacks. Definitions go first, because they decide how the others are read.
  */
-export function seed(state: State, objects: readonly object[]): void {
+export function seed(state: ServerState, objects: readonly object[]): void {
   const all = cloneJson(objects) as ServerObject[];
   const isDefinition = (object: ServerObject): boolean => collectionOf(object) === DEFINITIONS;
   for (const object of [...all.filter(isDefinition), ...all.filter((each) => !isDefinition(each))]) {
@@ -27,7 +27,7 @@ export function seed(state: State, objects: readonly object[]): void {
   }
 }
 
-function restore({ storage, registry, identifiers, now }: State, given: ServerObject): void {
+function restore({ storage, registry, identifiers, now }: ServerState, given: ServerObject): void {
   const resource = registry.resourceOf(given);
   const { collection, traits, namespaced } = resource;
   const { namespace, generateName } = given.metadata;

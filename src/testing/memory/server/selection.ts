@@ -1,7 +1,7 @@
 import { messageOf } from '../../../model/errors/errors.js';
 import { getField } from '../../../model/json.js';
 import { matcherOf } from '../../../model/selectors/labelSelector.js';
-import { valueAt, type ServerObject } from '../document.js';
+import { valueAtPath, type ServerObject } from '../document.js';
 import { badRequest } from '../refusal.js';
 import type { Call } from './call.js';
 
@@ -41,6 +41,6 @@ function fieldTests({ query: { fieldSelector = '' }, resource }: Call): Test[] {
     }
     const path = getField<string>(ALIASES, field) ?? field;
     const value = escaped!.replace(/\\(.)/g, '$1');
-    return (object) => (String(valueAt(object, path) ?? unset) === value) === (operator !== '!=');
+    return (object) => (String(valueAtPath(object, path) ?? unset) === value) === (operator !== '!=');
   });
 }

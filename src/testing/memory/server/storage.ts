@@ -5,7 +5,7 @@ import { withMetadata, type ServerObject } from '../document.js';
 const HISTORY_LENGTH = 10_000;
 
 /** Where an object is within its collection. */
-export interface Address {
+export interface StorageKey {
   readonly namespace?: string;
   readonly name: string;
 }
@@ -29,7 +29,7 @@ interface Collection {
 }
 
 /** The key that lists are ordered by. */
-export function storageKeyOf({ namespace, name }: Address): string {
+export function storageKeyOf({ namespace, name }: StorageKey): string {
   return `${namespace ?? ''}/${name}`;
 }
 
@@ -43,7 +43,7 @@ export class Storage {
 
   constructor(private readonly onCommit: (commit: Commit) => void) {}
 
-  get(collection: string, address: Address): ServerObject | undefined {
+  get(collection: string, address: StorageKey): ServerObject | undefined {
     return this.collections.get(collection)?.objects.get(storageKeyOf(address));
   }
 
@@ -95,7 +95,7 @@ export class Storage {
     this.collection(collection).objects.set(storageKeyOf(object.metadata), stored);
   }
 
-  remove(collection: string, address: Address): void {
+  remove(collection: string, address: StorageKey): void {
     const before = this.get(collection, address);
     this.collection(collection).objects.delete(storageKeyOf(address));
     this.record({ version: ++this.version, collection, before });

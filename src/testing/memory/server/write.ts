@@ -1,5 +1,5 @@
 import { deepEqual, isRecord } from '../../../model/json.js';
-import { valueAt, withMetadata, type ServerObject } from '../document.js';
+import { valueAtPath, withMetadata, type ServerObject } from '../document.js';
 import { misfitsOf } from '../fields/misfits.js';
 import { trackApply, trackUpdate } from '../fields/ownership.js';
 import { jsonPatch } from '../patch/jsonPatch.js';
@@ -105,7 +105,7 @@ function appliedBy(call: Call): ServerObject {
   if (!isRecord(body)) throw badRequest('error decoding YAML: an applied configuration must be an object');
 
   if (typeText(body) !== typeText(resource)) throw badRequest(`invalid object type: ${typeText(body)}`);
-  if (valueAt(body, 'metadata.managedFields') != null) throw badRequest('metadata.managedFields must be nil');
+  if (valueAtPath(body, 'metadata.managedFields') != null) throw badRequest('metadata.managedFields must be nil');
   const faults = misfitsOf(body, resource.schema).map(({ text }) => text);
   if (faults.length === 0) return body as ServerObject;
 
@@ -115,7 +115,7 @@ function appliedBy(call: Call): ServerObject {
 }
 
 function describeApplied({ body, namespace, name, resource }: Call): string {
-  return `${valueAt(body, 'metadata.namespace') ? namespace : ''}/${name}; ${typeText(resource)}`;
+  return `${valueAtPath(body, 'metadata.namespace') ? namespace : ''}/${name}; ${typeText(resource)}`;
 }
 
 function typeText({ apiVersion = '', kind = '' }: Partial<ServerObject>): string {

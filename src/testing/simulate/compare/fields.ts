@@ -56,14 +56,14 @@ export function describePath(path: Path): string {
 }
 
 /** One place at which two JSON values differ. */
-export interface Difference {
+export interface FieldMismatch {
   readonly path: Path;
   readonly a: unknown;
   readonly b: unknown;
 }
 
 /** Where `a` and `b` differ. Lists of different lengths differ as a whole. */
-export function* differencesOf(a: unknown, b: unknown, path: Path = []): Generator<Difference> {
+export function* differencesOf(a: unknown, b: unknown, path: Path = []): Generator<FieldMismatch> {
   if (a === b) return;
   if (Array.isArray(a) && Array.isArray(b) && a.length === b.length) {
     for (const index of a.keys()) yield* differencesOf(a[index], b[index], [...path, index]);

@@ -1,7 +1,7 @@
 import { isSecret } from '../../../apply/children/secretData.js';
 import { describeObject, type KubeObject } from '../../../model/object.js';
 import type { Finding } from '../finding.js';
-import type { Change, Writer } from '../run/world.js';
+import type { Author, StoredChange } from '../run/world.js';
 import type { FieldPattern } from '../simulationOptions.js';
 import { describePath, pathsIn, rewrite } from './fields.js';
 
@@ -40,7 +40,7 @@ export class RandomValues {
   }
 
   /** Takes note of a change, and tells when it makes a value anew. */
-  check(by: Writer, { cluster, before, after }: Change): Finding | undefined {
+  check(by: Author, { cluster, before, after }: StoredChange): Finding | undefined {
     if (by === 'workload') {
       this.workloadActed = true;
       this.removed.clear();

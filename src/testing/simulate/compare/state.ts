@@ -4,12 +4,12 @@ import { MANIFEST_HASH_ANNOTATION } from '../../../model/markKeys.js';
 import { describeObject, type KubeObject } from '../../../model/object.js';
 import type { World } from '../run/world.js';
 import type { SimulationOptions } from '../simulationOptions.js';
-import { contentOf, describePath, differencesOf, pathsIn, rewrite, type Difference } from './fields.js';
+import { contentOf, describePath, differencesOf, pathsIn, rewrite, type FieldMismatch } from './fields.js';
 import { maskOf, numbered } from './masks.js';
 import { decoded, randomValuesIn, spellingsOf } from './randomValues.js';
 
 /** All clusters' objects by title, in a form in which two runs that did the same are equal. */
-export type State = ReadonlyMap<string, KubeObject>;
+export type WorldState = ReadonlyMap<string, KubeObject>;
 
 const LONGEST_VALUE = 120;
 
@@ -18,7 +18,7 @@ export function stateOf(
   world: World,
   everyRandom: ReadonlySet<string>,
   { random = [], ignore = [] }: Pick<SimulationOptions, 'random' | 'ignore'>,
-): State {
+): WorldState {
   const all = world.names.flatMap((cluster) => world.objectsOf(cluster).map((object) => ({ cluster, object })));
   const liveRandom = all.flatMap(({ object }) =>
     [...randomValuesIn(object, random).values()].flatMap((value) => spellingsOf(object, value)),
@@ -60,7 +60,7 @@ function comparable(object: KubeObject, content: unknown, randomPaths: readonly 
 }
 
 /** How `actual` differs from `expected`, a line each. `otherwise` says where `expected` is from. */
-export function describeDifferences(actual: State, expected: State, otherwise: string): string[] {
+export function describeDifferences(actual: WorldState, expected: WorldState, otherwise: string): string[] {
   return [...new Set([...actual.keys(), ...expected.keys()])].sort().flatMap((title) => {
     const [a, b] = [actual.get(title), expected.get(title)];
     if (!a) return [`${title} is missing, but exists ${otherwise}`];
@@ -70,7 +70,7 @@ export function describeDifferences(actual: State, expected: State, otherwise: s
   });
 }
 
-function describe({ path, a, b }: Difference, inSecret: boolean, otherwise: string): string {
+function describe({ path, a, b }: FieldMismatch, inSecret: boolean, otherwise: string): string {
   // `kubectl apply` copies a Secret's data into an annotation.
   const hidden = inSecret && (path[0] === 'data' || path[1] === 'annotations');
   if (hidden && a !== undefined && b !== undefined) return `${describePath(path)} is not what it is ${otherwise}`;

@@ -2,7 +2,7 @@ import { DEFAULT_BACKOFF } from '../../../model/backoff.js';
 import { describeObject } from '../../../model/object.js';
 import type { Report } from '../finding.js';
 import type { Clock } from '../time/clock.js';
-import type { Change } from './world.js';
+import type { StoredChange } from './world.js';
 
 /** An object that changes this often on the way to one rest will never stop. */
 const CHANGES_OF_ONE = 100;
@@ -67,7 +67,7 @@ export class Activity {
     this.disturb(delay ?? Math.min(DEFAULT_BACKOFF.max, DEFAULT_BACKOFF.factor * failingFor));
   }
 
-  changed({ before, after }: Change): void {
+  changed({ before, after }: StoredChange): void {
     const object = (after ?? before)!;
     const title = describeObject(object);
     this.last = { what: `it still changes ${title}`, hint: ENDLESS_WRITES };

@@ -1,10 +1,10 @@
 import { messageOf } from '../../../model/errors/errors.js';
 import { RandomValues } from '../compare/randomValues.js';
-import { describeDifferences, stateOf, type State } from '../compare/state.js';
+import { describeDifferences, stateOf, type WorldState } from '../compare/state.js';
 import type { Finding, Report } from '../finding.js';
 import type { ClusterState, SimulationContext, SimulationOptions } from '../simulationOptions.js';
 import type { Actor } from '../time/actor.js';
-import type { Change, World, Writer } from './world.js';
+import type { Author, StoredChange, World } from './world.js';
 
 /** What a {@link Judge} needs of its run. */
 export interface JudgeSetting {
@@ -13,7 +13,7 @@ export interface JudgeSetting {
   /** Runs the user's checks, so that they use up none of the operator's random numbers. */
   readonly host: Actor;
   /** The state at each rest of the first run. Absent in that run. */
-  readonly expected: readonly State[] | undefined;
+  readonly expected: readonly WorldState[] | undefined;
   readonly hasFaults: boolean;
   readonly report: Report;
 }
@@ -37,7 +37,7 @@ const STALE = {
 /** Decides whether what happens in a run is right. */
 export class Judge {
   /** The state at each rest so far. */
-  readonly states: State[] = [];
+  readonly states: WorldState[] = [];
   private readonly randomValues: RandomValues;
   private readonly context: SimulationContext<ClusterState>;
 
@@ -47,7 +47,7 @@ export class Judge {
     this.context = world.contextOf((name) => world.stateOf(name));
   }
 
-  afterWrite(by: Writer, changes: readonly Change[]): void {
+  afterWrite(by: Author, changes: readonly StoredChange[]): void {
     for (const change of changes) {
       const finding = this.randomValues.check(by, change);
       if (finding) this.setting.report(finding);
@@ -106,11 +106,11 @@ export class Judge {
     report({ reason: 'workload', summary, hint: 'The workload must take the same steps in every run.' });
   }
 
-  private currentState(): State {
+  private currentState(): WorldState {
     return stateOf(this.setting.world, this.randomValues.seen, this.setting.options);
   }
 
-  private compare(actual: State, wanted: State, otherwise: string, finding: Finding): void {
+  private compare(actual: WorldState, wanted: WorldState, otherwise: string, finding: Finding): void {
     const details = describeDifferences(actual, wanted, otherwise);
     if (details.length > 0) this.setting.report({ ...finding, details });
   }

@@ -1,16 +1,16 @@
 import { Observable } from 'rxjs';
-import type { ApiReply, ApiRequest, Transport, WatchFrame } from '../../../model/transport.js';
+import type { ApiReply, ResourceRequest, Transport, WatchFrame } from '../../../model/transport.js';
 import type { Actor } from '../time/actor.js';
 
 /** What lies between one client and one server. */
-export interface Route {
+export interface NetworkPath {
   /** How long a request is on its way. With 0 it arrives at once. */
-  delayTo(request: ApiRequest): number;
+  delayTo(request: ResourceRequest): number;
   /** How long a reply is on its way, or a frame of a watch. */
-  delayFrom(request: ApiRequest): number;
+  delayFrom(request: ResourceRequest): number;
   /** Throws when the client gets no reply. */
-  answer(request: ApiRequest): ApiReply;
-  open(request: ApiRequest): Observable<WatchFrame>;
+  answer(request: ResourceRequest): ApiReply;
+  open(request: ResourceRequest): Observable<WatchFrame>;
 }
 
 /** A request costs about as much as this many Promises, when it comes to telling a spin. */
@@ -20,7 +20,7 @@ const REQUEST_EFFORT = 50;
  * An actor's connection to a server. Each message travels as one of the actor's timers, so once it is dead nothing
  * arrives at either end, and its requests never settle.
  */
-export function link(actor: Actor, route: Route): Transport {
+export function link(actor: Actor, route: NetworkPath): Transport {
   function travel(delay: number, arrive: () => void): void {
     if (delay > 0) actor.after(delay, arrive);
     else if (actor.alive) arrive();

@@ -1,10 +1,10 @@
 import { describeObject, type KubeObject } from '../../../model/object.js';
-import type { ApiReply, ApiRequest } from '../../../model/transport.js';
+import type { ApiReply, ResourceRequest } from '../../../model/transport.js';
 import { contentOf, describePath, differencesOf } from '../compare/fields.js';
 import { START, type Clock } from '../time/clock.js';
-import type { Change } from './world.js';
+import type { StoredChange } from './world.js';
 
-interface Entry {
+interface TraceLine {
   readonly time: number;
   readonly type: 'operator' | 'workload' | 'fault' | 'rest';
   /** Most traces are never read, so a line that takes work is made when it is. */
@@ -17,12 +17,12 @@ const SHOWN_FIELDS = 3;
 
 /** What happened in one run. It holds no value of any object, so it is the same for a seed and shows no Secret. */
 export class Trace {
-  private readonly entries: Entry[] = [];
+  private readonly entries: TraceLine[] = [];
   private stepStart = 0;
 
   constructor(private readonly clock: Clock) {}
 
-  add(type: Entry['type'], text: Entry['text']): void {
+  add(type: TraceLine['type'], text: TraceLine['text']): void {
     this.entries.push({ time: this.clock.now - START, type, text });
   }
 
@@ -54,12 +54,20 @@ export class Trace {
   }
 }
 
-function lineOf({ time, type, text }: Entry): string {
+function lineOf({ time, type, text }: TraceLine): string {
   return `${(time / 1000).toFixed(3).padStart(9)}s  ${type.padEnd(8)}  ${typeof text === 'string' ? text : text()}`;
 }
 
 /** `patch status of WebApp default/shop`. */
-export function describeRequest({ verb, kind, namespace, name, subresource, patchType, body }: ApiRequest): string {
+export function describeRequest({
+  verb,
+  kind,
+  namespace,
+  name,
+  subresource,
+  patchType,
+  body,
+}: ResourceRequest): string {
   const created = (body as Partial<KubeObject> | undefined)?.metadata;
   const metadata = { namespace, name: name ?? created?.name ?? `${created?.generateName}*****` };
   const action = patchType === 'apply' ? 'apply' : verb;
@@ -68,9 +76,9 @@ export function describeRequest({ verb, kind, namespace, name, subresource, patc
 
 /** Tells later what a write did: `409 Conflict`, `created`, or the fields that it changed. */
 export function describeResult(
-  request: ApiRequest,
+  request: ResourceRequest,
   { code, body }: ApiReply,
-  changes: readonly Change[],
+  changes: readonly StoredChange[],
 ): () => string {
   if (code >= 400) return () => `${code} ${(body as { reason?: string }).reason ?? 'refused'}`;
   const name = request.name ?? (body as KubeObject).metadata.name;
@@ -82,7 +90,7 @@ export function describeResult(
     `${effectOf(own)}${others > 0 ? `, and with it ${others} other ${others > 1 ? 'objects' : 'object'}` : ''}`;
 }
 
-function effectOf(change: Change | undefined): string {
+function effectOf(change: StoredChange | undefined): string {
   if (!change) return 'no change';
   const { before, after } = change;
   if (!before || !after) return after ? 'created' : 'deleted';

@@ -1,6 +1,6 @@
 import type { Status } from '../../../model/errors/apiError.js';
 import { deepEqual } from '../../../model/json.js';
-import type { ApiReply, ApiRequest } from '../../../model/transport.js';
+import type { ApiReply, ResourceRequest } from '../../../model/transport.js';
 import { contentOf } from '../compare/fields.js';
 import type { Moment } from '../fault.js';
 import type { Report } from '../finding.js';
@@ -8,9 +8,9 @@ import type { Targets } from '../plan.js';
 import type { FieldPattern } from '../simulationOptions.js';
 import type { Activity } from './activity.js';
 import type { Injector } from './injector.js';
-import type { Route } from './link.js';
+import type { NetworkPath } from './link.js';
 import { describeRequest, describeResult, type Trace } from './trace.js';
-import type { Change, World, Writer } from './world.js';
+import type { Author, StoredChange, World } from './world.js';
 
 /** Refusals that an operator may count on, such as that of a create for an object that exists. */
 const ROUTINE_CODES = [404, 409, 410];
@@ -26,7 +26,7 @@ export interface TrafficSetting {
   readonly trace: Trace;
   readonly ignore: readonly FieldPattern[];
   readonly report: Report;
-  onChanges(by: Writer, changes: readonly Change[]): void;
+  onChanges(by: Author, changes: readonly StoredChange[]): void;
   onWorkloadWrite(label: string): void;
 }
 
@@ -39,7 +39,7 @@ export class Traffic {
   private counts = { operator: 0, workload: 0 };
   /** The operator's writes of this step that changed nothing. A poll makes each of them many times. */
   private readonly idleWrites = new Set<string>();
-  private last: { readonly by: Writer; readonly time: number } | undefined;
+  private last: { readonly by: Author; readonly time: number } | undefined;
 
   constructor(private readonly setting: TrafficSetting) {
     this.targets = { writes: [], actions: [], watched: [], clusters: setting.world.names };
@@ -52,7 +52,7 @@ export class Traffic {
     this.idleWrites.clear();
   }
 
-  workloadRoute(cluster: string): Route {
+  workloadRoute(cluster: string): NetworkPath {
     return {
       delayTo: () => 0,
       delayFrom: ({ verb }) => (verb === 'watch' ? 1 : 0),
@@ -61,7 +61,7 @@ export class Traffic {
     };
   }
 
-  operatorRoute(cluster: string): Route {
+  operatorRoute(cluster: string): NetworkPath {
     const { injector, activity } = this.setting;
     const { watched } = this.targets;
     return {
@@ -84,7 +84,7 @@ export class Traffic {
     };
   }
 
-  private answer(by: Writer, cluster: string, request: ApiRequest): ApiReply {
+  private answer(by: Author, cluster: string, request: ResourceRequest): ApiReply {
     const { world, report } = this.setting;
     const isRead = request.verb === 'get' || request.verb === 'list';
     const reply = isRead ? world.serverOf(cluster).handle(request) : this.write(by, cluster, request);
@@ -95,7 +95,7 @@ export class Traffic {
     return reply;
   }
 
-  private write(by: Writer, cluster: string, request: ApiRequest): ApiReply {
+  private write(by: Author, cluster: string, request: ResourceRequest): ApiReply {
     const { world, injector, activity, trace, onChanges, onWorkloadWrite } = this.setting;
     const at = { by, step: this.step, write: ++this.counts[by] };
     const label = `${world.prefixOf(cluster)}${describeRequest(request)}`;
@@ -115,7 +115,7 @@ export class Traffic {
     });
   }
 
-  private isHeeded({ before, after }: Change): boolean {
+  private isHeeded({ before, after }: StoredChange): boolean {
     const [old, next] = [before, after].map((object) => object && contentOf(object, this.setting.ignore));
     return !deepEqual(old, next);
   }
@@ -124,7 +124,7 @@ export class Traffic {
     return this.idleWrites.size < this.idleWrites.add(write).size;
   }
 
-  private addTarget(at: Moment, cluster: string, { verb, kind }: ApiRequest): void {
+  private addTarget(at: Moment, cluster: string, { verb, kind }: ResourceRequest): void {
     const { now } = this.setting.world.clock;
     const { last } = this;
     this.last = { by: at.by, time: now };

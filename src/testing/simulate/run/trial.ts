@@ -2,7 +2,7 @@ import type { Cluster } from '../../../cluster/cluster.js';
 import { createCluster } from '../../../cluster/createCluster.js';
 import { messageOf } from '../../../model/errors/errors.js';
 import { consoleLogger, type Logger } from '../../../model/logger.js';
-import type { State } from '../compare/state.js';
+import type { WorldState } from '../compare/state.js';
 import { slackOf, type Fault } from '../fault.js';
 import type { Finding, Report } from '../finding.js';
 import type { Targets } from '../plan.js';
@@ -14,11 +14,11 @@ import type { Settle } from '../time/virtualTime.js';
 import { Activity } from './activity.js';
 import { INJECTED, Injector, RESTART_DELAY } from './injector.js';
 import { Judge } from './judge.js';
-import { link, type Route } from './link.js';
+import { link, type NetworkPath } from './link.js';
 import { OperatorProcess } from './operatorProcess.js';
 import { Trace } from './trace.js';
 import { Traffic } from './traffic.js';
-import { Workload } from './workload.js';
+import { WorkloadDriver } from './workload.js';
 import { World } from './world.js';
 
 /** A requeue after one minute, the commonest sort, falls within it. */
@@ -32,7 +32,7 @@ export interface TrialSetting {
   readonly seed: number;
   readonly faults: readonly Fault[];
   /** The states of the first run. Absent in that run. */
-  readonly expected?: readonly State[];
+  readonly expected?: readonly WorldState[];
   /** Default: the workload's. */
   readonly lastStep?: number;
   readonly settle: Settle;
@@ -42,7 +42,7 @@ export interface TrialSetting {
 export interface TrialResult {
   readonly finding: Finding | undefined;
   readonly trace: Trace;
-  readonly states: readonly State[];
+  readonly states: readonly WorldState[];
   readonly targets: Targets;
 }
 
@@ -56,7 +56,7 @@ export class Trial {
   private readonly world: World;
   private readonly activity: Activity;
   private readonly operator: OperatorProcess;
-  private readonly workload: Workload;
+  private readonly workload: WorkloadDriver;
   private readonly injector: Injector;
   private readonly judge: Judge;
   private readonly traffic: Traffic;
@@ -88,7 +88,7 @@ export class Trial {
     const injector = (this.injector = new Injector(faults, { world, operator, activity, trace }));
     const judge = (this.judge = new Judge({ options, world, host, expected, hasFaults, report }));
     const onChanges = judge.afterWrite.bind(judge);
-    const workload = (this.workload = new Workload(clock, seed, report));
+    const workload = (this.workload = new WorkloadDriver(clock, seed, report));
     const onWorkloadWrite = workload.noteWrite.bind(workload);
     this.traffic = new Traffic({ world, injector, activity, trace, ignore, report, onChanges, onWorkloadWrite });
   }
@@ -168,7 +168,7 @@ export class Trial {
     while (!this.finding && !isDone() && this.clock.advance(limit())) await this.setting.settle(this.clock);
   }
 
-  private connect(actor: Actor, logger: Logger, routeTo: (cluster: string) => Route): SimulationContext<Cluster> {
+  private connect(actor: Actor, logger: Logger, routeTo: (cluster: string) => NetworkPath): SimulationContext<Cluster> {
     return this.world.contextOf((name, { labels }) =>
       createCluster({ name, labels, logger, transport: link(actor, routeTo(name)) }),
     );

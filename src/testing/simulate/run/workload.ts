@@ -17,7 +17,7 @@ interface PendingRest {
 }
 
 /** The user's workload, and what it is waiting for. */
-export class Workload {
+export class WorkloadDriver {
   readonly actor: Actor;
   finished = false;
   /** The last time at which it is known to have had something to do. */

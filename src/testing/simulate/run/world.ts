@@ -6,7 +6,7 @@ import { deepFreeze } from '../../../model/json.js';
 import { checkKind, type Kind } from '../../../model/kind.js';
 import type { KubeObject } from '../../../model/object.js';
 import { refOf } from '../../../model/ref.js';
-import type { ApiReply, ApiRequest } from '../../../model/transport.js';
+import type { ApiReply, ResourceRequest } from '../../../model/transport.js';
 import type { Snapshot } from '../../../store/snapshot.js';
 import { snapshotOf } from '../../../store/snapshotOf.js';
 import { MemoryServer } from '../../memory/memoryServer.js';
@@ -14,10 +14,10 @@ import type { ClusterState, SimulatedCluster, SimulationContext } from '../simul
 import type { Actor } from '../time/actor.js';
 import type { Clock } from '../time/clock.js';
 
-export type Writer = 'operator' | 'workload';
+export type Author = 'operator' | 'workload';
 
 /** What became of one object. `before` is absent for a create, `after` for a delete. */
-export interface Change {
+export interface StoredChange {
   readonly cluster: string;
   readonly before?: KubeObject;
   readonly after?: KubeObject;
@@ -70,7 +70,7 @@ export class World {
   }
 
   /** Carries out a write. The changes include those of the server's own controllers. */
-  write(cluster: string, request: ApiRequest): { reply: ApiReply; changes: Change[] } {
+  write(cluster: string, request: ResourceRequest): { reply: ApiReply; changes: StoredChange[] } {
     const reply = this.serverOf(cluster).handle(request);
     return { reply, changes: this.changesIn(cluster) };
   }
@@ -97,7 +97,7 @@ export class World {
     const key = `${cluster} ${kind.kind}`;
     const known = this.snapshots.get(key);
     if (known?.apiVersion === kind.apiVersion) return known.snapshot as Snapshot<T>;
-    const request: ApiRequest = { verb: 'list', kind, dropManagedFields: true };
+    const request: ResourceRequest = { verb: 'list', kind, dropManagedFields: true };
     // A kind that is not served has no objects.
     const { items = [] } = this.serverOf(cluster).handle(request).body as Partial<RawPage>;
     const snapshot = snapshotOf(items.map((item) => deepFreeze(normalized(item, request)) as T));
@@ -105,11 +105,11 @@ export class World {
     return snapshot;
   }
 
-  private changesIn(cluster: string): Change[] {
+  private changesIn(cluster: string): StoredChange[] {
     const old = new Map(this.objectsOf(cluster).map((object) => [object.metadata.uid, object]));
     const objects = this.serverOf(cluster).objects();
     this.objects.set(cluster, objects);
-    const changes: Change[] = [];
+    const changes: StoredChange[] = [];
     for (const after of objects) {
       const { uid } = after.metadata;
       if (old.get(uid) !== after) changes.push({ cluster, before: old.get(uid), after });
