@@ -17,7 +17,7 @@ import { crdOf, customKind } from 'rxkube/crd';
 import { ConfigMap, Deployment, Secret, Service, ServiceAccount } from 'rxkube/kinds';
 import { startControlPlane } from 'rxkube/testing';
 import { z } from 'zod';
-import { internalsOf } from '../../src/cluster/internals.js';
+import { telemetryOf } from '../../src/cluster/telemetry.js';
 import { report, skipWithoutControlPlane } from './measure.js';
 
 const OWNERS = 500;
@@ -59,7 +59,7 @@ function childrenOf(site: ObjectOf<typeof Site>) {
 async function measure(label: string, kubeConfig: string, most: { gets: number; writes: number }): Promise<void> {
   const cluster = connect({ kubeConfig });
   const verbs: string[] = [];
-  internalsOf(cluster).requests$.subscribe(({ verb }) => verbs.push(verb));
+  telemetryOf(cluster).requests$.subscribe(({ verb }) => verbs.push(verb));
   const [start, cpuAtStart] = [performance.now(), process.cpuUsage()];
   const outcomes$ = controller(cluster, Site, {
     name: 'sites',

@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { VirtualTimeScheduler } from 'rxjs';
-import { createCluster } from '../../src/cluster/createCluster.js';
+import { createCluster, isSameCluster } from '../../src/cluster/createCluster.js';
 import { connect } from '../../src/cluster/index.js';
-import { internalsOf } from '../../src/cluster/internals.js';
+import { schedulerOf } from '../../src/cluster/parts.js';
 import { scriptedCluster, Thing } from './support/scriptedCluster.js';
 
 test('a cluster is named after its context, unless it is given a name', () => {
@@ -39,6 +39,7 @@ test("the default namespace is the transport's", async () => {
 
 test('a spread copy of a cluster is a cluster, and nothing else is', () => {
   const { cluster } = scriptedCluster();
-  expect(internalsOf({ ...cluster })).toBe(internalsOf(cluster));
-  for (const other of [undefined, { name: 'a' }]) expect(() => internalsOf(other as any)).toThrow('must be a Cluster');
+  expect(isSameCluster({ ...cluster }, cluster)).toBe(true);
+  expect(isSameCluster(scriptedCluster().cluster, cluster)).toBe(false);
+  for (const other of [undefined, { name: 'a' }]) expect(() => schedulerOf(other as any)).toThrow('must be a Cluster');
 });

@@ -1,10 +1,10 @@
-import { readFile, writeFile } from 'node:fs/promises';
 import { beforeAll, describe, expect, it } from '@jest/globals';
-import * as z from 'zod';
+import { readFile, writeFile } from 'node:fs/promises';
 import { applyResources, connect, defineResources, updateStatus } from 'rxkube';
 import { celRule, conditionsSchema, crdOf, customKind, installCrds, listMap } from 'rxkube/crd';
 import { ClusterRole, ClusterRoleBinding, ConfigMap, CustomResourceDefinition } from 'rxkube/kinds';
-import { internalsOf } from '../../src/cluster/internals.js';
+import * as z from 'zod';
+import { writeLogOf } from '../../src/cluster/writeLog.js';
 import { serverForms, sharedForms } from '../crd/forms.js';
 import { eventually, kubectl, usePlane } from './support/plane.js';
 
@@ -123,7 +123,7 @@ describe('a declared kind', () => {
       conditions: [{ ...ready, observedGeneration: 1, lastTransitionTime: expect.any(String) }],
     });
     const writes = [];
-    const subscription = internalsOf(plane.cluster).writes$.subscribe((write) => writes.push(write));
+    const subscription = writeLogOf(plane.cluster).writes$.subscribe((write) => writes.push(write));
     await update(app);
     subscription.unsubscribe();
     expect(writes).toEqual([]);

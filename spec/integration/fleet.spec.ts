@@ -1,7 +1,7 @@
+import { afterEach, describe, expect, it } from '@jest/globals';
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { inspect } from 'node:util';
-import { afterEach, describe, expect, it } from '@jest/globals';
 import { map, Subject, Subscription } from 'rxjs';
 import {
   changes,
@@ -16,7 +16,7 @@ import {
   toSelf,
 } from 'rxkube';
 import { ClusterRoleBinding, ConfigMap, Namespace, Secret, ServiceAccount } from 'rxkube/kinds';
-import { internalsOf } from '../../src/cluster/internals.js';
+import { telemetryOf } from '../../src/cluster/telemetry.js';
 import { base64, kubeConfigOf, recordingLogger, secretOf } from '../fleet/clusters.js';
 import { authority } from '../http/support/certificates.js';
 import { eventually, freshNamespace, kubectl, START_LIMIT, usePlane } from './support/plane.js';
@@ -169,8 +169,8 @@ describe('a fleet whose credentials change', () => {
       source === 'file' ? follow(clustersFromKubeConfig(path, { pollInterval: 50 }), namespace) : startFleet(namespace);
     await fleet.shows('a');
     const before = fleet.spoke();
-    const sent = collect(internalsOf(before.cluster).requests$);
-    const restarts = collect(internalsOf(before.cluster).restarts$);
+    const sent = collect(telemetryOf(before.cluster).requests$);
+    const restarts = collect(telemetryOf(before.cluster).restarts$);
 
     await use('second');
     await eventually(() => restarts.length > 0);

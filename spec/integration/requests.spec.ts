@@ -1,7 +1,7 @@
 import { beforeEach, describe, expect, test } from '@jest/globals';
 import { filter, firstValueFrom, map } from 'rxjs';
 import { ConnectionError, type Cluster } from '../../src/cluster/index.js';
-import { internalsOf } from '../../src/cluster/internals.js';
+import { writeLogOf } from '../../src/cluster/writeLog.js';
 import {
   ClusterRole,
   ConfigMap,
@@ -391,21 +391,21 @@ describe('the report of a write', () => {
     ['a pod on a node', Pod, { spec: { containers, nodeName: 'node' } }, undefined],
     ['an object with a finalizer', Widget, held, undefined],
   ])('says whether the delete of %s removed it', async (_, kind: any, body, gone) => {
-    const writes = record(internalsOf(cluster).writes$);
+    const writes = record(writeLogOf(cluster).writes$);
     await cluster.delete(kind, await make(kind, 'a', body));
     expect(writes.values[0]!.gone).toBe(gone);
     expect((await read(kind, 'a')) === undefined).toBe(gone === true);
   });
 
   test('does not call a terminating namespace gone', async () => {
-    const writes = record(internalsOf(cluster).writes$);
+    const writes = record(writeLogOf(cluster).writes$);
     await cluster.delete(Namespace, { name: namespace });
     expect(writes.values[0]).not.toHaveProperty('gone');
   });
 
   test.each(bothKinds)('says that %s went with its last finalizer', async (_, kind) => {
     await plane.cluster.delete(kind, await make(kind, 'a', held));
-    const writes = record(internalsOf(cluster).writes$);
+    const writes = record(writeLogOf(cluster).writes$);
     await cluster.edit(kind, await read(kind, 'a'), (draft) => (draft.metadata.finalizers = []));
     expect(writes.values).toMatchObject([{ verb: 'patch', name: 'a', gone: true }]);
     expect(await read(kind, 'a')).toBeUndefined();

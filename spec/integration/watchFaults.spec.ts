@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
 import { map } from 'rxjs';
 import type { Cluster, WatchOptions } from '../../src/cluster/index.js';
-import { internalsOf } from '../../src/cluster/internals.js';
+import { telemetryOf } from '../../src/cluster/telemetry.js';
 import { ConfigMap, CustomResourceDefinition, Role, RoleBinding, ServiceAccount } from '../../src/kinds/index.js';
 import { isForbidden, type Kind } from '../../src/model/index.js';
 import { changes } from '../../src/operators/index.js';
@@ -284,7 +284,7 @@ test(
   'a watch outlives a restart of the API server',
   async () => {
     const a = await make('a');
-    const restarts = record(internalsOf(cluster).restarts$);
+    const restarts = record(telemetryOf(cluster).restarts$);
     const store = follow();
     await openWatch();
     await plane.apiServer.stop();

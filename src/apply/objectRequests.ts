@@ -1,5 +1,5 @@
 import type { Cluster } from '../cluster/cluster.js';
-import { internalsOf } from '../cluster/internals.js';
+import { requesterOf } from '../cluster/requests/requester.js';
 import { ApiError, isConflict } from '../model/errors/apiError.js';
 import type { Kind } from '../model/kind.js';
 import type { KubeObject } from '../model/object.js';
@@ -23,7 +23,7 @@ export async function sendTo(
   request: Omit<ResourceRequest, 'kind' | 'namespace' | 'name'>,
 ): Promise<KubeObject> {
   const whole = { ...request, kind, namespace, name: request.verb === 'create' ? undefined : name };
-  return (await internalsOf(cluster).request(whole, { signal })) as KubeObject;
+  return (await requesterOf(cluster)(whole, { signal })) as KubeObject;
 }
 
 /** The object as the server has it now, or `undefined`. */

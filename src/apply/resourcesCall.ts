@@ -1,5 +1,5 @@
 import type { Cluster } from '../cluster/cluster.js';
-import { aCluster } from '../cluster/internals.js';
+import { aCluster } from '../cluster/parts.js';
 import type { Kind } from '../model/kind.js';
 import type { KubeObject } from '../model/object.js';
 import { aName, aSignal, checkOptions, listOf, matching, required } from '../model/options.js';

@@ -1,16 +1,20 @@
 import { asyncScheduler, type SchedulerLike } from 'rxjs';
 import { consoleLogger, withLogFields, type Logger } from '../model/logger.js';
 import type { Labels } from '../model/object.js';
+import { RecentMap } from '../model/recentMap.js';
 import type { Transport } from '../model/transport.js';
 import { ApiClient } from './client/apiClient.js';
 import { warningLogger } from './client/serverWarnings.js';
 import type { Cluster } from './cluster.js';
-import { withInternals } from './internals.js';
+import { Health, healthPart } from './health.js';
+import { schedulerPart } from './parts.js';
 import { editMethods } from './requests/edits.js';
 import { readMethods } from './requests/reads.js';
-import { Requester } from './requests/requester.js';
+import { Requester, requesterOf, requesterPart } from './requests/requester.js';
 import { writeMethods } from './requests/writes.js';
+import { telemetryPart } from './telemetry.js';
 import { WatchPool } from './watch/watchPool.js';
+import { ALTERED_LIMIT, writeLogPart } from './writeLog.js';
 
 /** What {@link createCluster} takes. Its callers have checked their users' options. */
 export interface CreateClusterOptions {
@@ -31,7 +35,7 @@ export function createCluster(options: CreateClusterOptions): Cluster {
   const requester = new Requester(client);
   const watches = new WatchPool(client, log);
 
-  const cluster: Cluster = {
+  return {
     name,
     get labels() {
       return typeof labels === 'function' ? labels() : fixedLabels;
@@ -45,16 +49,24 @@ export function createCluster(options: CreateClusterOptions): Cluster {
     ...editMethods(requester.request),
     defaultNamespace: () => transport.defaultNamespace(),
     close: () => client.close(),
+    ...schedulerPart.with(scheduler),
+    ...requesterPart.with(requester.request),
+    ...writeLogPart.with({
+      writes$: requester.writes$,
+      whenWatched: (write) => watches.whenWatched(write),
+      altered: new RecentMap(ALTERED_LIMIT),
+    }),
+    ...telemetryPart.with({
+      requests$: client.requests$,
+      restarts$: watches.restarts$,
+      host: () => transport.host?.(),
+      cacheSizes: () => watches.cacheSizes(),
+    }),
+    ...healthPart.with(new Health()),
   };
-  return withInternals(cluster, {
-    scheduler,
-    request: requester.request,
-    writes$: requester.writes$,
-    requests$: client.requests$,
-    restarts$: watches.restarts$,
-    host: () => transport.host?.(),
-    whenWatched: (write) => watches.whenWatched(write),
-    pipelines: new Set(),
-    cacheSizes: () => watches.cacheSizes(),
-  });
+}
+
+/** Whether `a` and `b` are one cluster, though either may be a wrapper that was made by spreading it. */
+export function isSameCluster(a: Cluster, b: Cluster): boolean {
+  return requesterOf(a) === requesterOf(b);
 }

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { defer, filter, finalize, identity, takeUntil, tap, type Observable } from 'rxjs';
 import { eventRecorder } from '../apply/events/eventRecorder.js';
 import type { Cluster } from '../cluster/cluster.js';
-import { aCluster, internalsOf } from '../cluster/internals.js';
+import { aCluster, schedulerOf } from '../cluster/parts.js';
 import { checkKind, type Kind } from '../model/kind.js';
 import { withLogFields } from '../model/logger.js';
 import type { KubeObject } from '../model/object.js';
@@ -56,7 +56,7 @@ export function controller(cluster: Cluster, kind: Kind, options: AnyControllerO
   aCluster(cluster, 'controller: cluster');
   checkKind('controller', kind);
   checkControllerOptions(kind, options);
-  const { name, debounce, monitor, scheduler = internalsOf(cluster).scheduler } = options;
+  const { name, debounce, monitor, scheduler = schedulerOf(cluster) } = options;
   const { concurrency, backoff, timeout, syncTimeout, abortSuperseded, until, gracePeriod } = options;
   const logger = withLogFields(options.logger ?? cluster.logger, { controller: name, cluster: cluster.name });
   const sources = new Sources(cluster, kind, options);

@@ -2,6 +2,7 @@ import { endWith, ignoreElements, type Observable } from 'rxjs';
 import { childIndexes, childWatchOptions, type ChildSnapshot } from '../apply/children/childCache.js';
 import { childKindsOf } from '../apply/defineResources.js';
 import type { Cluster } from '../cluster/cluster.js';
+import { isSameCluster } from '../cluster/createCluster.js';
 import type { ReflectOptions, WatchOptions } from '../cluster/watch/watchOptions.js';
 import { TerminalError } from '../model/errors/errors.js';
 import type { Kind } from '../model/kind.js';
@@ -36,7 +37,7 @@ export class Sources {
     const { name: fieldManager, watch = {}, owns = [], related = {}, stores = {} } = options;
     this.namespaces = listed(watch.namespace);
     const inherited = (other: { cluster: Cluster; kind: Kind }): WatchOptions['namespace'] =>
-      other.cluster === cluster && other.kind.namespaced ? watch.namespace : undefined;
+      isSameCluster(other.cluster, cluster) && other.kind.namespaced ? watch.namespace : undefined;
 
     const kinds = [owns].flat().flatMap(childKindsOf);
     this.owned = [...new Map(kinds.map((child) => [ownedName(child), child])).values()].map((child) => {

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { firstValueFrom, fromEvent, raceWith } from 'rxjs';
 import type { Cluster } from '../cluster/cluster.js';
-import { internalsOf } from '../cluster/internals.js';
+import { schedulerOf } from '../cluster/parts.js';
 import { CustomResourceDefinition } from '../kinds/index.js';
 import type { Manifest } from '../model/manifest.js';
 import { aName, aSignal, aTimeLimit, checkOptions, listOf, satisfying } from '../model/options.js';
@@ -44,7 +44,7 @@ export async function installCrds(
   kinds: readonly (CustomKind | Manifest<CustomResourceDefinition>)[],
   options: InstallCrdsOptions = {},
 ): Promise<void> {
-  const { scheduler } = internalsOf(cluster);
+  const scheduler = schedulerOf(cluster);
   listOf(aDefinition)(kinds, 'installCrds: kinds');
   checkOptions('installCrds', options, { fieldManager: aName, timeout: aTimeLimit, signal: aSignal });
   const { fieldManager = 'rxkube', timeout = 60_000 } = options;

@@ -1,5 +1,5 @@
 import type { Cluster } from '../cluster/cluster.js';
-import { internalsOf } from '../cluster/internals.js';
+import { requesterOf } from '../cluster/requests/requester.js';
 import type { CustomResourceDefinition } from '../kinds/index.js';
 import { ApiError, isForbidden, isNotFound } from '../model/errors/apiError.js';
 
@@ -42,10 +42,7 @@ async function servingObstacleOf(
     const { kind, plural } = names;
     const served = { apiVersion: `${group}/${version}`, kind, plural, namespaced: scope === 'Namespaced' };
     try {
-      await internalsOf(cluster).request(
-        { verb: 'list', kind: served, query: { limit: '1' }, metadataOnly: true },
-        { signal },
-      );
+      await requesterOf(cluster)({ verb: 'list', kind: served, query: { limit: '1' }, metadataOnly: true }, { signal });
     } catch (error) {
       // An installer that may not list the objects can learn no more than the status says.
       if (isForbidden(error)) continue;

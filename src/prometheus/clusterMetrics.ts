@@ -1,7 +1,7 @@
 import { Counter, Gauge, type Registry } from 'prom-client';
 import { Subscription } from 'rxjs';
 import type { Cluster } from '../cluster/cluster.js';
-import { internalsOf } from '../cluster/internals.js';
+import { telemetryOf } from '../cluster/telemetry.js';
 import { METHODS } from '../http/wireRequest.js';
 import { groupKindOf } from '../model/kind.js';
 import { OwnedCounter } from './ownedCounter.js';
@@ -52,16 +52,16 @@ export class ClusterMetrics {
   }
 
   private count(cluster: Cluster): Subscription {
-    const internals = internalsOf(cluster);
+    const telemetry = telemetryOf(cluster);
     const counting = new Subscription();
     counting.add(
-      internals.requests$.subscribe(({ verb, code }) => {
-        const host = internals.host() ?? cluster.name;
+      telemetry.requests$.subscribe(({ verb, code }) => {
+        const host = telemetry.host() ?? cluster.name;
         this.requests.inc(counting, { code: String(code ?? '<error>'), method: METHODS[verb], host });
       }),
     );
     counting.add(
-      internals.restarts$.subscribe(({ kind, reason }) =>
+      telemetry.restarts$.subscribe(({ kind, reason }) =>
         this.restarts.inc(counting, { cluster: cluster.name, kind: groupKindOf(kind), reason }),
       ),
     );
@@ -71,7 +71,7 @@ export class ClusterMetrics {
   private measure(sizes: Gauge): void {
     sizes.reset();
     for (const cluster of this.observed.keys()) {
-      for (const { kind, size } of internalsOf(cluster).cacheSizes()) {
+      for (const { kind, size } of telemetryOf(cluster).cacheSizes()) {
         sizes.inc({ cluster: cluster.name, kind: groupKindOf(kind) }, size);
       }
     }

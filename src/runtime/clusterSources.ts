@@ -1,6 +1,6 @@
 import { isObservable, type Observable } from 'rxjs';
 import type { Cluster } from '../cluster/cluster.js';
-import { aCluster } from '../cluster/internals.js';
+import { aCluster } from '../cluster/parts.js';
 import { satisfying, type Rule } from '../model/options.js';
 
 /** A fleet, which is an Observable of lists of clusters, or a list of clusters and fleets: `[hub, spokes$]`. */

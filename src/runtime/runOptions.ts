@@ -1,6 +1,6 @@
 import type { Observable } from 'rxjs';
 import type { Cluster } from '../cluster/cluster.js';
-import { aCluster } from '../cluster/internals.js';
+import { aCluster } from '../cluster/parts.js';
 import type { Logger } from '../model/logger.js';
 import {
   aBoolean,

@@ -1,8 +1,10 @@
+import { describe, expect, jest, test } from '@jest/globals';
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { getEventListeners } from 'node:events';
-import { describe, expect, jest, test } from '@jest/globals';
 import { ConnectionError } from '../../../src/cluster/index.js';
-import { internalsOf } from '../../../src/cluster/internals.js';
+import { requesterOf } from '../../../src/cluster/requests/requester.js';
+import { telemetryOf } from '../../../src/cluster/telemetry.js';
+import { writeLogOf } from '../../../src/cluster/writeLog.js';
 import { KubeConfigError, TerminalError } from '../../../src/model/index.js';
 import { failureOf, isDeeplyFrozen, record } from '../support/recording.js';
 import { scriptedCluster, Thing, thing, useVirtualTime, Zone } from '../support/scriptedCluster.js';
@@ -187,7 +189,7 @@ describe('the internals', () => {
   test('request keeps managedFields, and freezes and completes the items of a list', async () => {
     const { apiVersion, kind, ...item } = thing('a', 1, { metadata: { managedFields: [{ manager: 'me' }] } });
     const { cluster } = scriptedCluster((call) => call.page([item]));
-    const page = await internalsOf(cluster).request({ verb: 'list', kind: Thing });
+    const page = await requesterOf(cluster)({ verb: 'list', kind: Thing });
     expect(page).toEqual({ metadata: { resourceVersion: '1' }, items: [{ apiVersion, kind, ...item }] });
     expect(isDeeplyFrozen(page)).toBe(true);
   });
@@ -196,7 +198,7 @@ describe('the internals', () => {
     const { cluster, last } = scriptedCluster();
     const context = new AsyncLocalStorage();
     const order: unknown[] = [];
-    internalsOf(cluster).writes$.subscribe((write) => order.push(context.getStore(), write));
+    writeLogOf(cluster).writes$.subscribe((write) => order.push(context.getStore(), write));
     const done = context.run('caller', () =>
       cluster.create(Thing, { metadata: { namespace: 'ns', generateName: 'a' } }),
     );
@@ -211,7 +213,7 @@ describe('the internals', () => {
 
   test('writes$ reports failures and deletions, and no reads', async () => {
     const { cluster } = scriptedCluster((call) => call.refuse(404, { details: { name: 'a' } }));
-    const writes = record(internalsOf(cluster).writes$);
+    const writes = record(writeLogOf(cluster).writes$);
     await cluster.get(Thing, ref);
     const error = await failureOf(cluster.patchStatus(Thing, thing('a'), { ready: true }));
     await cluster.delete(Thing, ref);
@@ -223,7 +225,7 @@ describe('the internals', () => {
 
   test('requests$ counts each request once, with its code when it got one', async () => {
     const { cluster, last, sync } = scriptedCluster();
-    const requests = record(internalsOf(cluster).requests$);
+    const requests = record(telemetryOf(cluster).requests$);
     const watch = record(cluster.watch(Thing));
     sync().event('ADDED', thing('a'));
     watch.stop();

@@ -1,6 +1,6 @@
 import { describe, expect, jest, test } from '@jest/globals';
 import { map, take } from 'rxjs';
-import { internalsOf } from '../../../src/cluster/internals.js';
+import { telemetryOf } from '../../../src/cluster/telemetry.js';
 import { marbles } from '../../store/marbles.js';
 import { brief, record } from '../support/recording.js';
 import { scriptedCluster, Thing, thing, useVirtualTime, type Call } from '../support/scriptedCluster.js';
@@ -9,7 +9,7 @@ useVirtualTime();
 
 function watching(options = {}, answer?: (call: Call) => void) {
   const server = scriptedCluster(answer);
-  const restarts = record(internalsOf(server.cluster).restarts$.pipe(map(({ reason }) => reason))).values;
+  const restarts = record(telemetryOf(server.cluster).restarts$.pipe(map(({ reason }) => reason))).values;
   const events = record(server.cluster.watch(Thing, options).pipe(map(brief)));
   const timesOf = (verb: string) => server.calls.filter(({ request }) => request.verb === verb).map(({ at }) => at);
   return { ...server, events, restarts, timesOf };

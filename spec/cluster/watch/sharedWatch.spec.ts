@@ -1,6 +1,6 @@
 import { describe, expect, jest, test } from '@jest/globals';
 import { map, retry, take, tap } from 'rxjs';
-import { internalsOf } from '../../../src/cluster/internals.js';
+import { telemetryOf } from '../../../src/cluster/telemetry.js';
 import { KubeConfigError, TerminalError } from '../../../src/model/index.js';
 import { brief, record } from '../support/recording.js';
 import { scriptedCluster, Thing, thing, useVirtualTime, Zone } from '../support/scriptedCluster.js';
@@ -87,10 +87,10 @@ describe('sharing', () => {
     const connection = sync([thing('a')]);
     first.stop();
     expect(connection.isOpen).toBe(true);
-    expect(internalsOf(cluster).cacheSizes()).toEqual([{ kind: Thing, size: 1 }]);
+    expect(telemetryOf(cluster).cacheSizes()).toEqual([{ kind: Thing, size: 1 }]);
     second.stop();
     expect(connection.isOpen).toBe(false);
-    expect(internalsOf(cluster).cacheSizes()).toEqual([]);
+    expect(telemetryOf(cluster).cacheSizes()).toEqual([]);
     expect(watch().values).toEqual([]);
     expect(verbs()).toBe('list watch list');
   });

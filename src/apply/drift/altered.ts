@@ -1,26 +1,24 @@
 import type { Cluster } from '../../cluster/cluster.js';
+import { writeLogOf } from '../../cluster/writeLog.js';
 import type { KubeObject } from '../../model/object.js';
-import { RecentMap } from '../../model/recentMap.js';
 import { digestOf } from '../digest.js';
 
 // A schema or a webhook can alter a write, so that the object never looks like what is wanted. Sending the write again
 // would cost a request in every run, and make a hot loop if the result differs each time. Only such writes are held.
-
-const LIMIT = 10_000;
-const alteredWrites = new WeakMap<Cluster, RecentMap<string>>();
 
 /** The part of an object that a write sets. */
 export type WrittenPart = 'body' | 'status';
 
 /** Notes that the server turned a write of `wanted` into `result`, which does not look like it. */
 export function noteAltered(cluster: Cluster, part: WrittenPart, wanted: unknown, result: KubeObject): void {
-  const writes = alteredWrites.get(cluster) ?? new RecentMap<string>(LIMIT);
-  alteredWrites.set(cluster, writes);
-  writes.set(`${part}/${result.metadata.uid}`, digestOf([result.metadata.resourceVersion, wanted]));
+  writeLogOf(cluster).altered.set(
+    `${part}/${result.metadata.uid}`,
+    digestOf([result.metadata.resourceVersion, wanted]),
+  );
 }
 
 /** Whether this very version of `object` is what the server made of `wanted`. */
 export function isAlteredFrom(cluster: Cluster, part: WrittenPart, wanted: unknown, object: KubeObject): boolean {
-  const noted = alteredWrites.get(cluster)?.get(`${part}/${object.metadata.uid}`);
+  const noted = writeLogOf(cluster).altered.get(`${part}/${object.metadata.uid}`);
   return noted !== undefined && noted === digestOf([object.metadata.resourceVersion, wanted]);
 }

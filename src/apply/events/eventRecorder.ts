@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import type { Cluster } from '../../cluster/cluster.js';
-import { internalsOf } from '../../cluster/internals.js';
+import { schedulerOf } from '../../cluster/parts.js';
 import { Event } from '../../kinds/index.js';
 import { isAlreadyExists, isNotFound } from '../../model/errors/apiError.js';
 import type { Logger } from '../../model/logger.js';
@@ -54,7 +54,7 @@ interface Series {
  */
 export function eventRecorder(cluster: Cluster, options: EventRecorderOptions): RecordEvent {
   checkOptions('eventRecorder', options, { controller: required(aName), instance: aName, logger: aLogger });
-  const { scheduler } = internalsOf(cluster);
+  const scheduler = schedulerOf(cluster);
   const { controller, instance = hostname() || controller, logger = cluster.logger } = options;
   const allSeries = new RecentMap<Series>(REMEMBERED);
   const refilledAt = new RecentMap<number>(REMEMBERED);

@@ -1,6 +1,6 @@
 import type { Cluster } from '../../cluster/cluster.js';
-import { internalsOf } from '../../cluster/internals.js';
 import { mayBeTrimmed } from '../../cluster/objects/wireObject.js';
+import { schedulerOf } from '../../cluster/parts.js';
 import { isConflict, isNotFound } from '../../model/errors/apiError.js';
 import { cloneJson, deepEqual } from '../../model/json.js';
 import type { Kind } from '../../model/kind.js';
@@ -59,7 +59,7 @@ async function write<T extends KubeObject>(
 ): Promise<T | undefined> {
   const { namespace, name, uid } = object.metadata;
   const address = { cluster, kind, namespace, name, signal };
-  const stamps = { now: internalsOf(cluster).scheduler.now(), generation };
+  const stamps = { now: schedulerOf(cluster).now(), generation };
   const intent = cloneJson({ update, generation });
   signal?.throwIfAborted();
 

@@ -15,7 +15,7 @@ import { ConnectionError, timedOut } from '../../model/errors/connectionError.js
 import { KubeConfigError, TerminalError } from '../../model/errors/errors.js';
 import { pathOf, type ResourceRequest, type Transport, type WatchFrame } from '../../model/transport.js';
 import { after } from '../../rx/scheduling.js';
-import type { SentRequest } from '../internals.js';
+import type { SentRequest } from '../telemetry.js';
 import { refusalOf } from './refusal.js';
 import { checkedBody, checkedFrame, type Frame, type ReplyBody } from './replies.js';
 import type { WarningListener } from './serverWarnings.js';

@@ -7,15 +7,19 @@ import { whenAborted } from '../../rx/whenAborted.js';
 import { DEFAULT_TIMEOUT, failWhen, type ApiClient } from '../client/apiClient.js';
 import { isThrottled } from '../client/refusal.js';
 import type { RawObject, RawPage, ReplyBody } from '../client/replies.js';
-import type { Write } from '../internals.js';
 import { freezeLike } from '../objects/structuralSharing.js';
 import { normalized } from '../objects/wireObject.js';
+import { clusterPart } from '../parts.js';
+import type { Write } from '../writeLog.js';
 import { addressed } from './address.js';
 import type { RequestOptions } from './requestOptions.js';
 import { failedWrite, finishedWrite } from './writeReport.js';
 
 /** Sends one request. `R` is the caller's knowledge of what its verb answers. */
 export type SendRequest = <R = unknown>(request: ResourceRequest, options?: RequestOptions) => Promise<R>;
+
+export const requesterPart = clusterPart<SendRequest>('requester');
+export const requesterOf = requesterPart.of;
 
 const THROTTLE_RETRIES = 5;
 const THROTTLE_DELAY = 1000;

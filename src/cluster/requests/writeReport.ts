@@ -2,7 +2,7 @@ import type { KubeObject } from '../../model/object.js';
 import type { ResourceRequest } from '../../model/transport.js';
 import { isMissingObject } from '../client/refusal.js';
 import { isRawObject } from '../client/replies.js';
-import type { Write } from '../internals.js';
+import type { Write } from '../writeLog.js';
 
 /** The report of a write that the server answered with `reply`. */
 export function finishedWrite(request: ResourceRequest, reply: unknown): Write {

@@ -5,7 +5,7 @@ import { localKeyOf } from '../../model/ref.js';
 import { matchesFields } from '../../model/selectors/fieldSelector.js';
 import { matches } from '../../model/selectors/labelSelector.js';
 import type { ResourceRequest } from '../../model/transport.js';
-import type { Write } from '../internals.js';
+import type { Write } from '../writeLog.js';
 import type { ObjectCache } from './objectCache.js';
 
 /** How far one connection has come in the server's history, so that a writer can wait to read its own write. */

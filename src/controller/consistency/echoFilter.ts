@@ -1,6 +1,6 @@
 import { EMPTY, mergeMap, of, Subject, Subscription, type MonoTypeOperatorFunction } from 'rxjs';
 import type { Cluster } from '../../cluster/cluster.js';
-import { internalsOf } from '../../cluster/internals.js';
+import { writeLogOf } from '../../cluster/writeLog.js';
 import { deepEqual } from '../../model/json.js';
 import type { Kind } from '../../model/kind.js';
 import type { KubeObject } from '../../model/object.js';
@@ -79,7 +79,7 @@ export class EchoFilter {
 
   private forgetWhenShown(object: KubeObject): void {
     const { namespace, name, uid, resourceVersion } = object.metadata;
-    const shown$ = internalsOf(this.cluster).whenWatched({ verb: 'patch', kind: this.kind, namespace, name, object });
+    const shown$ = writeLogOf(this.cluster).whenWatched({ verb: 'patch', kind: this.kind, namespace, name, object });
     this.waits.add(shown$.subscribe({ complete: () => this.steps.delete(stepTo(uid, resourceVersion)) }));
   }
 

@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { race, Subject, Subscription, tap, type Observable, type SchedulerLike } from 'rxjs';
 import type { Cluster } from '../../cluster/cluster.js';
-import { internalsOf } from '../../cluster/internals.js';
+import { writeLogOf } from '../../cluster/writeLog.js';
 import { keyOf, type Trigger } from '../../model/ref.js';
 import { after } from '../../rx/scheduling.js';
 
@@ -33,11 +33,11 @@ export class WriteBarrier {
     clusters: readonly Cluster[],
     private readonly scheduler: SchedulerLike,
   ) {
-    for (const internals of new Set(clusters.map(internalsOf))) {
+    for (const log of new Set(clusters.map(writeLogOf))) {
       this.subscription.add(
-        internals.writes$.subscribe((write) => {
+        log.writes$.subscribe((write) => {
           const run = currentRun.getStore();
-          if (run?.owner === this) this.expect(run.key, internals.whenWatched(write));
+          if (run?.owner === this) this.expect(run.key, log.whenWatched(write));
         }),
       );
     }

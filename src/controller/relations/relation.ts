@@ -1,5 +1,5 @@
 import type { Cluster } from '../../cluster/cluster.js';
-import { aCluster } from '../../cluster/internals.js';
+import { aCluster } from '../../cluster/parts.js';
 import { checkNoNamespace } from '../../cluster/requests/address.js';
 import { watchRules, type Watched, type WatchOptions } from '../../cluster/watch/watchOptions.js';
 import { checkKind, type Kind } from '../../model/kind.js';

@@ -30,7 +30,7 @@ export function accessOf(document: KubeConfigDocument, options: ProfileOptions, 
  * silently miss objects. A certificate authority is rotated through a bundle of old and new, whereas a cluster that was
  * built again at the same address has none in common with the one before.
  */
-export function isSameCluster(previous: Access, next: Access): boolean {
+export function reachesSameServer(previous: Access, next: Access): boolean {
   if (previous.server !== next.server) return false;
   if (previous.authorities.length === 0 || next.authorities.length === 0) return true;
   return next.authorities.some((certificate) => previous.authorities.includes(certificate));

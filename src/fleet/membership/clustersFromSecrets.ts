@@ -1,6 +1,6 @@
 import { map, type Observable } from 'rxjs';
 import type { Cluster } from '../../cluster/cluster.js';
-import { internalsOf } from '../../cluster/internals.js';
+import { schedulerOf } from '../../cluster/parts.js';
 import { Secret } from '../../kinds/core.js';
 import { contextsOf, parseKubeConfig } from '../../kubeconfig/kubeConfigDocument.js';
 import { KubeConfigError } from '../../model/errors/errors.js';
@@ -53,7 +53,7 @@ export function clustersFromSecrets(
   hub: Cluster,
   options: ClustersFromSecretsOptions = {},
 ): Observable<readonly Cluster[]> {
-  const { scheduler } = internalsOf(hub);
+  const scheduler = schedulerOf(hub);
   checkOptions('clustersFromSecrets', options, {
     namespace: (value, label) => (Array.isArray(value) ? listOf(aName) : aName)(value, label),
     labelSelector: aSelector,

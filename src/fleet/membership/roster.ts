@@ -6,7 +6,7 @@ import { messageOf } from '../../model/errors/errors.js';
 import { deepEqual } from '../../model/json.js';
 import type { Logger } from '../../model/logger.js';
 import type { Labels } from '../../model/object.js';
-import { isSameCluster, type Access } from './access.js';
+import { reachesSameServer, type Access } from './access.js';
 import type { MemberSource } from './memberSource.js';
 
 /** What the clusters of a fleet are made with. */
@@ -64,7 +64,7 @@ export class Roster {
       sources.set(name, source);
       const known = before?.get(name);
       // A bad edit must not look like a cluster that left, for which an operator might delete things.
-      const kept = known && (access ? isSameCluster(known.state.access, access) : known.state.id === id);
+      const kept = known && (access ? reachesSameServer(known.state.access, access) : known.state.id === id);
       if (!entry.access)
         report(entry, entry.error, kept ? 'is not usable, so the last good one stays in use' : 'is skipped');
       if (kept) {

@@ -1,6 +1,6 @@
-import { Subscription, type SchedulerLike } from 'rxjs';
+import type { SchedulerLike, Subscription } from 'rxjs';
 import type { Cluster } from '../../cluster/cluster.js';
-import { internalsOf } from '../../cluster/internals.js';
+import { healthOf } from '../../cluster/health.js';
 
 /** A pipeline that has lasted this long has got over its earlier failures. */
 export const HEALTHY_AFTER = 60_000;
@@ -40,8 +40,9 @@ export class PipelineHealth {
 
   /** Counts for the readiness of `cluster` until the result is unsubscribed. */
   showOn(cluster: Cluster): Subscription {
-    const shown = internalsOf(cluster).pipelines;
-    shown.add(this);
-    return new Subscription(() => shown.delete(this));
+    return healthOf(cluster).add((isWatching) => {
+      const problem = this.problem(isWatching);
+      return problem && `pipeline: ${problem}`;
+    });
   }
 }

@@ -12,7 +12,7 @@ import {
   type SchedulerLike,
 } from 'rxjs';
 import type { Cluster } from '../../cluster/cluster.js';
-import { aCluster } from '../../cluster/internals.js';
+import { aCluster } from '../../cluster/parts.js';
 import { backoffRules, completeBackoff, DEFAULT_BACKOFF, type Backoff } from '../../model/backoff.js';
 import { withLogFields } from '../../model/logger.js';
 import { aFunction, anObservable, aScheduler, checkOptions, listOf, withFields } from '../../model/options.js';

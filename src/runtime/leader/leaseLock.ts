@@ -1,6 +1,6 @@
 import type { SchedulerLike } from 'rxjs';
 import type { Cluster } from '../../cluster/cluster.js';
-import { internalsOf } from '../../cluster/internals.js';
+import { requesterOf } from '../../cluster/requests/requester.js';
 import { Lease } from '../../kinds/index.js';
 import { ApiError, isAlreadyExists, isConflict, isNotFound } from '../../model/errors/apiError.js';
 import { deepEqual } from '../../model/json.js';
@@ -154,9 +154,7 @@ export class LeaseLock {
     const base = this.lease ?? { apiVersion, kind, metadata: { name, namespace } };
     const body = { ...base, spec: { ...this.seen.spec, ...fields } };
     const target = this.lease ? ({ verb: 'update', name } as const) : ({ verb: 'create' } as const);
-    this.observe(
-      (await internalsOf(this.cluster).request({ ...target, kind: Lease, namespace, body }, { signal })) as Lease,
-    );
+    this.observe((await requesterOf(this.cluster)({ ...target, kind: Lease, namespace, body }, { signal })) as Lease);
   }
 
   private observe(lease: Lease | undefined): void {

@@ -12,7 +12,7 @@ import {
   type Subscriber,
 } from 'rxjs';
 import type { Cluster } from '../../cluster/cluster.js';
-import { aCluster, internalsOf } from '../../cluster/internals.js';
+import { aCluster, schedulerOf } from '../../cluster/parts.js';
 import { anObservable, checkOptions } from '../../model/options.js';
 import { whenClosed } from '../../rx/feed.js';
 import { checkDrain } from '../drainCheck.js';
@@ -57,7 +57,7 @@ export function whileLeader<T>(cluster: Cluster, options: WhileLeaderOptions): M
     namespace,
     monitor,
     identity: options.identity ?? `${hostname()}_${randomUUID()}`,
-    scheduler: options.scheduler ?? internalsOf(cluster).scheduler,
+    scheduler: options.scheduler ?? schedulerOf(cluster),
   };
   return (source) =>
     new Observable((subscriber) => {

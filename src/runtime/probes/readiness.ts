@@ -1,6 +1,6 @@
 import { take } from 'rxjs';
 import type { Cluster, Connection } from '../../cluster/cluster.js';
-import { internalsOf } from '../../cluster/internals.js';
+import { healthOf } from '../../cluster/health.js';
 import { ApiError } from '../../model/errors/apiError.js';
 import { groupKindOf } from '../../model/kind.js';
 import type { LeaderState } from '../leader/leaderOptions.js';
@@ -55,9 +55,7 @@ function electionProblems(state: LeaderState | undefined): string[] {
 function clusterProblems(cluster: Cluster): string[] {
   let connections: readonly Connection[] = [];
   cluster.connections$.pipe(take(1)).subscribe((current) => (connections = current));
-  const pipelines = [...internalsOf(cluster).pipelines];
-  const failing = pipelines.flatMap((health) => health.problem(connections.length > 0) ?? []);
-  return [...failing.map((problem) => `pipeline: ${problem}`), ...watchProblems(connections)].map(
+  return [...healthOf(cluster).problems(connections.length > 0), ...watchProblems(connections)].map(
     (problem) => `cluster ${JSON.stringify(cluster.name)}: ${problem}`,
   );
 }

@@ -1,0 +1,36 @@
+import type { Observable } from 'rxjs';
+import type { Kind } from '../model/kind.js';
+import type { KubeObject } from '../model/object.js';
+import type { RecentMap } from '../model/recentMap.js';
+import { clusterPart } from './parts.js';
+
+/** What became of the writes that were sent through one cluster. */
+export interface WriteLog {
+  /** Each write that was stored, before its caller's Promise settles and in its caller's async context. */
+  readonly writes$: Observable<Write>;
+  /** Completes when each watch that is open now has shown `write`, or never will. Subscribe to it at once. */
+  whenWatched(write: Write): Observable<never>;
+  /** Digests of recent writes that a schema or a webhook altered, so that they are not sent again in every run. */
+  readonly altered: RecentMap<string>;
+}
+
+/** A write that has settled. */
+export interface Write {
+  readonly verb: 'create' | 'update' | 'patch' | 'delete';
+  readonly kind: Kind;
+  readonly namespace?: string;
+  /** Absent only when a create with `generateName` failed. */
+  readonly name?: string;
+  readonly subresource?: 'status';
+  /** The reply, when it is an object. */
+  readonly object?: KubeObject;
+  /** The object no longer exists: it was deleted at once, lost its last finalizer, or a delete did not find it. */
+  readonly gone?: true;
+  readonly error?: unknown;
+}
+
+/** How many altered writes a cluster remembers. */
+export const ALTERED_LIMIT = 10_000;
+
+export const writeLogPart = clusterPart<WriteLog>('writeLog');
+export const writeLogOf = writeLogPart.of;
