@@ -6,7 +6,7 @@ import { applyRules } from './rules/index.js';
 import { useScene } from './support/scene.js';
 import { crds } from './support/webApp.js';
 
-// spec/integration/apply.spec.ts runs the same rules on real servers.
+// spec/integration/apply/apply.spec.ts runs the same rules on real servers.
 const objects = crds.map((crd) => manifest(CustomResourceDefinition, crd));
 const servers = {
   home: new MemoryServer({ seed: 'home', objects }),

@@ -15,7 +15,8 @@ import {
 } from 'rxkube';
 import { ConfigMap, Secret } from 'rxkube/kinds';
 import { startControlPlane } from 'rxkube/testing';
-import { base64, kubeConfigOf, secretOf } from '../fleet/clusters.js';
+import { kubeConfigOf, secretOf } from '../fleet/clusters.js';
+import { base64 } from '../support/objects.js';
 import { heapUsed, report, skipWithoutControlPlane } from './measure.js';
 
 const CLUSTERS = 200;

@@ -1,7 +1,7 @@
 import { firstValueFrom, type Subscription } from 'rxjs';
 import { Namespace } from '../../src/kinds/index.js';
 import type { ResourceRequest, Transport } from '../../src/model/transport.js';
-import { eventually } from '../integration/support/plane.js';
+import { eventually } from '../support/eventually.js';
 
 export interface Reply {
   code: number;

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { CustomResourceDefinition } from '../../src/kinds/index.js';
-import { eventually } from '../integration/support/plane.js';
+import { eventually } from '../support/eventually.js';
 import { bodyOf } from './client.js';
 import { definitionOf, Gadget, kindCalled, OPEN } from './kinds.js';
 import type { Context } from './suite.js';

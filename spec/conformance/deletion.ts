@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { ConfigMap, Job, Namespace, Pod } from '../../src/kinds/index.js';
-import { eventually } from '../integration/support/plane.js';
+import { eventually } from '../support/eventually.js';
 import { Region, Widget } from './kinds.js';
 import type { Context } from './suite.js';
 

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { ConfigMap } from '../../src/kinds/index.js';
-import { eventually } from '../integration/support/plane.js';
+import { eventually } from '../support/eventually.js';
 import { Widget } from './kinds.js';
 import type { Context } from './suite.js';
 

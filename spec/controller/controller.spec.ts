@@ -3,6 +3,7 @@ import { controller, defineResources, manifest, requeueAfter, TerminalError } fr
 import { ConfigMap, Event, Node, Pod, Secret } from 'rxkube/kinds';
 import { fixture } from 'rxkube/testing';
 import { NEVER, of, Subject, timer } from 'rxjs';
+import { recordingLogger } from '../support/loggers.js';
 import { at, settle, widget, Widget, world } from './harness.js';
 
 const ready = (status) => ({ type: 'Ready', status, reason: 'Test', message: '' });
@@ -225,9 +226,9 @@ describe('controller: failures', () => {
 
   it('logs to a logger of its own when it has one', async () => {
     const { start, logs } = world(widget('a'));
-    const logger = { debug() {}, info() {}, warn() {}, error: jest.fn() };
+    const logger = recordingLogger(['error']);
     await start({ logger, reconcile: () => Promise.reject(new TerminalError('invalid')) });
-    expect([logs.length, logger.error.mock.calls.length]).toEqual([0, 1]);
+    expect([logs.length, logger.entries.length]).toEqual([0, 1]);
   });
 
   it('keeps the first error when onFailure fails too', async () => {

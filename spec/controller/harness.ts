@@ -2,6 +2,8 @@ import { afterEach, beforeEach, jest } from '@jest/globals';
 import { controller, defineKind } from 'rxkube';
 import { fixture, memoryCluster } from 'rxkube/testing';
 import { Subscription } from 'rxjs';
+import { recordingLogger } from '../support/loggers.js';
+import { useVirtualTime } from '../support/virtualTime.js';
 
 export const Widget = defineKind<any>({
   apiVersion: 'example.com/v1',
@@ -15,20 +17,14 @@ export const at = (name, namespace = 'default') => ({ namespace, name });
 export const settle = (time = 100) => jest.advanceTimersByTimeAsync(time);
 
 let running: Subscription;
-beforeEach(() => {
-  jest.useFakeTimers();
-  running = new Subscription();
-});
-afterEach(() => {
-  running.unsubscribe();
-  jest.useRealTimers();
-});
+beforeEach(() => void (running = new Subscription()));
+afterEach(() => running.unsubscribe());
+useVirtualTime();
 
 /** An in-memory cluster that keeps its log, and a way to run controllers on it until the test ends. */
 export function world(...objects) {
-  const logs: any[] = [];
-  const log = (level) => (fields, message) => logs.push({ level, message, ...fields });
-  const logger = { debug: () => {}, info: log('info'), warn: log('warn'), error: log('error') };
+  const logger = recordingLogger(['info', 'warn', 'error']);
+  const logs = logger.entries;
   const cluster = memoryCluster({ objects, logger });
   const runs: string[] = [];
   const outcomes: any[] = [];

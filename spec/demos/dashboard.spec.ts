@@ -12,8 +12,8 @@ import { podChecker } from '../../demos/dashboard/operator.js';
 import { podsOf } from '../../demos/dashboard/pods.js';
 import { serveDashboard } from '../../demos/dashboard/server.js';
 import { viewsOf } from '../../demos/dashboard/view.js';
-import { recordingLogger } from '../fleet/clusters.js';
-import { eventually } from '../integration/support/plane.js';
+import { eventually } from '../support/eventually.js';
+import { recordingLogger } from '../support/loggers.js';
 
 let subscriptions: Subscription;
 beforeEach(() => void (subscriptions = new Subscription()));

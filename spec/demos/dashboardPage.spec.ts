@@ -8,8 +8,8 @@ import { podsOf } from '../../demos/dashboard/pods.js';
 import { serveDashboard } from '../../demos/dashboard/server.js';
 import { viewsOf } from '../../demos/dashboard/view.js';
 import { findBinary } from '../../src/testing/controlPlane/binaries.js';
-import { recordingLogger } from '../fleet/clusters.js';
-import { eventually } from '../integration/support/plane.js';
+import { eventually } from '../support/eventually.js';
+import { recordingLogger } from '../support/loggers.js';
 
 const executablePath = ['chromium', 'chromium-browser', 'google-chrome'].map(findBinary).find(Boolean);
 if (!executablePath) {

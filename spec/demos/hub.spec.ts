@@ -6,13 +6,13 @@ import { memoryCluster } from 'rxkube/testing';
 import { run } from '../../demos/hub/demo.js';
 import { FINALIZER, SharedConfig } from '../../demos/hub/kinds.js';
 import { hubOperator } from '../../demos/hub/operator.js';
-import { recordingLogger } from '../fleet/clusters.js';
+import { recordingLogger } from '../support/loggers.js';
+import { useVirtualTime } from '../support/virtualTime.js';
 
 const banner = { namespace: 'default', name: 'banner' };
 const pass = (ms = 100) => jest.advanceTimersByTimeAsync(ms);
 
-beforeEach(() => void jest.useFakeTimers());
-afterEach(() => void jest.useRealTimers());
+useVirtualTime();
 
 describe('the hub operator', () => {
   let logger, hub, east, west, spokes$, operator;
@@ -65,7 +65,7 @@ describe('the hub operator', () => {
       { spoke: 'east', state: 'Synced', observedGeneration: 2 },
       { spoke: 'west', state: 'Synced', observedGeneration: 2 },
     ]);
-    expect(logger.lines).toEqual([]);
+    expect(logger.entries).toEqual([]);
   });
 
   it('removes the copy from a spoke that is no longer selected', async () => {
@@ -133,7 +133,7 @@ describe('the hub operator', () => {
     await remove();
     expect(await texts()).toEqual([undefined, undefined]);
     expect(await config()).toBeUndefined();
-    expect(logger.lines).toEqual([]);
+    expect(logger.entries).toEqual([]);
   });
 
   it("waits for a copy that someone else's finalizer holds", async () => {
@@ -248,7 +248,7 @@ describe('the hub operator', () => {
     await create();
     await pass(60_000);
     expect(writesTo(hub).length).toBeLessThan(60);
-    expect(logger.lines).toContainEqual(expect.objectContaining({ message: 'copy failed', cluster: 'east' }));
+    expect(logger.entries).toContainEqual(expect.objectContaining({ message: 'copy failed', cluster: 'east' }));
   });
 
   it('writes nothing at rest, or after a restart', async () => {

@@ -4,12 +4,13 @@ import { fixture, memoryCluster } from 'rxkube/testing';
 import { run } from '../../demos/selector/demo.js';
 import { PodGroup } from '../../demos/selector/kinds.js';
 import { selectorOperator } from '../../demos/selector/operator.js';
+import { silentLogger } from '../support/loggers.js';
+import { useVirtualTime } from '../support/virtualTime.js';
 import { STORY } from './selectorStory.js';
 
 const settle = () => jest.advanceTimersByTimeAsync(10_000);
 
-beforeEach(() => void jest.useFakeTimers());
-afterEach(() => void jest.useRealTimers());
+useVirtualTime();
 
 it('the selector demo tells its story, and leaves no timer', async () => {
   const lines: string[] = [];
@@ -28,7 +29,7 @@ describe('the selector operator', () => {
 
   beforeEach(async () => {
     cluster = memoryCluster({
-      logger: { debug() {}, info() {}, warn() {}, error() {} },
+      logger: silentLogger,
       objects: [
         fixture(PodGroup, { metadata: group, spec: { selector: { matchLabels: { app: 'shop' } } } }),
         pod('default', 'near'),

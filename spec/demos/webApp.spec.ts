@@ -8,13 +8,14 @@ import { run } from '../../demos/web-app/demo.js';
 import { WebApp } from '../../demos/web-app/kinds.js';
 import { webAppOperator } from '../../demos/web-app/operator.js';
 import { credentialsIn } from '../../demos/web-app/steps/dereference.js';
-import { canary, CHILDREN, PASSWORD, shopIn, silent, store, web, worker } from './webAppShop.js';
+import { silentLogger } from '../support/loggers.js';
+import { useVirtualTime } from '../support/virtualTime.js';
+import { canary, CHILDREN, PASSWORD, shopIn, store, web, worker } from './webAppShop.js';
 import { STORY } from './webAppStory.js';
 
 const settle = (time = 2_000) => jest.advanceTimersByTimeAsync(time);
 
-beforeEach(() => void jest.useFakeTimers());
-afterEach(() => void jest.useRealTimers());
+useVirtualTime();
 
 it('the web-app demo tells its story, and leaves no timer', async () => {
   const lines: string[] = [];
@@ -29,7 +30,7 @@ describe('the web application operator', () => {
   let cluster, shop, running: Subscription;
 
   beforeEach(async () => {
-    cluster = memoryCluster({ logger: silent });
+    cluster = memoryCluster({ logger: silentLogger });
     await Promise.all([installCrds(cluster, [WebApp]), settle()]);
     shop = shopIn(cluster.direct, 'default');
     running = webAppOperator(cluster).subscribe();

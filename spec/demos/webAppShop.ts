@@ -32,7 +32,6 @@ export const TIERS = [
 export const CHILDREN = TIERS.flat();
 
 /** A logger for operators whose failures are the point of the test. */
-export const silent = { debug() {}, info() {}, warn() {}, error() {} };
 
 export const titleOf = ({ kind, metadata }) => `${kind} ${metadata.name}`;
 

@@ -1,12 +1,7 @@
 import { NEVER } from 'rxjs';
 import { createCluster } from '../../src/cluster/createCluster.js';
-
-/** A logger that keeps each warning and error as `{ message, ...fields }`. */
-export function recordingLogger() {
-  const lines: any[] = [];
-  const record = (fields, message) => void lines.push({ message, ...fields });
-  return { lines, debug() {}, info() {}, warn: record, error: record };
-}
+import { recordingLogger } from '../support/loggers.js';
+import { base64 } from '../support/objects.js';
 
 /** A cluster whose server never answers. */
 export function silentCluster(name: string, logger = recordingLogger()) {
@@ -24,8 +19,6 @@ export function kubeConfigOf(entries: Record<string, { cluster?: object; user?: 
     'current-context': names[0],
   });
 }
-
-export const base64 = (text: string) => Buffer.from(text).toString('base64');
 
 /** A Secret as Cluster API writes it. */
 export function secretOf(name: string, kubeConfig: string, { namespace = 'fleet', labels = {} } = {}) {

@@ -6,10 +6,11 @@ import { gzipSync } from 'node:zlib';
 import { lastValueFrom, toArray } from 'rxjs';
 import { KubeConfigError } from '../../src/model/errors/errors.js';
 import type { ResourceRequest, Transport, UnreadPage } from '../../src/model/transport.js';
-import { eventually } from '../integration/support/plane.js';
+import { eventually } from '../support/eventually.js';
+import { everythingIn, failureOf } from '../support/failures.js';
 import { configOf, useFolder } from './support/files.js';
 import { afterTest, ca, connectProxy, socksProxy, stubServer, type Handler } from './support/servers.js';
-import { ask, CREATE, everythingIn, failureOf, GET, kind, LIST, open, WATCH } from './support/transports.js';
+import { ask, CREATE, GET, kind, LIST, open, WATCH } from './support/transports.js';
 
 const folder = useFolder();
 const EVENT = { type: 'ADDED', object: { name: 'é' } };

@@ -3,7 +3,7 @@ import { delimiter } from 'node:path';
 import { findProfile } from '../../src/kubeconfig/findProfile.js';
 import { KubeConfigError } from '../../src/model/errors/errors.js';
 import { configOf, useFolder } from '../http/support/files.js';
-import { failureOf } from '../http/support/transports.js';
+import { failureOf } from '../support/failures.js';
 
 const folder = useFolder();
 const inPod = { KUBERNETES_SERVICE_HOST: 'pod', KUBERNETES_SERVICE_PORT: '6443' };

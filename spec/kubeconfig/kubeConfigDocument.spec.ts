@@ -4,9 +4,11 @@ import { contextTransport } from '../../src/http/httpTransport.js';
 import { contextsOf, parseKubeConfig, readKubeConfig } from '../../src/kubeconfig/kubeConfigDocument.js';
 import { profileOf } from '../../src/kubeconfig/profile.js';
 import { KubeConfigError } from '../../src/model/errors/errors.js';
-import { base64, configOf, useFolder } from '../http/support/files.js';
+import { configOf, useFolder } from '../http/support/files.js';
 import { afterTest, ca, stubServer } from '../http/support/servers.js';
-import { ask, everythingIn, failureOf } from '../http/support/transports.js';
+import { ask } from '../http/support/transports.js';
+import { everythingIn, failureOf } from '../support/failures.js';
+import { base64 } from '../support/objects.js';
 
 const folder = useFolder();
 const server = 'https://127.0.0.1:6443';

@@ -5,8 +5,9 @@ import { keyOf } from '../../src/model/ref.js';
 import { changes } from '../../src/operators/changes.js';
 import { scanStore } from '../../src/operators/scanStore.js';
 import { snapshotOf } from '../../src/store/index.js';
-import { marbles, record, synchronous } from '../store/marbles.js';
 import { added, aHistory, deleted, modified, sameItems, sync, thing } from '../store/things.js';
+import { marbles } from '../support/marbles.js';
+import { notificationsOf, synchronous } from '../support/observables.js';
 
 const [a, b, c] = [thing('a'), thing('b'), thing('c')];
 const a2 = thing('a', { size: 2 });
@@ -80,31 +81,31 @@ describe('changes', () => {
     }));
 
   it('yields exactly what a new list reveals, deletions included', () => {
-    const seen = record(of(sync(a, b), sync(a, c)).pipe(scanStore(), changes()));
+    const seen = notificationsOf(of(sync(a, b), sync(a, c)).pipe(scanStore(), changes()));
     expect(seen).toStrictEqual([expected.A, expected.B, expected.f, expected.c, 'complete']);
   });
 
   it('compares by identity, not by value', () => {
-    const seen = record(of(snapshots[1], snapshotOf([{ ...a }])).pipe(changes()));
+    const seen = notificationsOf(of(snapshots[1], snapshotOf([{ ...a }])).pipe(changes()));
     expect(seen[1]).toEqual({ type: 'modified', before: a, after: a });
   });
 
   it('stops a synchronous source, in the middle of a snapshot, when the subscriber leaves', () => {
     const source = synchronous([snapshots[2], snapshots[3]]);
-    expect(record(source.pipe(changes(), take(1)))).toEqual([expected.A, 'complete']);
+    expect(notificationsOf(source.pipe(changes(), take(1)))).toEqual([expected.A, 'complete']);
     expect(source.sent).toBe(1);
   });
 
   it('finishes one snapshot before a snapshot or an error that is raised meanwhile', () => {
     const source = new Subject<any>();
     const raise = ({ initial, after }) => initial && after === a && (source.next(snapshots[1]), source.error('lost'));
-    const seen = record(source.pipe(changes(), tap<any>(raise)));
+    const seen = notificationsOf(source.pipe(changes(), tap<any>(raise)));
     source.next(snapshots[2]);
     expect(seen).toEqual([expected.A, expected.B, expected.f, 'lost']);
   });
 
   it('errors on a value that is no snapshot', () => {
-    expect(record(of(sync(a)).pipe(changes()))[0].message).toBe(
+    expect(notificationsOf(of(sync(a)).pipe(changes()))[0].message).toBe(
       'changes: each value must be a Snapshot, from scanStore or reflect, not an object',
     );
   });
@@ -113,7 +114,13 @@ describe('changes', () => {
     jest.resetModules();
     const other = await import('../../src/store/index.js');
     const source = of(other.snapshotOf([a]), other.snapshotOf([a, b]), snapshots[3], other.snapshotOf([b]));
-    expect(record(source.pipe(changes()))).toEqual([expected.A, expected.b, expected.m, expected.e, 'complete']);
+    expect(notificationsOf(source.pipe(changes()))).toEqual([
+      expected.A,
+      expected.b,
+      expected.m,
+      expected.e,
+      'complete',
+    ]);
   });
 
   it("does not visit the unchanged objects of another copy's store", async () => {
@@ -121,7 +128,7 @@ describe('changes', () => {
     const other = await import('../../src/operators/scanStore.js');
     const { proxy, revoke } = Proxy.revocable(c, {});
     const source = new Subject<any>();
-    const seen = record(
+    const seen = notificationsOf(
       source.pipe(
         other.scanStore(),
         changes(),
@@ -143,13 +150,13 @@ describe('changes', () => {
           scanStore(),
           filter((_, position) => !skips[position]),
         );
-        const sampled = record(sampled$).slice(0, -1);
+        const sampled = notificationsOf(sampled$).slice(0, -1);
         const naive = sampled.flatMap((snapshot, i) =>
           i > 0
             ? naiveChanges(sampled[i - 1], snapshot)
             : naiveChanges([], snapshot).map((change) => ({ ...change, initial: true })),
         );
-        expect(sameItems(flat(record(sampled$.pipe(changes())).slice(0, -1)), flat(naive))).toBe(true);
+        expect(sameItems(flat(notificationsOf(sampled$.pipe(changes())).slice(0, -1)), flat(naive))).toBe(true);
       }),
       { seed: 20260103, numRuns: 50 },
     );

@@ -2,7 +2,7 @@ import { describe, expect, it, jest } from '@jest/globals';
 import fc from 'fast-check';
 import { debounceByKey } from 'rxkube';
 import { merge, NEVER, Observable, of, Subject, take, tap, timer, map, VirtualTimeScheduler } from 'rxjs';
-import { marbles } from './queue/virtualTime.js';
+import { marbleTest } from '../support/marbles.js';
 
 describe('debounceByKey', () => {
   it.each([
@@ -14,26 +14,26 @@ describe('debounceByKey', () => {
     ['passes an empty source', '|', '|'],
     ['passes a source that never ends', '-', '-'],
   ])('%s', (_, source, expected) =>
-    marbles(({ cold, expectObservable }) => expectObservable(cold(source).pipe(debounceByKey(3))).toBe(expected))(),
+    marbleTest(({ cold, expectObservable }) => expectObservable(cold(source).pipe(debounceByKey(3))).toBe(expected))(),
   );
 
   it(
     'emits a busy key maxWait after its first pending value',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       expectObservable(cold('a-a-a-a-a-a-a------').pipe(debounceByKey(3, { maxWait: 5 }))).toBe('-----a-----a---a');
     }),
   );
 
   it(
     'takes ten times dueTime as the default maxWait',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       expectObservable(cold('a--'.repeat(15)).pipe(debounceByKey(4))).toBe('40ms a 5ms a');
     }),
   );
 
   it(
     'keys Refs by keyOf and emits the latest value',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       const values = {
         a: { name: 'x', reason: 'one' },
         b: { name: 'x', reason: 'two' },
@@ -45,7 +45,7 @@ describe('debounceByKey', () => {
 
   it(
     'keeps low priority only when every merged trigger had it',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       const values = { l: { name: 'x', priority: 'low' }, h: { name: 'x' } };
       expectObservable(cold('ll---hl---lh', values).pipe(debounceByKey(3))).toBe('----l----h----h', values);
     }),
@@ -53,7 +53,7 @@ describe('debounceByKey', () => {
 
   it(
     'unsubscribes from the source and drops what is pending',
-    marbles(({ cold, expectObservable, expectSubscriptions }) => {
+    marbleTest(({ cold, expectObservable, expectSubscriptions }) => {
       const source = cold('-a----b');
       expectObservable(source.pipe(debounceByKey(3)), '---!').toBe('');
       expectSubscriptions(source.subscriptions).toBe('^--!');
@@ -62,7 +62,7 @@ describe('debounceByKey', () => {
 
   it(
     'errors when key throws',
-    marbles(({ cold, expectObservable, expectSubscriptions }) => {
+    marbleTest(({ cold, expectObservable, expectSubscriptions }) => {
       const source = cold('-a-b');
       const key = () => {
         throw 'error';
@@ -74,14 +74,14 @@ describe('debounceByKey', () => {
 
   it(
     'honours a dueTime above 2³¹−1',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       expectObservable(cold('a').pipe(debounceByKey(2 ** 32))).toBe(`${2 ** 32}ms a`);
     }),
   );
 
   it(
     'takes a value that its own subscriber feeds back',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       const again = new Subject<string>();
       expectObservable(
         merge(cold('a'), again).pipe(

@@ -3,8 +3,9 @@ import { map, of, Subject, take, tap } from 'rxjs';
 import { changes } from '../../src/operators/changes.js';
 import { mapOldAndNew } from '../../src/operators/mapOldAndNew.js';
 import { scanStore } from '../../src/operators/scanStore.js';
-import { marbles, record, synchronous } from '../store/marbles.js';
 import { deleted, keysOf, modified, sync, thing } from '../store/things.js';
+import { marbles } from '../support/marbles.js';
+import { notificationsOf, synchronous } from '../support/observables.js';
 
 const pointing = (...targets) => thing('default/config', { targets });
 const targetsOf = ({ spec }) => spec.targets.map((name) => ({ name }));
@@ -19,7 +20,8 @@ const input: Record<string, any> = {
   x: { type: 'added', after: thing('default/malformed') },
 };
 const triggers = { A: { name: 'a', priority: 'low' }, a: { name: 'a' }, b: { name: 'b' }, c: { name: 'c' } };
-const triggersOf = (change, mapper, options?) => record(of(change).pipe(mapOldAndNew(mapper, options))).slice(0, -1);
+const triggersOf = (change, mapper, options?) =>
+  notificationsOf(of(change).pipe(mapOldAndNew(mapper, options))).slice(0, -1);
 
 describe('mapOldAndNew', () => {
   it.each([
@@ -79,14 +81,14 @@ describe('mapOldAndNew', () => {
 
   it('stops a synchronous source, in the middle of a change, when the subscriber leaves', () => {
     const source = synchronous([input.m, input.a]);
-    expect(record(source.pipe(mapOldAndNew(targetsOf), take(1)))).toEqual([triggers.b, 'complete']);
+    expect(notificationsOf(source.pipe(mapOldAndNew(targetsOf), take(1)))).toEqual([triggers.b, 'complete']);
     expect(source.sent).toBe(1);
   });
 
   it('finishes one change before a change or a completion that is raised meanwhile', () => {
     const source = new Subject<any>();
     const raise = ({ name }) => name === 'c' && (source.next(input.d), source.complete());
-    const seen = record(
+    const seen = notificationsOf(
       source.pipe(
         mapOldAndNew(targetsOf),
         tap<any>(raise),
@@ -98,7 +100,9 @@ describe('mapOldAndNew', () => {
   });
 
   it('errors on a value that is no change', () => {
-    expect(record(of(sync()).pipe(mapOldAndNew(targetsOf)))[0].message).toContain('each value must be a Change');
+    expect(notificationsOf(of(sync()).pipe(mapOldAndNew(targetsOf)))[0].message).toContain(
+      'each value must be a Change',
+    );
   });
 
   it('names a bad argument at the call', () => {
@@ -137,7 +141,7 @@ describe('one mapper for an index and for triggers', () => {
     let latest;
     const configs$ = of(...events).pipe(scanStore({ indexes: { target: targetOf }, ...options }));
     const describeRun = (trigger) => `${trigger.name}: ${keysOf(latest.byIndex('target', trigger))}`;
-    return record(
+    return notificationsOf(
       configs$.pipe(
         tap((snapshot) => (latest = snapshot)),
         changes(),

@@ -1,7 +1,8 @@
 import { describe, expect, it, jest } from '@jest/globals';
 import { reconcile, requeueAfter, TerminalError } from 'rxkube';
 import { EMPTY, from, map, merge, NEVER, of, range, share, Subject, take, tap, throwError } from 'rxjs';
-import { aborted, done, failed, marbles, retrying } from './queue/virtualTime.js';
+import { marbleTest } from '../support/marbles.js';
+import { aborted, done, failed, retrying } from './queue/outcomes.js';
 
 const backoff = { initial: 2, jitter: 0 };
 const A = done('a');
@@ -13,7 +14,7 @@ const fail = () => throwError(() => 'error');
 describe('reconcile: delivery', () => {
   it(
     'runs each trigger, in the same frame, and emits its value',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       expectObservable(cold('-a-b|').pipe(reconcile((key) => key.toUpperCase()))).toBe('-A-B|', {
         A: done('a', 1, { value: 'A' }),
         B: done('b', 1, { value: 'B' }),
@@ -23,14 +24,14 @@ describe('reconcile: delivery', () => {
 
   it(
     'takes the last value of an Observable',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       expectObservable(cold('a').pipe(reconcile(() => cold('xy|')))).toBe('--A', { A: done('a', 1, { value: 'y' }) });
     }),
   );
 
   it(
     'leaves unset fields out of an outcome',
-    marbles(({ flush }) => {
+    marbleTest(({ flush }) => {
       const outcomes: unknown[] = [];
       of('a')
         .pipe(reconcile(() => EMPTY))
@@ -41,12 +42,12 @@ describe('reconcile: delivery', () => {
   );
 
   it.each(['|', '-', '--#'])('passes the source %s', (source) =>
-    marbles(({ cold, expectObservable }) => expectObservable(cold(source).pipe(reconcile(nothing))).toBe(source))(),
+    marbleTest(({ cold, expectObservable }) => expectObservable(cold(source).pipe(reconcile(nothing))).toBe(source))(),
   );
 
   it(
     'errors when key throws',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       const key = () => {
         throw 'error';
       };
@@ -56,7 +57,7 @@ describe('reconcile: delivery', () => {
 
   it(
     'loses no run when two reconcilers see one key at once',
-    marbles(({ hot, cold, expectObservable }) => {
+    marbleTest(({ hot, cold, expectObservable }) => {
       const source = hot('-a-a');
       const operator = reconcile(() => cold('---|'));
       expectObservable(source.pipe(operator)).toBe('----A--A', { A });
@@ -66,7 +67,7 @@ describe('reconcile: delivery', () => {
 
   it(
     'finishes 20,000 synchronous runs',
-    marbles(({ flush }) => {
+    marbleTest(({ flush }) => {
       let finished = 0;
       range(0, 20_000)
         .pipe(reconcile(() => of(1), { concurrency: 1 }))
@@ -78,7 +79,7 @@ describe('reconcile: delivery', () => {
 
   it(
     'takes a trigger that its own subscriber feeds back',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       const again = new Subject<string>();
       const outcomes = merge(cold('a'), again).pipe(
         reconcile(() => cold('--|')),
@@ -104,14 +105,14 @@ describe('reconcile: delivery', () => {
 describe('reconcile: one run per key', () => {
   it(
     'turns triggers during a run into one more run',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       expectObservable(cold('aaaa').pipe(reconcile(() => cold('-----|')))).toBe('-----A----A', { A });
     }),
   );
 
   it(
     'turns triggers of a queued key into one run, with the latest',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       const values = { a: { name: 'a' }, b: { name: 'b', reason: 'one' }, c: { name: 'b', reason: 'two' } };
       expectObservable(cold('abc', values).pipe(reconcile(() => cold('----|'), { concurrency: 1 }))).toBe('----A---C', {
         A: done(values.a),
@@ -122,7 +123,7 @@ describe('reconcile: one run per key', () => {
 
   it(
     'runs at most `concurrency` at once',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       expectObservable(cold('abc').pipe(reconcile(() => cold('----|'), { concurrency: 2 }))).toBe('----AB--C', {
         A,
         B,
@@ -133,7 +134,7 @@ describe('reconcile: one run per key', () => {
 
   it(
     'runs ten at once by default',
-    marbles(({ flush }) => {
+    marbleTest(({ flush }) => {
       const work = jest.fn(() => NEVER);
       range(0, 30).pipe(reconcile(work)).subscribe();
       flush();
@@ -145,7 +146,7 @@ describe('reconcile: one run per key', () => {
 describe('reconcile: retry', () => {
   it(
     'retries a throw and an Observable error with growing delays, until maxAttempts',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       const work = (_, { attempt }) => {
         if (attempt === 1) throw 'error';
         return fail();
@@ -163,7 +164,7 @@ describe('reconcile: retry', () => {
 
   it(
     'holds no slot while a key waits',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       const work = (key, { attempt }) => (key === 'a' && attempt === 1 ? fail() : undefined);
       expectObservable(cold('ab').pipe(reconcile(work, { backoff, concurrency: 1 }))).toBe('rBA', {
         r: retrying('a', 1, 2),
@@ -177,7 +178,7 @@ describe('reconcile: retry', () => {
     ['at once when the failure is over 1 s old', 'a 1499ms a', 'r 1499ms s'],
     ['no sooner than 1 s after the failure', 'a 99ms a', 'r 999ms s'],
   ])('ends the wait on a new trigger %s, and keeps the count', (_, source, expected) =>
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       const outcomes = cold(source).pipe(reconcile(fail, { backoff: { initial: 5_000, jitter: 0 } }));
       expectObservable(outcomes, '9s !').toBe(expected, { r: retrying('a', 1, 5_000), s: retrying('a', 2, 10_000) });
     })(),
@@ -185,7 +186,7 @@ describe('reconcile: retry', () => {
 
   it(
     'does not spin when a run triggers itself and fails',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       const again = new Subject<string>();
       const work = () => (again.next('a'), fail());
       const attempts = merge(cold('a'), again).pipe(
@@ -198,7 +199,7 @@ describe('reconcile: retry', () => {
 
   it(
     'does not lengthen a short wait for a new trigger',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       const work = (_, { attempt }) => (attempt === 1 ? fail() : undefined);
       expectObservable(cold('aa').pipe(reconcile(work, { backoff }))).toBe('r-A', {
         r: retrying('a', 1, 2),
@@ -209,7 +210,7 @@ describe('reconcile: retry', () => {
 
   it(
     'resets the count on success',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       const work = (_, { attempt }) => (attempt === 1 ? fail() : undefined);
       expectObservable(cold('a---a').pipe(reconcile(work, { backoff }))).toBe('r-A-r-A', {
         r: retrying('a', 1, 2),
@@ -220,7 +221,7 @@ describe('reconcile: retry', () => {
 
   it(
     'fails on a TerminalError, and starts afresh for a trigger during or after that run',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       const error = new TerminalError('invalid');
       expectObservable(cold('aa------a').pipe(reconcile(() => cold('--#', {}, error)))).toBe('--f-f-----f', {
         f: failed('a', 1, error),
@@ -234,14 +235,14 @@ describe('reconcile: requeue', () => {
 
   it(
     'runs once more after requeueAfter',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       expectObservable(cold('a').pipe(reconcile(() => of(requeueAfter(5)))), '12ms !').toBe('R----R----R', { R });
     }),
   );
 
   it(
     'lets an earlier run replace the schedule',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       let runs = 0;
       expectObservable(cold('a-a').pipe(reconcile(() => (runs++ ? undefined : requeueAfter(5))))).toBe('R-A', { R, A });
     }),
@@ -249,7 +250,7 @@ describe('reconcile: requeue', () => {
 
   it(
     'honours a delay above 2³¹−1',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       let runs = 0;
       const types = cold('a').pipe(
         reconcile(() => (runs++ ? undefined : requeueAfter(2 ** 32))),
@@ -267,7 +268,7 @@ describe('reconcile: stores', () => {
 
   it(
     'starts no run until each store has emitted',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       const stores = { x: cold('--x'), y: cold('----y') };
       expectObservable(cold('a|').pipe(reconcile(read, { stores }))).toBe('----(A|)', {
         A: done('a', 1, { value: 'xy' }),
@@ -277,7 +278,7 @@ describe('reconcile: stores', () => {
 
   it(
     'gives each attempt the latest values',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       const work = (_, { stores }) => (stores.x === '1' ? fail() : stores.x);
       expectObservable(cold('a').pipe(reconcile(work, { backoff, stores: { x: cold('12|') } }))).toBe('r-A', {
         r: retrying('a', 1, 2),
@@ -288,7 +289,7 @@ describe('reconcile: stores', () => {
 
   it(
     'never shows a run a store that is older than its trigger',
-    marbles(({ hot, expectObservable }) => {
+    marbleTest(({ hot, expectObservable }) => {
       const watch = hot('1----2').pipe(share());
       const late = new Subject<string>();
       const outcomes = watch.pipe(
@@ -310,7 +311,7 @@ describe('reconcile: stores', () => {
 
   it(
     'errors after syncTimeout, naming the silent stores',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       const stores = { pods: NEVER, nodes: cold('-x'), things: EMPTY };
       const error = expect.objectContaining({
         message: expect.stringContaining('have not emitted: "pods", "things".'),
@@ -321,7 +322,7 @@ describe('reconcile: stores', () => {
 
   it(
     'ends with the error of a store, and aborts the runs',
-    marbles(({ cold, expectObservable, expectSubscriptions }) => {
+    marbleTest(({ cold, expectObservable, expectSubscriptions }) => {
       const work = cold('-');
       expectObservable(cold('a').pipe(reconcile(() => work, { stores: { x: cold('x--#') } }))).toBe('---#');
       expectSubscriptions(work.subscriptions).toBe('^--!');
@@ -332,7 +333,7 @@ describe('reconcile: stores', () => {
 describe('reconcile: order', () => {
   function orderOf(triggers, work: (trigger, context) => unknown = nothing) {
     const names: string[] = [];
-    marbles(
+    marbleTest(
       () =>
         void from<any[]>(triggers)
           .pipe(reconcile(work, { concurrency: 1 }))
@@ -345,7 +346,7 @@ describe('reconcile: order', () => {
 
   it(
     'does not make an edited object wait for the 10,000 that existed at start',
-    marbles(({ cold, flush }) => {
+    marbleTest(({ cold, flush }) => {
       const names: string[] = [];
       merge(from(many(10_000, 'old', { priority: 'low' })), cold('-----x', { x: { name: 'old9999' } }))
         .pipe(
@@ -370,7 +371,7 @@ describe('reconcile: order', () => {
 
   it(
     'keeps the priority of a trigger for its retry',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       const values = { l: { name: 'l', priority: 'low' }, a: { name: 'a' }, b: { name: 'b' } };
       const work = ({ name }, { attempt }) => (name === 'l' && attempt === 1 ? fail() : cold('-----|'));
       const names = cold('la--b', values).pipe(
@@ -385,7 +386,7 @@ describe('reconcile: order', () => {
 describe('reconcile: timeout and abortSuperseded', () => {
   it(
     'counts a timeout as a failure, unsubscribes and frees the slot',
-    marbles(({ cold, expectObservable, expectSubscriptions }) => {
+    marbleTest(({ cold, expectObservable, expectSubscriptions }) => {
       const slow = cold('-');
       const error = expect.objectContaining({ name: 'TimeoutError' });
       const outcomes = cold('ab').pipe(
@@ -402,7 +403,7 @@ describe('reconcile: timeout and abortSuperseded', () => {
 
   it(
     'aborts a superseded run without counting it, and lets its replacement finish',
-    marbles(({ cold, expectObservable, expectSubscriptions }) => {
+    marbleTest(({ cold, expectObservable, expectSubscriptions }) => {
       const work = cold('----|');
       expectObservable(cold('a-a-a').pipe(reconcile(() => work, { abortSuperseded: true }))).toBe('--x---A---A', {
         x: aborted('a'),
@@ -414,7 +415,7 @@ describe('reconcile: timeout and abortSuperseded', () => {
 
   it(
     'keeps the count of failures over a superseded run',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       const outcomes = cold('a----a').pipe(
         reconcile(() => cold('--#'), { abortSuperseded: true, backoff: { ...backoff, maxAttempts: 2 } }),
       );
@@ -426,7 +427,7 @@ describe('reconcile: timeout and abortSuperseded', () => {
 describe('reconcile: end', () => {
   it(
     'finishes runs and retries after the source completes',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       const work = (_, { attempt }) => cold(attempt === 1 ? '--#' : '--|');
       expectObservable(cold('a|').pipe(reconcile(work, { backoff }))).toBe('--r---(A|)', {
         r: retrying('a', 1, 2),
@@ -437,7 +438,7 @@ describe('reconcile: end', () => {
 
   it(
     'drops requeues when the source completes',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       expectObservable(cold('a-|').pipe(reconcile(() => requeueAfter(5)))).toBe('R-|', {
         R: done('a', 1, { requeueAfter: 5 }),
       });
@@ -446,7 +447,7 @@ describe('reconcile: end', () => {
 
   it(
     'starts no run after until, and completes with the last one',
-    marbles(({ cold, expectObservable, expectSubscriptions }) => {
+    marbleTest(({ cold, expectObservable, expectSubscriptions }) => {
       const source = cold('aba-c');
       expectObservable(source.pipe(reconcile(() => cold('-----|'), { concurrency: 1, until: cold('---u') }))).toBe(
         '-----(A|)',
@@ -458,7 +459,7 @@ describe('reconcile: end', () => {
 
   it(
     'lets the runs finish when the source fails after until, and then errors',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       const drained = (work) => cold('a-#').pipe(reconcile(() => work, { until: cold('-u'), gracePeriod: 6 }));
       expectObservable(drained(cold('-----|'))).toBe('-----(A#)', { A });
       expectObservable(drained(NEVER)).toBe('-------(x#)', { x: aborted('a') });
@@ -467,7 +468,7 @@ describe('reconcile: end', () => {
 
   it(
     'keeps the stores open until the last run has ended',
-    marbles(({ cold, expectObservable, expectSubscriptions }) => {
+    marbleTest(({ cold, expectObservable, expectSubscriptions }) => {
       const store = cold('x');
       expectObservable(cold('a').pipe(reconcile(() => cold('-----|'), { stores: { store }, until: cold('-u') }))).toBe(
         '-----(A|)',
@@ -479,7 +480,7 @@ describe('reconcile: end', () => {
 
   it(
     'reports a failure after until as final',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       expectObservable(cold('a').pipe(reconcile(() => cold('---#'), { until: cold('-u') }))).toBe('---(f|)', {
         f: failed('a', 1),
       });
@@ -488,7 +489,7 @@ describe('reconcile: end', () => {
 
   it(
     'aborts runs after the grace period, 30 s by default',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       expectObservable(cold('a').pipe(reconcile(() => NEVER, { until: cold('-u') }))).toBe('- 30s (x|)', {
         x: aborted('a'),
       });
@@ -497,7 +498,7 @@ describe('reconcile: end', () => {
 
   it(
     'subscribes to nothing when until has already emitted',
-    marbles(({ cold, expectObservable, expectSubscriptions }) => {
+    marbleTest(({ cold, expectObservable, expectSubscriptions }) => {
       const source = cold('a');
       expectObservable(source.pipe(reconcile(nothing, { until: of(1), stores: { source } }))).toBe('|');
       expectSubscriptions(source.subscriptions).toBe([]);
@@ -506,14 +507,14 @@ describe('reconcile: end', () => {
 
   it(
     'goes on when until completes without a value',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       expectObservable(cold('--a').pipe(reconcile(nothing, { until: EMPTY }))).toBe('--A', { A });
     }),
   );
 
   it(
     'unsubscribes from the source, the stores and the runs at once',
-    marbles(({ cold, expectObservable, expectSubscriptions }) => {
+    marbleTest(({ cold, expectObservable, expectSubscriptions }) => {
       const [source, store, work] = [cold('a'), cold('x'), cold('-')];
       expectObservable(source.pipe(reconcile(() => work, { stores: { store } })), '---!').toBe('');
       for (const { subscriptions } of [source, store, work]) expectSubscriptions(subscriptions).toBe('^--!');
@@ -524,7 +525,7 @@ describe('reconcile: end', () => {
 describe('reconcile: holdUntil', () => {
   it(
     'holds back a due run without a slot, and merges the triggers that come meanwhile',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       const holdUntil = (key) => (key === 'a' ? cold('----x') : undefined);
       expectObservable(cold('aba|').pipe(reconcile(nothing, { holdUntil, concurrency: 1 }))).toBe('-B--(A|)', { A, B });
     }),
@@ -532,7 +533,7 @@ describe('reconcile: holdUntil', () => {
 
   it(
     'ends the stream with its error, and is unsubscribed from on until',
-    marbles(({ cold, expectObservable, expectSubscriptions }) => {
+    marbleTest(({ cold, expectObservable, expectSubscriptions }) => {
       expectObservable(cold('a').pipe(reconcile(nothing, { holdUntil: () => cold('-#') }))).toBe('-#');
       const hold = cold('-');
       expectObservable(cold('a').pipe(reconcile(nothing, { holdUntil: () => hold, until: cold('--u') }))).toBe('--|');
@@ -544,7 +545,7 @@ describe('reconcile: holdUntil', () => {
 describe('reconcile: monitor', () => {
   it(
     'hears of each step, with depths and times',
-    marbles(({ cold, flush }) => {
+    marbleTest(({ cold, flush }) => {
       const events: unknown[] = [];
       cold('ab|')
         .pipe(reconcile(() => cold('---|'), { concurrency: 1, monitor: (event) => events.push(event) }))
@@ -565,7 +566,7 @@ describe('reconcile: monitor', () => {
 
   it(
     'ends the stream when it throws',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       const monitor = () => {
         throw 'error';
       };

@@ -1,10 +1,10 @@
-import { afterEach, beforeEach, describe, expect, it, jest } from '@jest/globals';
+import { describe, expect, it, jest } from '@jest/globals';
 import { reconcile } from 'rxkube';
 import { finalize, NEVER, of, range, Subject } from 'rxjs';
-import { aborted, done, retrying } from './queue/virtualTime.js';
+import { useVirtualTime } from '../support/virtualTime.js';
+import { aborted, done, retrying } from './queue/outcomes.js';
 
-beforeEach(() => void jest.useFakeTimers());
-afterEach(() => void jest.useRealTimers());
+useVirtualTime();
 
 /** A `reconcile` whose runs are Promises that the test settles. */
 function manual(options = {}) {

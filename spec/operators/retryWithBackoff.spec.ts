@@ -1,14 +1,14 @@
 import { describe, expect, it, jest } from '@jest/globals';
 import { retryWithBackoff, TerminalError } from 'rxkube';
 import { defer, of, throwError } from 'rxjs';
-import { marbles } from './queue/virtualTime.js';
+import { marbleTest } from '../support/marbles.js';
 
 const exact = { initial: 2, jitter: 0 };
 
 describe('retryWithBackoff', () => {
   it(
     'waits twice as long after each failure, and gives up after maxAttempts',
-    marbles(({ cold, expectObservable, expectSubscriptions }) => {
+    marbleTest(({ cold, expectObservable, expectSubscriptions }) => {
       const source = cold('-a#');
       expectObservable(source.pipe(retryWithBackoff({ ...exact, maxAttempts: 3 }))).toBe('-a---a-----a#');
       expectSubscriptions(source.subscriptions).toBe(['^-!', '----^-!', '----------^-!']);
@@ -17,7 +17,7 @@ describe('retryWithBackoff', () => {
 
   it(
     'never waits longer than max',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       expectObservable(cold('a#').pipe(retryWithBackoff({ ...exact, factor: 10, max: 3, maxAttempts: 4 }))).toBe(
         'a--a---a---a#',
       );
@@ -25,12 +25,12 @@ describe('retryWithBackoff', () => {
   );
 
   it.each(['|', '-', '-a-b|'])('leaves the source %s alone', (source) =>
-    marbles(({ cold, expectObservable }) => expectObservable(cold(source).pipe(retryWithBackoff())).toBe(source))(),
+    marbleTest(({ cold, expectObservable }) => expectObservable(cold(source).pipe(retryWithBackoff())).toBe(source))(),
   );
 
   it(
     'does not retry a TerminalError',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       const error = new TerminalError('invalid');
       expectObservable(cold('-#', {}, error).pipe(retryWithBackoff())).toBe('-#', {}, error);
     }),
@@ -38,7 +38,7 @@ describe('retryWithBackoff', () => {
 
   it(
     'ends a wait when wake emits, and keeps the count',
-    marbles(({ cold, hot, expectObservable, expectSubscriptions }) => {
+    marbleTest(({ cold, hot, expectObservable, expectSubscriptions }) => {
       const wake = hot('---w');
       expectObservable(cold('a#').pipe(retryWithBackoff({ initial: 5, jitter: 0, maxAttempts: 3, wake }))).toBe(
         'a--a 10ms a#',
@@ -49,7 +49,7 @@ describe('retryWithBackoff', () => {
 
   it(
     'waits in full when wake completes, and errors when wake errors',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       expectObservable(cold('a#').pipe(retryWithBackoff({ ...exact, maxAttempts: 2, wake: cold('|') }))).toBe('a--a#');
       expectObservable(cold('a#').pipe(retryWithBackoff({ ...exact, wake: cold('-#', {}, 'wake') }))).toBe(
         'a-#',
@@ -61,7 +61,7 @@ describe('retryWithBackoff', () => {
 
   it(
     'does not recurse when both the source and wake are synchronous',
-    marbles(({ expectObservable }) => {
+    marbleTest(({ expectObservable }) => {
       let attempts = 0;
       const source = defer(() => (++attempts < 5_000 ? throwError(() => 'error') : of('a')));
       expectObservable(source.pipe(retryWithBackoff({ wake: of(1) }))).toBe('(a|)');
@@ -70,7 +70,7 @@ describe('retryWithBackoff', () => {
 
   it(
     'starts the count again after a value with resetOnSuccess',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       expectObservable(cold('a#').pipe(retryWithBackoff({ ...exact, resetOnSuccess: true })), '11ms !').toBe(
         'a--a--a--a',
       );
@@ -79,7 +79,7 @@ describe('retryWithBackoff', () => {
 
   it(
     'counts per subscription',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       const retried = cold('a#').pipe(retryWithBackoff({ ...exact, maxAttempts: 2 }));
       expectObservable(retried).toBe('a--a#');
       expectObservable(retried, '------^').toBe('------a--a#');
@@ -88,7 +88,7 @@ describe('retryWithBackoff', () => {
 
   it(
     'cancels the wait on unsubscription',
-    marbles(({ cold, expectObservable, expectSubscriptions }) => {
+    marbleTest(({ cold, expectObservable, expectSubscriptions }) => {
       const source = cold('a#');
       expectObservable(source.pipe(retryWithBackoff(exact)), '--!').toBe('a');
       expectSubscriptions(source.subscriptions).toBe('^!');
@@ -97,7 +97,7 @@ describe('retryWithBackoff', () => {
 
   it(
     'errors when onRetry throws',
-    marbles(({ cold, expectObservable }) => {
+    marbleTest(({ cold, expectObservable }) => {
       const onRetry = () => {
         throw 'hook';
       };
@@ -107,7 +107,7 @@ describe('retryWithBackoff', () => {
 
   it(
     'tells onRetry of delays from 50 ms to 5 minutes, shortened by up to a tenth',
-    marbles(({ cold, flush }) => {
+    marbleTest(({ cold, flush }) => {
       const onRetry = jest.fn<any>();
       cold('#')
         .pipe(retryWithBackoff({ maxAttempts: 20, onRetry }))

@@ -3,8 +3,9 @@ import { concat, defer, map, of, retry, Subject, take, tap, throwError } from 'r
 import { changes } from '../../src/operators/changes.js';
 import { scanStore } from '../../src/operators/scanStore.js';
 import { snapshotOf } from '../../src/store/index.js';
-import { marbles, record, synchronous } from '../store/marbles.js';
 import { added, deleted, keysOf, modified, sync, thing } from '../store/things.js';
+import { marbles } from '../support/marbles.js';
+import { notificationsOf, synchronous } from '../support/observables.js';
 
 const [a, b, c, a2] = [thing('a'), thing('b'), thing('c'), thing('a', { size: 2 })];
 const events = { e: sync(), s: sync(a), t: sync(a, b), b: added(b), m: modified(a2), d: deleted(a), x: deleted(c) };
@@ -66,17 +67,17 @@ describe('scanStore', () => {
     const sources = [new Subject<any>(), new Subject<any>()];
     let subscriptions = 0;
     const store$ = defer(() => sources[subscriptions++]!).pipe(scanStore(), map(keysIn));
-    const [first, second] = [record(store$.pipe(retry(1))), record(store$.pipe(retry(1)))];
+    const [first, second] = [notificationsOf(store$.pipe(retry(1))), notificationsOf(store$.pipe(retry(1)))];
     sources[0]!.next(sync(a));
     sources[0]!.error(new Error('lost'));
     sources[1]!.next(sync(b));
-    expect([first, second, record(store$), subscriptions]).toEqual([['a', 'b'], ['a', 'b'], ['b'], 2]);
+    expect([first, second, notificationsOf(store$), subscriptions]).toEqual([['a', 'b'], ['a', 'b'], ['b'], 2]);
   });
 
   it('keeps apart the stores of two sources that use one operator', () => {
     const store = scanStore();
     const [first, second] = [new Subject<any>(), new Subject<any>()];
-    const seen = [first, second].map((source) => record(source.pipe(store, map(keysIn))));
+    const seen = [first, second].map((source) => notificationsOf(source.pipe(store, map(keysIn))));
     first.next(sync(a));
     second.next(sync(b));
     expect(seen).toEqual([['a'], ['b']]);
@@ -99,20 +100,20 @@ describe('scanStore', () => {
       of(sync(a), added(b)),
       throwError(() => 'lost'),
     ).pipe(scanStore(), map(keysIn));
-    expect(record(store$)).toEqual(['a', 'ab', 'lost']);
-    expect(record(store$)).toEqual(['a', 'ab', 'lost']);
+    expect(notificationsOf(store$)).toEqual(['a', 'ab', 'lost']);
+    expect(notificationsOf(store$)).toEqual(['a', 'ab', 'lost']);
   });
 
   it('stops a synchronous source when the last subscriber leaves', () => {
     const source = synchronous([sync(a), added(b), added(c)]);
-    record(source.pipe(scanStore(), take(2)));
+    notificationsOf(source.pipe(scanStore(), take(2)));
     expect(source.sent).toBe(2);
   });
 
   it.each([[a], [undefined], [{ type: 'BOOKMARK', object: a }]])(
     'errors on a value that is no watch event',
     (value) => {
-      expect(record(of(value).pipe(scanStore()))[0].message).toContain('A store takes watch events');
+      expect(notificationsOf(of(value).pipe(scanStore()))[0].message).toContain('A store takes watch events');
     },
   );
 
@@ -138,8 +139,8 @@ describe('scanStore, when an event is raised during an emission', () => {
 
   it('shows all subscribers one order, so changes reports no false deletion', () => {
     const { source, store$, when } = setUp();
-    const first = record(when('a', () => source.next(added(b))));
-    const second = record(
+    const first = notificationsOf(when('a', () => source.next(added(b))));
+    const second = notificationsOf(
       store$.pipe(
         changes(),
         map(({ type }) => type),
@@ -154,15 +155,15 @@ describe('scanStore, when an event is raised during an emission', () => {
 
   it('holds it back during the replay to a late subscriber too', () => {
     const { source, store$, when } = setUp();
-    const first = record(store$.pipe(map(keysIn)));
+    const first = notificationsOf(store$.pipe(map(keysIn)));
     source.next(sync(a));
-    expect(record(when('a', () => source.next(added(b))))).toEqual(['a', 'ab']);
+    expect(notificationsOf(when('a', () => source.next(added(b))))).toEqual(['a', 'ab']);
     expect(first).toEqual(['a', 'ab']);
   });
 
   it('loses neither event when an index function raises it', () => {
     const { source, store$ } = setUp({ indexes: { raise: (object) => void (object === b && source.next(added(c))) } });
-    const seen = record(store$.pipe(map(keysIn)));
+    const seen = notificationsOf(store$.pipe(map(keysIn)));
     source.next(sync(a));
     source.next(added(b));
     expect(seen).toEqual(['a', 'ab', 'abc']);
@@ -173,8 +174,8 @@ describe('scanStore, when an event is raised during an emission', () => {
     ['lost', (source) => source.error('lost')],
   ])('lets the end (%s) wait its turn', (last, end) => {
     const { source, store$, when } = setUp();
-    record(when('a', () => (source.next(added(b)), end(source))));
-    const second = record(store$.pipe(map(keysIn)));
+    notificationsOf(when('a', () => (source.next(added(b)), end(source))));
+    const second = notificationsOf(store$.pipe(map(keysIn)));
     source.next(sync(a));
     expect(second).toEqual(['a', 'ab', last]);
   });
@@ -182,10 +183,10 @@ describe('scanStore, when an event is raised during an emission', () => {
   it('gives one who subscribes meanwhile the current snapshot at once, and only once', () => {
     const { source, store$, when } = setUp();
     let late, atOnce;
-    record(
+    notificationsOf(
       when('a', () => {
         source.next(added(b));
-        late = record(store$.pipe(map(keysIn)));
+        late = notificationsOf(store$.pipe(map(keysIn)));
         atOnce = [...late];
       }),
     );

@@ -4,7 +4,8 @@ import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { findBinary, missingBinaries } from '../../src/testing/controlPlane/binaries.js';
-import { eventually, usePlane } from '../integration/support/plane.js';
+import { usePlane } from '../integration/support/plane.js';
+import { eventually } from '../support/eventually.js';
 import { run, scratch, tarball } from './support/app.js';
 
 const page = readFileSync('docs/first-operator.md', 'utf8');

@@ -10,9 +10,11 @@ import { prometheusMetrics } from '../../src/prometheus/index.js';
 import { memoryCluster } from '../../src/testing/memory/index.js';
 import { MemoryServer } from '../../src/testing/memory/memoryServer.js';
 import { memoryTransport } from '../../src/testing/memory/memoryTransport.js';
-import { candidate, pass, recordingLogger, useVirtualTime } from '../runtime/support/election.js';
+import { candidate, useCandidates } from '../runtime/support/election.js';
+import { recordingLogger } from '../support/loggers.js';
+import { pass } from '../support/virtualTime.js';
 
-useVirtualTime();
+useCandidates();
 
 let metrics;
 beforeEach(() => {

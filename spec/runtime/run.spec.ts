@@ -25,9 +25,11 @@ import { reconcile } from '../../src/operators/reconcile.js';
 import { prometheusMetrics } from '../../src/prometheus/index.js';
 import { inShard, LeadershipLostError, run } from '../../src/runtime/index.js';
 import { memoryCluster } from '../../src/testing/memory/index.js';
-import { LEASE, pass, recordIn, recordingLogger, useVirtualTime, writeRecord } from './support/election.js';
+import { recordingLogger } from '../support/loggers.js';
+import { pass } from '../support/virtualTime.js';
+import { LEASE, recordIn, useCandidates, writeRecord } from './support/election.js';
 
-useVirtualTime();
+useCandidates();
 
 let cluster;
 let logger;

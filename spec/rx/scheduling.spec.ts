@@ -1,13 +1,13 @@
-import { afterEach, beforeEach, describe, expect, it, jest } from '@jest/globals';
+import { describe, expect, it, jest } from '@jest/globals';
 import { asyncScheduler } from 'rxjs';
 import { after, scheduleAfter } from '../../src/rx/scheduling.js';
-import { marbles } from '../store/marbles.js';
+import { marbles } from '../support/marbles.js';
+import { useVirtualTime } from '../support/virtualTime.js';
 
 const LONGEST_TIMER = 2 ** 31 - 1;
 
 describe('scheduleAfter', () => {
-  beforeEach(() => void jest.useFakeTimers());
-  afterEach(() => void jest.useRealTimers());
+  useVirtualTime();
 
   it.each([10, LONGEST_TIMER, LONGEST_TIMER + 1, 3 * LONGEST_TIMER + 5])(
     'runs once after %d ms, not earlier',

@@ -1,6 +1,7 @@
-import { afterEach, beforeEach, describe, expect, it, jest } from '@jest/globals';
+import { describe, expect, it, jest } from '@jest/globals';
 import { defaultTierOf, inTiers } from '../../../src/apply/children/tiers.js';
 import * as kinds from '../../../src/kinds/index.js';
+import { useVirtualTime } from '../../support/virtualTime.js';
 
 describe('defaultTierOf', () => {
   it.each([
@@ -20,8 +21,7 @@ describe('defaultTierOf', () => {
 });
 
 describe('inTiers', () => {
-  beforeEach(() => void jest.useFakeTimers({ now: 0 }));
-  afterEach(() => void jest.useRealTimers());
+  useVirtualTime({ now: 0 });
 
   async function run(items) {
     const starts = [];

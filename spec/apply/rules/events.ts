@@ -1,6 +1,7 @@
-import { beforeEach, describe, expect, it, jest } from '@jest/globals';
+import { beforeEach, describe, expect, it } from '@jest/globals';
 import { eventRecorder } from '../../../src/apply/events/eventRecorder.js';
 import { ClusterRole, Event } from '../../../src/kinds/index.js';
+import { recordingLogger } from '../../support/loggers.js';
 import { clockAt } from './status.js';
 
 export function eventRules(scene) {
@@ -11,7 +12,7 @@ export function eventRules(scene) {
 
     beforeEach(() => {
       clock = clockAt('2030-01-01T00:00:00.123Z');
-      logger = { debug: jest.fn(), info: jest.fn(), warn: jest.fn(), error: jest.fn() };
+      logger = recordingLogger(['warn']);
       operator = scene.start('home', { scheduler: clock, logger });
       record = eventRecorder(operator.cluster, { controller: 'example.com/web-app', instance: 'pod-1' });
     });
@@ -43,7 +44,7 @@ export function eventRules(scene) {
       expect(await events()).toMatchObject([
         { series: { count: 1002, lastObservedTime: '2030-01-01T00:00:30.123000Z' } },
       ]);
-      expect(logger.warn).not.toHaveBeenCalled();
+      expect(logger.entries).toEqual([]);
     });
 
     it('start anew for another message, and after a long pause', async () => {
@@ -73,7 +74,7 @@ export function eventRules(scene) {
     it('log a lost reply, and go on with the same Event', async () => {
       operator.loseReply('create Event');
       await record(scene.owner, failed);
-      expect(logger.warn).toHaveBeenCalledTimes(1);
+      expect(logger.entries).toHaveLength(1);
       await record(scene.owner, failed);
       expect(await events()).toMatchObject([{ series: { count: 2 } }]);
     });
@@ -85,7 +86,7 @@ export function eventRules(scene) {
         reason: 'R'.repeat(200),
         message: '€'.repeat(400),
       });
-      expect(logger.warn).not.toHaveBeenCalled();
+      expect(logger.entries).toEqual([]);
       expect((await events('default')).filter(({ regarding }) => regarding.name === name)).toMatchObject([
         { type: 'Normal', note: '€'.repeat(341), reportingController: 'My-operator' },
       ]);
@@ -94,8 +95,8 @@ export function eventRules(scene) {
     it('log bad input, and never reject', async () => {
       await record(scene.owner, { message: 'why?' });
       await record(undefined, failed);
-      expect(logger.warn.mock.calls[0][0].err.message).toBe('record: option "reason" is required');
-      expect(logger.warn).toHaveBeenCalledTimes(2);
+      expect(logger.entries[0].err.message).toBe('record: option "reason" is required');
+      expect(logger.entries).toHaveLength(2);
       expect(operator.sent()).toEqual([]);
     });
   });

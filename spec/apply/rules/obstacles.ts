@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { Deployment, Service } from '../../../src/kinds/index.js';
 import { manifest } from '../../../src/model/index.js';
-import { failureOf } from '../support/scene.js';
+import { failureOf } from '../../support/failures.js';
 import { deployment } from '../support/webApp.js';
 
 const options = { slots: { services: Service } };

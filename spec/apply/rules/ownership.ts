@@ -3,7 +3,7 @@ import { OwnershipError } from '../../../src/apply/index.js';
 import { ClusterRole, ConfigMap } from '../../../src/kinds/index.js';
 import { isConflict, manifest } from '../../../src/model/index.js';
 import { toOwner } from '../../../src/operators/index.js';
-import { failureOf } from '../support/scene.js';
+import { failureOf } from '../../support/failures.js';
 import { config, Tenant, WebApp } from '../support/webApp.js';
 
 export function ownershipRules(scene) {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import { ConfigMap, Deployment, Secret } from '../../../src/kinds/index.js';
-import { recordingLogger } from '../../cluster/support/recording.js';
+import { recordingLogger } from '../../support/loggers.js';
 import { fieldManager } from '../support/scene.js';
 import { config, deployment, key, WebApp } from '../support/webApp.js';
 

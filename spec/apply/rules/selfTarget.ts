@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { OwnershipError } from '../../../src/apply/index.js';
 import { ConfigMap, Secret } from '../../../src/kinds/index.js';
-import { failureOf } from '../support/scene.js';
+import { failureOf } from '../../support/failures.js';
 import { config, key, WebApp } from '../support/webApp.js';
 
 export function selfTargetRules(scene) {

@@ -4,7 +4,7 @@ import { updateStatus } from '../../../src/apply/index.js';
 import { writeConditions, writeStatus } from '../../../src/apply/status/writeStatus.js';
 import { ConfigMap } from '../../../src/kinds/index.js';
 import { isNotFound } from '../../../src/model/index.js';
-import { failureOf } from '../support/scene.js';
+import { failureOf } from '../../support/failures.js';
 import { Bare, config, prepareFor, Terse, WebApp } from '../support/webApp.js';
 
 /** A scheduler whose timers are real, and whose time of day the test sets. */

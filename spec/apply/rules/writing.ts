@@ -11,7 +11,8 @@ import {
   ServiceAccount,
 } from '../../../src/kinds/index.js';
 import { ApiError, defineKind, isConflict, manifest } from '../../../src/model/index.js';
-import { failureOf, fieldManager } from '../support/scene.js';
+import { failureOf } from '../../support/failures.js';
+import { fieldManager } from '../support/scene.js';
 import { config, deployment, prepareFor } from '../support/webApp.js';
 
 export const rbac = {

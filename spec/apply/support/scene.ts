@@ -88,8 +88,8 @@ export function useScene(connect: Connect) {
       const prepared = prepareFor(owner, children, { name, slots, tiers });
       return applyWithCaches(operator.cluster, prepared, { fieldManager, ...options });
     },
-    deleteAll: ({ owner = scene.owner, operator = scene.operator, ...options }: any = {}) =>
-      deleteResources(operator.cluster, prepareFor(owner, {}).set, owner, { fieldManager, ...options }),
+    deleteAll: ({ owner = scene.owner, operator = scene.operator, slots, ...options }: any = {}) =>
+      deleteResources(operator.cluster, prepareFor(owner, {}, { slots }).set, owner, { fieldManager, ...options }),
     /** Caches as of now, as a controller's watches would hold them. */
     async caches(slots = {}) {
       const kinds = childKindsOf(prepareFor(scene.owner, {}, { slots }).set);
@@ -112,12 +112,4 @@ export function useScene(connect: Connect) {
   });
   afterEach(() => clusters.splice(0).forEach((cluster) => cluster.close()));
   return scene;
-}
-
-/** The error with which `promise` rejects. */
-export function failureOf(promise: Promise<unknown>): Promise<any> {
-  return promise.then(
-    () => Promise.reject(new Error('Expected a rejection')),
-    (error) => error,
-  );
 }

@@ -2,8 +2,8 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { freezeLike, freshCopy } from '../../../src/cluster/objects/structuralSharing.js';
 import { cloneJson, deepEqual, getField } from '../../../src/model/json.js';
+import { isDeeplyFrozen } from '../../support/objects.js';
 import { editsOf, json, jsonRecord } from '../support/jsonValues.js';
-import { isDeeplyFrozen } from '../support/recording.js';
 
 function reusesEqualParts(value: any, like: any): boolean {
   if (deepEqual(value, like)) return value === like;

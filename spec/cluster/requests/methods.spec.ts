@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { isDraft, produce } from 'immer';
 import { firstValueFrom } from 'rxjs';
-import { failureOf } from '../support/recording.js';
+import { failureOf } from '../../support/failures.js';
 import { scriptedCluster, Thing, thing, Zone } from '../support/scriptedCluster.js';
 
 const ref = { namespace: 'ns', name: 'a' };

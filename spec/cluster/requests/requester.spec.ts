@@ -6,10 +6,13 @@ import { requesterOf } from '../../../src/cluster/requests/requester.js';
 import { telemetryOf } from '../../../src/cluster/telemetry.js';
 import { writeLogOf } from '../../../src/cluster/writeLog.js';
 import { KubeConfigError, TerminalError } from '../../../src/model/index.js';
-import { failureOf, isDeeplyFrozen, record } from '../support/recording.js';
-import { scriptedCluster, Thing, thing, useVirtualTime, Zone } from '../support/scriptedCluster.js';
+import { failureOf } from '../../support/failures.js';
+import { isDeeplyFrozen } from '../../support/objects.js';
+import { record } from '../../support/observables.js';
+import { useVirtualTime } from '../../support/virtualTime.js';
+import { scriptedCluster, Thing, thing, Zone } from '../support/scriptedCluster.js';
 
-useVirtualTime();
+useVirtualTime({ now: 0, jitter: false });
 
 const ref = { namespace: 'ns', name: 'a' };
 

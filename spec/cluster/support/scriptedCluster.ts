@@ -1,10 +1,10 @@
-import { afterEach, beforeEach, jest } from '@jest/globals';
+import { jest } from '@jest/globals';
 import { Observable, type Subscriber } from 'rxjs';
 import { createCluster } from '../../../src/cluster/createCluster.js';
 import { defineKind, type ClusterScoped, type Namespaced } from '../../../src/model/index.js';
 import { cloneJson } from '../../../src/model/json.js';
 import { UnreadPage, type ResourceRequest } from '../../../src/model/transport.js';
-import { recordingLogger } from './recording.js';
+import { recordingLogger } from '../../support/loggers.js';
 
 export type Thing = Namespaced<'Thing', { spec?: any; status?: any }>;
 export const Thing = defineKind<Thing>({
@@ -103,16 +103,4 @@ export function scriptedCluster(answer: (call: Call) => void = () => undefined) 
       return last().open();
     },
   };
-}
-
-/** Runs each test on a clock that starts at 0, with no jitter. */
-export function useVirtualTime() {
-  beforeEach(() => {
-    jest.useFakeTimers({ now: 0 });
-    jest.spyOn(Math, 'random').mockReturnValue(0);
-  });
-  afterEach(() => {
-    jest.useRealTimers();
-    jest.restoreAllMocks();
-  });
 }

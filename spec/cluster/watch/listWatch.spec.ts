@@ -1,11 +1,13 @@
 import { describe, expect, jest, test } from '@jest/globals';
 import { map, take } from 'rxjs';
 import { telemetryOf } from '../../../src/cluster/telemetry.js';
-import { marbles } from '../../store/marbles.js';
-import { brief, record } from '../support/recording.js';
-import { scriptedCluster, Thing, thing, useVirtualTime, type Call } from '../support/scriptedCluster.js';
+import { marbles } from '../../support/marbles.js';
+import { brief } from '../../support/objects.js';
+import { record } from '../../support/observables.js';
+import { useVirtualTime } from '../../support/virtualTime.js';
+import { scriptedCluster, Thing, thing, type Call } from '../support/scriptedCluster.js';
 
-useVirtualTime();
+useVirtualTime({ now: 0, jitter: false });
 
 function watching(options = {}, answer?: (call: Call) => void) {
   const server = scriptedCluster(answer);
@@ -295,7 +297,7 @@ describe('backoff', () => {
     const { timesOf, logger } = watching({}, (call) => call.fail());
     jest.advanceTimersByTime(110_400);
     expect(timesOf('list')).toEqual([0, 800, 2400, 5600, 12_000, 24_800, 50_400, 80_400, 110_400]);
-    expect(logger.fields[1]).toMatchObject({ cluster: 'test', kind: 'Thing', attempt: 2, delay: 1600 });
+    expect(logger.entries[1]).toMatchObject({ cluster: 'test', kind: 'Thing', attempt: 2, delay: 1600 });
   });
 
   test('has jitter', () => {

@@ -1,8 +1,10 @@
 import { describe, expect, jest, test } from '@jest/globals';
-import { brief, isDeeplyFrozen, record } from '../support/recording.js';
-import { scriptedCluster, Thing, thing, useVirtualTime } from '../support/scriptedCluster.js';
+import { brief, isDeeplyFrozen } from '../../support/objects.js';
+import { record } from '../../support/observables.js';
+import { useVirtualTime } from '../../support/virtualTime.js';
+import { scriptedCluster, Thing, thing } from '../support/scriptedCluster.js';
 
-useVirtualTime();
+useVirtualTime({ now: 0, jitter: false });
 
 function watching(options: object, items: unknown[]) {
   const server = scriptedCluster();

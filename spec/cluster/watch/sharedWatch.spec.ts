@@ -2,10 +2,12 @@ import { describe, expect, jest, test } from '@jest/globals';
 import { map, retry, take, tap } from 'rxjs';
 import { telemetryOf } from '../../../src/cluster/telemetry.js';
 import { KubeConfigError, TerminalError } from '../../../src/model/index.js';
-import { brief, record } from '../support/recording.js';
-import { scriptedCluster, Thing, thing, useVirtualTime, Zone } from '../support/scriptedCluster.js';
+import { brief } from '../../support/objects.js';
+import { record } from '../../support/observables.js';
+import { useVirtualTime } from '../../support/virtualTime.js';
+import { scriptedCluster, Thing, thing, Zone } from '../support/scriptedCluster.js';
 
-useVirtualTime();
+useVirtualTime({ now: 0, jitter: false });
 
 function setUp(answer?: Parameters<typeof scriptedCluster>[0]) {
   const server = scriptedCluster(answer);

@@ -5,7 +5,7 @@ import { inspect } from 'node:util';
 import { ObjectCache } from '../../../src/cluster/watch/objectCache.js';
 import { parseObjects } from '../../../src/http/decode/parseObjects.js';
 import { deepEqual } from '../../../src/model/json.js';
-import { isDeeplyFrozen } from '../support/recording.js';
+import { isDeeplyFrozen } from '../../support/objects.js';
 import { Thing } from '../support/scriptedCluster.js';
 
 const textOf = (name: string, spec: string) =>

@@ -3,7 +3,7 @@ import { asyncScheduler } from 'rxjs';
 import type { ResourceRequest, Transport } from '../../../src/model/transport.js';
 import { MemoryServer } from '../../../src/testing/memory/memoryServer.js';
 import { memoryTransport } from '../../../src/testing/memory/memoryTransport.js';
-import { eventually } from '../../integration/support/plane.js';
+import { eventually } from '../../support/eventually.js';
 import { Client, type OpenWatch } from '../client.js';
 import { gadgetDefinition } from '../kinds.js';
 import { SUBJECTS, type Subject } from './contents.js';

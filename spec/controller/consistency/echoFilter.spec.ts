@@ -4,17 +4,17 @@ import { defineResources, manifest, requeueAfter, TerminalError } from 'rxkube';
 import { customKind, installCrds } from 'rxkube/crd';
 import { ConfigMap } from 'rxkube/kinds';
 import * as z from 'zod';
+import { sleep } from '../../support/virtualTime.js';
 import { at, settle, widget, Widget, world } from '../harness.js';
 
 const condition = (type, status = 'True') => ({ type, status, reason: 'Test', message: '' });
-const pause = (time) => new Promise((resolve) => setTimeout(resolve, time));
 const finalizer = { name: 'example.com/ours', cleanUp() {} };
 
 /** Writes two statuses, each unlike any before. It takes time, so that a loop shows as a count and not as a hang. */
 function restless() {
   let step = 0;
   return async (_, { setStatus }) => {
-    await pause(10);
+    await sleep(10);
     await setStatus({ step: ++step });
     await setStatus({ step: ++step });
   };
@@ -91,7 +91,7 @@ describe.each([0, 50])('controller: its own writes, with events %d ms late,', (d
   it('of finalizer and status do not supersede the run', async () => {
     const { start, outcomes } = lagging(widget('a'));
     const write = restless();
-    await start({ abortSuperseded: true, finalizer, reconcile: (...args) => write(...args).then(() => pause(200)) });
+    await start({ abortSuperseded: true, finalizer, reconcile: (...args) => write(...args).then(() => sleep(200)) });
     await settle(1_000);
     expect(outcomes.map(({ type }) => type)).toEqual(['done']);
   });
@@ -104,7 +104,7 @@ describe.each([0, 50])('controller: its own writes, with events %d ms late,', (d
       owns: resources,
       async reconcile(owner, { apply, setStatus }) {
         await apply(resources.prepare(owner, { maps: [manifest(ConfigMap, { metadata: { name: 'x' } })] }));
-        await pause(200);
+        await sleep(200);
         await setStatus({ done: true });
       },
     });

@@ -2,7 +2,7 @@ import { describe, expect, it } from '@jest/globals';
 import { references, referrers, selected } from 'rxkube';
 import { ConfigMap, Node, Pod } from 'rxkube/kinds';
 import { fixture, memoryCluster } from 'rxkube/testing';
-import { recordingLogger } from '../../cluster/support/recording.js';
+import { recordingLogger } from '../../support/loggers.js';
 import { at, widget, Widget, world } from '../harness.js';
 
 const config = (name, data?, namespace = 'default') => fixture(ConfigMap, { metadata: { namespace, name }, data });

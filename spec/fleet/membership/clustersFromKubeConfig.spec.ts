@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { firstValueFrom, VirtualTimeScheduler } from 'rxjs';
 import { clustersFromKubeConfig, KubeConfigError } from 'rxkube';
-import { isClosed, kubeConfigOf, recordingLogger } from '../clusters.js';
+import { recordingLogger } from '../../support/loggers.js';
+import { isClosed, kubeConfigOf } from '../clusters.js';
 
 let folder: string;
 let path: string;
@@ -30,7 +31,7 @@ async function fleetOf(text: string, options = {}) {
     }
   }
   const names = () => lists.map((list) => list.map(({ name }) => name));
-  return { lists, names, poll, subscription, scheduler, lines: logger.lines };
+  return { lists, names, poll, subscription, scheduler, entries: logger.entries };
 }
 
 describe('clustersFromKubeConfig', () => {
@@ -54,7 +55,7 @@ describe('clustersFromKubeConfig', () => {
   it('reports and skips a context that is not usable', async () => {
     const fleet = await fleetOf(kubeConfigOf({ a: { cluster: { server: null } }, b: {} }));
     expect(fleet.names()).toEqual([['b']]);
-    expect(fleet.lines.map(({ message }) => message)).toEqual(['The context "a" is skipped']);
+    expect(fleet.entries.map(({ message }) => message)).toEqual(['The context "a" is skipped']);
   });
 
   it.each([
@@ -88,7 +89,7 @@ describe('clustersFromKubeConfig', () => {
       writeFileSync(path, text);
       await fleet.poll(1);
     }
-    expect([fleet.names(), fleet.lines]).toEqual([[['a']], []]);
+    expect([fleet.names(), fleet.entries]).toEqual([[['a']], []]);
   });
 
   it.each([
@@ -102,7 +103,7 @@ describe('clustersFromKubeConfig', () => {
     const fleet = await fleetOf(kubeConfigOf({ a: {} }));
     spoil();
     await fleet.poll(4);
-    expect(fleet.lines).toHaveLength(1);
+    expect(fleet.entries).toHaveLength(1);
     writeFileSync(path, kubeConfigOf({ a: {}, b: {} }));
     await fleet.poll(2);
     expect(fleet.names()).toEqual([['a'], ['a', 'b']]);
@@ -114,7 +115,7 @@ describe('clustersFromKubeConfig', () => {
       const fleet = await fleetOf(kubeConfigOf({ a: {} }));
       writeFileSync(path, text);
       await fleet.poll(2);
-      expect([fleet.names(), fleet.lines]).toEqual([[['a'], []], []]);
+      expect([fleet.names(), fleet.entries]).toEqual([[['a'], []], []]);
     },
   );
 

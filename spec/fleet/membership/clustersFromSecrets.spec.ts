@@ -1,11 +1,14 @@
-import { afterEach, beforeEach, describe, expect, it, jest } from '@jest/globals';
+import { describe, expect, it, jest } from '@jest/globals';
 import { generateKeyPairSync } from 'node:crypto';
 import { inspect } from 'node:util';
 import { clustersFromSecrets } from 'rxkube';
 import { Secret } from 'rxkube/kinds';
 import { memoryCluster } from 'rxkube/testing';
 import { authority } from '../../http/support/certificates.js';
-import { base64, isClosed, kubeConfigOf, recordingLogger, secretOf } from '../clusters.js';
+import { recordingLogger } from '../../support/loggers.js';
+import { base64 } from '../../support/objects.js';
+import { useVirtualTime } from '../../support/virtualTime.js';
+import { isClosed, kubeConfigOf, secretOf } from '../clusters.js';
 
 const good = kubeConfigOf({ main: {} });
 const [OLD, NEW] = [authority('old'), authority('new')];
@@ -23,15 +26,14 @@ async function fleetOf(objects, options: object = { namespace: 'fleet' }) {
     clusters$,
     subscription,
     lists,
-    lines: logger.lines,
+    entries: logger.entries,
     names: () => lists.at(-1).map(({ name }) => name),
     put: (secret) => hub.apply(Secret, secret, { fieldManager: 'test', force: true }).then(settle),
     remove: (name) => hub.delete(Secret, { namespace: 'fleet', name }).then(settle),
   };
 }
 
-beforeEach(() => void jest.useFakeTimers());
-afterEach(() => void jest.useRealTimers());
+useVirtualTime();
 
 describe('clustersFromSecrets', () => {
   it("emits Cluster API's clusters, sorted by name, with their Secrets' labels", async () => {
@@ -48,7 +50,7 @@ describe('clustersFromSecrets', () => {
     const east = secretOf('east', good);
     const named = (name) => ({ ...east, metadata: { ...east.metadata, name } });
     const fleet = await fleetOf([east, named('east-ca'), named('east-user-kubeconfig'), named('east-md-0-abcde')]);
-    expect([fleet.names(), fleet.lines]).toEqual([['east'], []]);
+    expect([fleet.names(), fleet.entries]).toEqual([['east'], []]);
   });
 
   it.each([{}, { namespace: ['one', 'two'] }])('tells equal names apart by namespace: %j', async (options) => {
@@ -74,7 +76,7 @@ describe('clustersFromSecrets', () => {
       await jest.advanceTimersByTimeAsync(2000);
       await fleet.put(own('east'));
       expect(fleet.lists).toHaveLength(1);
-      expect(fleet.lines.map(({ message }) => message)).toEqual(['Secret fleet/east is skipped']);
+      expect(fleet.entries.map(({ message }) => message)).toEqual(['Secret fleet/east is skipped']);
     });
   });
 
@@ -152,7 +154,7 @@ describe('a Secret that changes', () => {
     const fleet = await fleetOf([secretOf('east', good)]);
     for (const text of ['{', good, '{']) await fleet.put(secretOf('east', text));
     expect(fleet.lists.map((list) => list.map(isClosed))).toEqual([[false]]);
-    expect(fleet.lines.map(({ message }) => message)).toEqual(
+    expect(fleet.entries.map(({ message }) => message)).toEqual(
       Array(2).fill('Secret fleet/east-kubeconfig is not usable, so the last good one stays in use'),
     );
   });
@@ -185,11 +187,11 @@ describe('a Secret whose certificates TLS cannot use', () => {
     const fleet = await fleetOf([secretOf('east', configOf())]);
     for (const name of ['east', 'west']) await fleet.put(secretOf(name, configOf(given)));
     expect(fleet.lists.map((list) => list.map(isClosed))).toEqual([[false]]);
-    expect(fleet.lines.map(({ message, err }) => [message, err.message])).toEqual([
+    expect(fleet.entries.map(({ message, err }) => [message, err.message])).toEqual([
       ['Secret fleet/east-kubeconfig is not usable, so the last good one stays in use', expect.stringContaining(cause)],
       ['Secret fleet/west-kubeconfig is skipped', expect.stringContaining(cause)],
     ]);
-    expect(inspect(fleet.lines, { depth: null })).not.toMatch(/HUSH|BEGIN/);
+    expect(inspect(fleet.entries, { depth: null })).not.toMatch(/HUSH|BEGIN/);
   });
 });
 
@@ -211,7 +213,7 @@ describe('onSkipped', () => {
     });
     const fleet = await fleetOf([], { namespace: 'fleet', onSkipped });
     await fleet.put(secretOf('east', good));
-    expect([fleet.names(), fleet.lines.map(({ err }) => err.message)]).toEqual([['east'], ['no gauge']]);
+    expect([fleet.names(), fleet.entries.map(({ err }) => err.message)]).toEqual([['east'], ['no gauge']]);
   });
 });
 
@@ -239,9 +241,9 @@ describe('a Secret that cannot be used', () => {
     const fleet = await fleetOf([secretOf('bad', text), secretOf('east', good)]);
     await fleet.put(secretOf('west', good));
     expect(fleet.names()).toEqual(['east', 'west']);
-    expect(fleet.lines.map(({ message }) => message)).toEqual(['Secret fleet/bad-kubeconfig is skipped']);
-    expect(fleet.lines[0].err.message).toContain(cause);
-    expect(inspect(fleet.lines, { depth: null })).not.toContain('HUSH');
+    expect(fleet.entries.map(({ message }) => message)).toEqual(['Secret fleet/bad-kubeconfig is skipped']);
+    expect(fleet.entries[0].err.message).toContain(cause);
+    expect(inspect(fleet.entries, { depth: null })).not.toContain('HUSH');
   });
 
   it.each([

@@ -1,7 +1,7 @@
 import { describe, it } from '@jest/globals';
 import { map, NEVER, of, shareReplay, startWith, takeUntil } from 'rxjs';
 import { latestPerCluster, perCluster, reconcile } from 'rxkube';
-import { marbles } from '../../store/marbles.js';
+import { marbles } from '../../support/marbles.js';
 import { silentCluster } from '../clusters.js';
 
 const lists = { a: [silentCluster('a')] };

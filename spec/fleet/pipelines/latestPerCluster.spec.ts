@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { BehaviorSubject, map, NEVER, of, Subject } from 'rxjs';
 import { latestPerCluster, reconcile } from 'rxkube';
-import { marbles } from '../../store/marbles.js';
+import { marbles } from '../../support/marbles.js';
 import { silentCluster } from '../clusters.js';
 
 const [a, b, newA] = ['a', 'b', 'a'].map((name) => silentCluster(name));

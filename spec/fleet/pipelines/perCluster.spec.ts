@@ -1,8 +1,9 @@
 import { beforeEach, describe, expect, it } from '@jest/globals';
 import { BehaviorSubject, concat, finalize, map, NEVER, Observable, of, range, Subject, take, throwError } from 'rxjs';
 import { perCluster, reconcile, TerminalError } from 'rxkube';
-import { marbles } from '../../store/marbles.js';
-import { recordingLogger, silentCluster } from '../clusters.js';
+import { recordingLogger } from '../../support/loggers.js';
+import { marbles } from '../../support/marbles.js';
+import { silentCluster } from '../clusters.js';
 
 const logger = recordingLogger();
 const [a, b, newA] = ['a', 'b', 'a'].map((name) => silentCluster(name, logger));
@@ -13,7 +14,7 @@ const values = (source, pipelineOf, options?) =>
     perCluster(pipelineOf, { backoff, ...options }),
     map(({ value }) => value),
   );
-beforeEach(() => void (logger.lines.length = 0));
+beforeEach(() => void (logger.entries.length = 0));
 
 describe('perCluster', () => {
   it('starts a pipeline for a cluster that joins, keeps it across lists, and stops it when it leaves', () =>
@@ -132,7 +133,7 @@ describe('a pipeline that fails', () => {
       expectObservable(result, '^ 19ms !').toBe('x-yx----x-y------x');
       expectSubscriptions(ofB.subscriptions).toBe('^ 19ms !');
     });
-    expect(logger.lines.map(({ cluster, err, attempt, delay }) => [cluster, err, attempt, delay])).toEqual(
+    expect(logger.entries.map(({ cluster, err, attempt, delay }) => [cluster, err, attempt, delay])).toEqual(
       [2, 4, 8, 16].map((delay, index) => ['a', 'error', index + 1, delay]),
     );
   });
@@ -142,7 +143,7 @@ describe('a pipeline that fails', () => {
       const result = hot('a', lists).pipe(perCluster(() => throwError(() => 'error'), { backoff: { jitter: 0 } }));
       expectObservable(result, '^ 70s !').toBe('');
     });
-    expect(logger.lines.map(({ delay }) => delay / 1000)).toEqual([1, 2, 4, 8, 16, 30, 30]);
+    expect(logger.entries.map(({ delay }) => delay / 1000)).toEqual([1, 2, 4, 8, 16, 30, 30]);
   });
 
   it('counts afresh after it has lasted a minute', () => {
@@ -150,7 +151,7 @@ describe('a pipeline that fails', () => {
       const attempts = [cold('#'), cold('#'), cold('1m #'), cold('x')];
       expectObservable(values(hot('a', lists), () => attempts.shift())).toBe('60008ms x');
     });
-    expect(logger.lines.map(({ delay }) => delay)).toEqual([2, 4, 2]);
+    expect(logger.entries.map(({ delay }) => delay)).toEqual([2, 4, 2]);
   });
 
   it('is made again when the callback throws', () =>
@@ -168,7 +169,9 @@ describe('a pipeline that fails', () => {
       const pipelineOf = (cluster) => (cluster === a ? cold('x#', undefined, err) : cold('2s y'));
       expectObservable(values(hot('c---c', lists), pipelineOf, options)).toBe('x 1999ms y');
     });
-    expect(logger.lines).toEqual([{ cluster: 'a', err, message: expect.stringContaining('will not start again') }]);
+    expect(logger.entries).toEqual([
+      { level: 'error', cluster: 'a', err, message: expect.stringContaining('will not start again') },
+    ]);
   });
 });
 

@@ -2,9 +2,12 @@ import { describe, expect, it } from '@jest/globals';
 import { KubeConfig } from '@kubernetes/client-node';
 import { aKubeConfigSource } from '../../../src/kubeconfig/kubeConfigSource.js';
 import { KubeConfigError } from '../../../src/model/errors/errors.js';
-import { base64, configOf, pluginIn, useFolder } from '../support/files.js';
+import { everythingIn, failureOf } from '../../support/failures.js';
+import { base64 } from '../../support/objects.js';
+import { manualClock } from '../../support/virtualTime.js';
+import { configOf, pluginIn, useFolder } from '../support/files.js';
 import { ca, stubServer } from '../support/servers.js';
-import { ask, everythingIn, failureOf, manualClock, open } from '../support/transports.js';
+import { ask, open } from '../support/transports.js';
 
 const folder = useFolder();
 

@@ -2,11 +2,14 @@ import { describe, expect, it } from '@jest/globals';
 import { rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { KubeConfigError } from '../../../src/model/errors/errors.js';
-import { eventually } from '../../integration/support/plane.js';
+import { eventually } from '../../support/eventually.js';
+import { everythingIn, failureOf } from '../../support/failures.js';
+import { base64 } from '../../support/objects.js';
+import { manualClock } from '../../support/virtualTime.js';
 import { authority } from '../support/certificates.js';
-import { base64, configOf, pluginIn, useFolder } from '../support/files.js';
+import { configOf, pluginIn, useFolder } from '../support/files.js';
 import { ca, listen, stubServer } from '../support/servers.js';
-import { ask, CREATE, everythingIn, failureOf, manualClock, open, WATCH } from '../support/transports.js';
+import { ask, CREATE, open, WATCH } from '../support/transports.js';
 
 const folder = useFolder();
 

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { concat, from, map, of, range, Subject, take, tap, throwError, type Observable } from 'rxjs';
 import { decodeEvents } from '../../../src/http/decode/decodeEvents.js';
 import { splitLines } from '../../../src/http/decode/splitLines.js';
-import { everythingIn } from '../support/transports.js';
+import { everythingIn } from '../../support/failures.js';
 
 function decode(chunks: Observable<Buffer>) {
   const result = { events: [] as unknown[], error: undefined as any, complete: false };

@@ -1,9 +1,10 @@
 import { describe, expect, it } from '@jest/globals';
 import { environmentProxy } from '../../../src/http/proxy/environmentProxy.js';
 import { KubeConfigError } from '../../../src/model/errors/errors.js';
+import { everythingIn, failureOf } from '../../support/failures.js';
 import { configOf, useFolder } from '../support/files.js';
 import { connectProxy, stubServer } from '../support/servers.js';
-import { ask, everythingIn, failureOf, open } from '../support/transports.js';
+import { ask, open } from '../support/transports.js';
 
 const proxyFor = (server: string, env) => environmentProxy(new URL(server), env)?.href;
 

@@ -1,10 +1,12 @@
 import { describe, expect, it } from '@jest/globals';
 import { createServer as createHttpServer } from 'node:http';
 import { createServer } from 'node:net';
-import { eventually } from '../../integration/support/plane.js';
-import { base64, configOf, useFolder } from '../support/files.js';
+import { eventually } from '../../support/eventually.js';
+import { everythingIn, failureOf } from '../../support/failures.js';
+import { base64 } from '../../support/objects.js';
+import { configOf, useFolder } from '../support/files.js';
 import { ca, connectProxy, listen, socksProxy, stubServer } from '../support/servers.js';
-import { ask, everythingIn, failureOf, open, WATCH } from '../support/transports.js';
+import { ask, open, WATCH } from '../support/transports.js';
 
 const folder = useFolder();
 

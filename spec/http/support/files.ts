@@ -26,8 +26,6 @@ export function useFolder(): Folder {
   };
 }
 
-export const base64 = (text: string) => Buffer.from(text).toString('base64');
-
 /** A kubeconfig whose one context, cluster and user are all called `name`. */
 export function configOf(cluster: object, user: object = {}, context: object = {}, name = 'main') {
   return {

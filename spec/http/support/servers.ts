@@ -5,8 +5,8 @@ import { connect, createServer, type AddressInfo, type Server, type Socket } fro
 import { buffer } from 'node:stream/consumers';
 import type { TLSSocket } from 'node:tls';
 import { afterEach } from '@jest/globals';
+import { base64 } from '../../support/objects.js';
 import { authority, type KeyPair } from './certificates.js';
-import { base64 } from './files.js';
 
 /** The authority of the stub servers. */
 export const ca = authority();

@@ -1,6 +1,5 @@
 import { execFile } from 'node:child_process';
 import { dirname, join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll } from '@jest/globals';
 import { findBinary } from '../../../src/testing/controlPlane/binaries.js';
@@ -10,6 +9,8 @@ import {
   type ControlPlaneOptions,
 } from '../../../src/testing/controlPlane/index.js';
 import { probe } from '../../../src/testing/controlPlane/probe.js';
+
+export { eventually } from '../../support/eventually.js';
 
 /** A Jest time limit for whatever starts a control plane. */
 export const START_LIMIT = 600_000;
@@ -23,24 +24,6 @@ export function usePlane(options?: ControlPlaneOptions): ControlPlane {
   beforeAll(async () => void Object.assign(plane, await startControlPlane(options)), START_LIMIT);
   afterAll(() => plane.stop?.());
   return plane;
-}
-
-/**
- * Calls `check` until it neither throws nor returns `false`, and gives its result. After `timeout` it fails with the
- * last error. Note that `undefined` passes: put an `expect` inside.
- */
-export async function eventually<T>(check: () => T | Promise<T>, { timeout = 45_000 } = {}): Promise<T> {
-  const deadline = performance.now() + timeout;
-  for (;;) {
-    try {
-      const result = await check();
-      if (result === false) throw new Error(`Still false after ${timeout} ms: ${check}`);
-      return result;
-    } catch (error) {
-      if (performance.now() >= deadline) throw error;
-    }
-    await sleep(50);
-  }
 }
 
 /** Creates a namespace that no other test uses, and gives its name. */

@@ -3,7 +3,8 @@ import type { Kind } from 'rxkube';
 import { crdOf } from 'rxkube/crd';
 import { WebApp } from '../../../demos/web-app/kinds.js';
 import { webAppOperator } from '../../../demos/web-app/operator.js';
-import { shopIn, silent } from '../../demos/webAppShop.js';
+import { shopIn } from '../../demos/webAppShop.js';
+import { silentLogger } from '../../support/loggers.js';
 import { startFaultProxy, type FaultProxy, type ProxiedRequest } from './faultProxy.js';
 import { eventually, freshNamespace, kubectl, START_LIMIT, usePlane } from './plane.js';
 
@@ -57,7 +58,7 @@ export function useWebAppDeployment(controllers: string[]) {
     async start({ namespace }, prepare: (proxy: FaultProxy) => unknown = () => undefined) {
       const proxy = await accountProxy();
       prepare(proxy);
-      const cluster = proxy.connect({ logger: silent });
+      const cluster = proxy.connect({ logger: silentLogger });
       const outcomes: any[] = [];
       const running = webAppOperator(cluster, { namespace }).subscribe({
         next: (outcome) => outcomes.push(outcome),

@@ -26,9 +26,11 @@ import { LeadershipLostError, whileLeader } from '../../../src/runtime/index.js'
 import { faultyTransport } from '../../../src/testing/memory/faults/faultyTransport.js';
 import { memoryCluster } from '../../../src/testing/memory/index.js';
 import { MemoryServer } from '../../../src/testing/memory/memoryServer.js';
-import { candidate, LEASE, pass, recordIn, recordingLogger, useVirtualTime, writeRecord } from '../support/election.js';
+import { recordingLogger } from '../../support/loggers.js';
+import { pass, sleep } from '../../support/virtualTime.js';
+import { candidate, LEASE, recordIn, useCandidates, writeRecord } from '../support/election.js';
 
-useVirtualTime();
+useCandidates();
 
 let cluster;
 let logger;
@@ -40,7 +42,6 @@ beforeEach(() => {
 const verbs = () => cluster.requests.map(({ verb }) => verb);
 const THEIRS = { holderIdentity: 'other', leaseDurationSeconds: 15, renewTime: '2030-01-01T00:00:00.000000Z' };
 const oneTrigger$ = concat(of('key'), NEVER);
-const sleep = (time) => new Promise((resolve) => setTimeout(resolve, time));
 
 /** A cluster on the same server whose replies to writes come `lag()` ms after the write has landed. */
 function lagging(lag) {

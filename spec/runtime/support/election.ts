@@ -1,36 +1,18 @@
-import { afterEach, beforeEach, jest } from '@jest/globals';
+import { afterEach, beforeEach } from '@jest/globals';
 import { NEVER, Observable, ReplaySubject, Subscription, takeUntil } from 'rxjs';
 import { Lease } from '../../../src/kinds/index.js';
-import { messageOf } from '../../../src/model/errors/errors.js';
 import { whileLeader } from '../../../src/runtime/leader/whileLeader.js';
+import { useVirtualTime } from '../../support/virtualTime.js';
 
 export const LEASE = { namespace: 'default', name: 'operator' };
-
-/** A logger that keeps each entry as one line: level, message and error. */
-export function recordingLogger() {
-  const lines: string[] = [];
-  const at = (level: string) => (fields: any, message: string) =>
-    void lines.push(`${level}: ${message}${fields.err ? `: ${messageOf(fields.err)}` : ''}`);
-  const complaints = () => lines.filter((line) => /^(warn|error)/.test(line));
-  return { complaints, debug: at('debug'), info: at('info'), warn: at('warn'), error: at('error') };
-}
-
-export const pass = (time: number) => jest.advanceTimersByTimeAsync(time);
 
 let subscriptions = new Subscription();
 
 /** Puts a file on fake timers, with no jitter, and ends each test's candidates. */
-export function useVirtualTime(): void {
-  beforeEach(() => {
-    jest.useFakeTimers({ now: new Date('2030-01-01T00:00:00Z') });
-    jest.spyOn(Math, 'random').mockReturnValue(0);
-    subscriptions = new Subscription();
-  });
-  afterEach(() => {
-    subscriptions.unsubscribe();
-    jest.useRealTimers();
-    jest.restoreAllMocks();
-  });
+export function useCandidates(): void {
+  beforeEach(() => void (subscriptions = new Subscription()));
+  afterEach(() => subscriptions.unsubscribe());
+  useVirtualTime({ now: new Date('2030-01-01T00:00:00Z'), jitter: false });
 }
 
 /** Subscribes one candidate. By default its work is silent, and ends with `until`. */

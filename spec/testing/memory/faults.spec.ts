@@ -1,19 +1,18 @@
-import { afterEach, beforeEach, describe, expect, jest, test } from '@jest/globals';
+import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
 import { ConfigMap } from '../../../src/kinds/index.js';
 import { isAlreadyExists, isConflict } from '../../../src/model/index.js';
 import { memoryCluster, type MemoryCluster } from '../../../src/testing/memory/index.js';
 import { Widget } from '../../conformance/kinds.js';
+import { failureOf } from '../../support/failures.js';
+import { recordingLogger } from '../../support/loggers.js';
+import { pass, useVirtualTime } from '../../support/virtualTime.js';
 
 const named = (name: string, namespace = 'default') => ({ metadata: { namespace, name } });
-const advance = (milliseconds: number) => jest.advanceTimersByTimeAsync(milliseconds);
-const failureOf = (request: Promise<unknown>) =>
-  request.then(
-    () => undefined,
-    (error) => error,
-  );
+const errorIfAny = (request: Promise<unknown>) => failureOf(request).catch(() => undefined);
 
 let cluster: MemoryCluster;
-let warnings: string[];
+let logger: ReturnType<typeof recordingLogger>;
+const warnings = () => logger.entries.map(({ err }) => String(err?.code));
 const stored = async () => (await cluster.direct.list(Widget)).map(({ metadata }) => metadata.name);
 
 function watched(kind = Widget): string[] {
@@ -25,16 +24,12 @@ function watched(kind = Widget): string[] {
   return seen;
 }
 
+useVirtualTime();
 beforeEach(() => {
-  jest.useFakeTimers();
-  warnings = [];
-  const warn = ({ err }: any) => void warnings.push(String(err?.code));
-  cluster = memoryCluster({ logger: { debug() {}, info() {}, warn, error: warn } });
+  logger = recordingLogger();
+  cluster = memoryCluster({ logger });
 });
-afterEach(() => {
-  cluster.close();
-  jest.useRealTimers();
-});
+afterEach(() => cluster.close());
 
 describe('fail', () => {
   test('refuses with 500 until it is undone, and nothing is written', async () => {
@@ -50,7 +45,7 @@ describe('fail', () => {
     cluster.faults.fail({}, { code: 409, times: 2 });
     cluster.faults.fail({}, { code: 409, reason: 'AlreadyExists', message: 'taken', times: 1 });
     const errors = await Promise.all(
-      ['a', 'b', 'c', 'd'].map((name) => failureOf(cluster.create(Widget, named(name)))),
+      ['a', 'b', 'c', 'd'].map((name) => errorIfAny(cluster.create(Widget, named(name)))),
     );
     expect([errors.map(isConflict), isAlreadyExists(errors[2]), errors[2].message]).toEqual([
       [true, true, false, false],
@@ -63,9 +58,9 @@ describe('fail', () => {
   test('a 429 is retried after retryAfter, and not before', async () => {
     cluster.faults.fail({}, { code: 429, retryAfter: 5000, times: 1 });
     void cluster.create(Widget, named('a'));
-    await advance(4999);
+    await pass(4999);
     expect(await stored()).toEqual([]);
-    await advance(2000);
+    await pass(2000);
     expect(await stored()).toEqual(['a']);
   });
 
@@ -73,8 +68,8 @@ describe('fail', () => {
     cluster.faults.fail({ verb: 'watch' }, { code: 403, times: 1 });
     const seen = watched();
     await cluster.direct.create(Widget, named('a'));
-    expect([seen, warnings]).toEqual([['SYNC'], ['403']]);
-    await advance(1000);
+    expect([seen, warnings()]).toEqual([['SYNC'], ['403']]);
+    await pass(1000);
     expect(seen).toEqual(['SYNC', 'ADDED a']);
   });
 
@@ -91,10 +86,10 @@ describe('fail', () => {
     const existing = await cluster.direct.create(Widget, named('a'));
     cluster.faults.fail(match, { code: 503 });
     const errors = [
-      await failureOf(cluster.create(Widget, named('a'))),
-      await failureOf(cluster.create(ConfigMap, named('a', 'other'))),
-      await failureOf(cluster.patchStatus(Widget, existing, { a: 1 })),
-      await failureOf(cluster.apply(Widget, { ...named('b'), spec: 1 }, { fieldManager: 'me' })),
+      await errorIfAny(cluster.create(Widget, named('a'))),
+      await errorIfAny(cluster.create(ConfigMap, named('a', 'other'))),
+      await errorIfAny(cluster.patchStatus(Widget, existing, { a: 1 })),
+      await errorIfAny(cluster.apply(Widget, { ...named('b'), spec: 1 }, { fieldManager: 'me' })),
     ];
     expect(errors.flatMap((error, index) => (error?.code === 503 ? [index] : []))).toEqual(struck);
   });
@@ -122,7 +117,7 @@ describe('hang', () => {
   test('a request whose caller gave up never lands', async () => {
     const release = cluster.faults.hang({});
     const failure = failureOf(cluster.create(Widget, named('a')));
-    await advance(60_000);
+    await pass(60_000);
     release();
     expect([(await failure).code, await stored()]).toEqual(['ETIMEDOUT', []]);
   });
@@ -133,10 +128,10 @@ test('an outage breaks watches and refuses requests; afterwards the watch catche
   const restore = cluster.faults.outage();
   await expect(cluster.list(Widget)).rejects.toMatchObject({ code: 'ECONNREFUSED' });
   await cluster.direct.create(Widget, named('a'));
-  await advance(10_000);
-  expect([seen, warnings.slice(0, 2)]).toEqual([['SYNC'], ['ECONNRESET', 'ECONNREFUSED']]);
+  await pass(10_000);
+  expect([seen, warnings().slice(0, 2)]).toEqual([['SYNC'], ['ECONNRESET', 'ECONNREFUSED']]);
   restore();
-  await advance(30_000);
+  await pass(30_000);
   expect(seen).toEqual(['SYNC', 'ADDED a']);
 });
 
@@ -146,18 +141,18 @@ describe('dropWatches', () => {
     cluster.clearRequests();
     cluster.faults.dropWatches({ kind: Widget });
     await cluster.direct.create(Widget, named('a'));
-    await advance(1000);
-    expect([widgets, warnings]).toEqual([['SYNC', 'ADDED a'], ['ECONNRESET']]);
+    await pass(1000);
+    expect([widgets, warnings()]).toEqual([['SYNC', 'ADDED a'], ['ECONNRESET']]);
     expect(cluster.requests.filter(({ verb }) => verb === 'watch')).toEqual([{ verb: 'watch', kind: 'Widget' }]);
   });
 
   test('cleanly, it is no error', async () => {
     watched();
-    await advance(20_000);
+    await pass(20_000);
     cluster.clearRequests();
     cluster.faults.dropWatches({}, { cleanly: true });
-    await advance(1000);
-    expect([cluster.requests, warnings]).toEqual([[{ verb: 'watch', kind: 'Widget' }], []]);
+    await pass(1000);
+    expect([cluster.requests, warnings()]).toEqual([[{ verb: 'watch', kind: 'Widget' }], []]);
   });
 });
 
@@ -168,7 +163,7 @@ test('after expireHistory an open watch goes on, and one that resumes lists agai
   cluster.faults.dropWatches();
   await cluster.direct.create(Widget, named('b'));
   cluster.faults.expireHistory();
-  await advance(5000);
+  await pass(5000);
   expect(seen).toEqual(['SYNC', 'ADDED a', 'SYNC a b']);
 });
 
@@ -177,13 +172,13 @@ describe('delayEvents', () => {
     const [widgets, maps] = [watched(), watched(ConfigMap as any)];
     cluster.faults.delayEvents(100, { kind: Widget });
     await Promise.all([cluster.create(Widget, named('a')), cluster.create(ConfigMap, named('a'))]);
-    await advance(50);
+    await pass(50);
     await cluster.create(Widget, named('b'));
-    await advance(49);
+    await pass(49);
     expect([widgets, maps]).toEqual([['SYNC'], ['SYNC', 'ADDED a']]);
-    await advance(1);
+    await pass(1);
     expect(widgets).toEqual(['SYNC', 'ADDED a']);
-    await advance(50);
+    await pass(50);
     expect(widgets).toEqual(['SYNC', 'ADDED a', 'ADDED b']);
   });
 
@@ -194,7 +189,7 @@ describe('delayEvents', () => {
     });
     const release = cluster.faults.delayEvents(Infinity);
     for (const name of ['a', 'b']) await cluster.create(Widget, named(name));
-    await advance(10_000);
+    await pass(10_000);
     expect(seen).toEqual(['SYNC']);
     release();
     expect(seen).toEqual(['SYNC', 'ADDED a', 'ADDED b', 'ADDED c']);
@@ -207,7 +202,7 @@ describe('delayEvents', () => {
     cluster.faults.expireHistory();
     cluster.faults.dropWatches();
     release();
-    await advance(5000);
+    await pass(5000);
     expect(seen.filter((line) => line !== 'SYNC')).toEqual([]);
   });
 });

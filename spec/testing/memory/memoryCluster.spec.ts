@@ -1,17 +1,17 @@
-import { afterEach, beforeEach, describe, expect, jest, test } from '@jest/globals';
+import { describe, expect, jest, test } from '@jest/globals';
 import { map, VirtualTimeScheduler } from 'rxjs';
 import { TestScheduler } from 'rxjs/testing';
 import { ConfigMap, CustomResourceDefinition, Deployment, Namespace, Pod, Service } from '../../../src/kinds/index.js';
 import { manifest } from '../../../src/model/index.js';
 import { fixture, memoryCluster } from '../../../src/testing/memory/index.js';
 import { Gadget, gadgetDefinition, Widget } from '../../conformance/kinds.js';
+import { useVirtualTime } from '../../support/virtualTime.js';
 
 const at = (name: string) => ({ namespace: 'default', name });
 const named = (name: string, more = {}) => ({ metadata: { ...at(name), ...more } });
 const ownerReferences = ({ apiVersion, kind, metadata: { name, uid } }) => [{ apiVersion, kind, name, uid }];
 
-beforeEach(() => void jest.useFakeTimers());
-afterEach(() => void jest.useRealTimers());
+useVirtualTime();
 
 describe('time', () => {
   test('a watch syncs in the frame of its subscription, and a write arrives in its own', () => {

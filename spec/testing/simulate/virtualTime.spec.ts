@@ -7,6 +7,7 @@ import { promisify } from 'node:util';
 import { afterEach, describe, expect, it, jest } from '@jest/globals';
 import { firstValueFrom, fromEvent, timer } from 'rxjs';
 import { simulate } from 'rxkube/testing';
+import { sleep } from '../../support/virtualTime.js';
 import { App, at, copying, failureOf, scene } from './support/scene.js';
 
 afterEach(() => void jest.useRealTimers());
@@ -23,7 +24,6 @@ const globals = () => [
   queueMicrotask,
   process.nextTick,
 ];
-const sleep = (duration) => new Promise((resolve) => setTimeout(resolve, duration));
 
 /** Runs `work` once, as an operator's, and gives its result. */
 async function inOperator(work) {

@@ -9,9 +9,9 @@ import { MyThing, MyThingConfig } from '../../../../demos/things/kinds.js';
 import { thingOperator } from '../../../../demos/things/operator.js';
 import { WebApp } from '../../../../demos/web-app/kinds.js';
 import { webAppOperator } from '../../../../demos/web-app/operator.js';
+import { namesOf } from '../../../support/objects.js';
 
 const at = (name: string) => ({ namespace: 'default', name });
-const namesOf = (objects: readonly { metadata: { name: string } }[]) => objects.map(({ metadata }) => metadata.name);
 
 export const things: SimulationOptions = {
   objects: [crdOf(MyThing), crdOf(MyThingConfig)],

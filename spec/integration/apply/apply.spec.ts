@@ -1,0 +1,12 @@
+import { httpTransport } from '../../../src/http/httpTransport.js';
+import { applyRules } from '../../apply/rules/index.js';
+import { obstacleRules } from '../../apply/rules/obstacles.js';
+import { useScene } from '../../apply/support/scene.js';
+import { crds } from '../../apply/support/webApp.js';
+import { usePlane } from '../support/plane.js';
+
+const planes = { home: usePlane({ crds }), away: usePlane({ crds }) };
+
+const scene = useScene((server) => httpTransport({ kubeConfig: planes[server].kubeConfig }));
+applyRules(scene);
+obstacleRules(scene);
