@@ -3,6 +3,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { applyResources, connect, defineResources, updateStatus } from 'rxkube';
 import { celRule, conditionsSchema, crdOf, customKind, installCrds, listMap } from 'rxkube/crd';
 import { ClusterRole, ClusterRoleBinding, ConfigMap, CustomResourceDefinition } from 'rxkube/kinds';
+import * as z from 'zod';
 import { writeLogOf } from '../../../src/cluster/writeLog.js';
 import { serverForms, sharedForms } from '../../crd/forms.js';
 import { eventually, kubectl, usePlane } from '../support/plane.js';
