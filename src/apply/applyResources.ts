@@ -20,7 +20,7 @@ import {
   type Resources,
   type Slots,
 } from './resources.js';
-import { resourcesCallOf, type ResourcesCall, type ResourcesOptions } from './resourcesCall.js';
+import { applierOf, type Applier, type ResourcesOptions } from './applier.js';
 
 interface WantedChild {
   readonly slot: string;
@@ -53,7 +53,7 @@ export function applyResources<O extends KubeObject, S extends Slots>(
 
 /** Options of {@link applyWithCaches}. */
 export interface CachedApplyOptions extends ResourcesOptions {
-  /** It is not asked when `target` is another cluster. */
+  /** The caches of the children in the owner's cluster. They are not used when `target` is another cluster. */
   readonly cached?: ChildCaches;
   /** The namespaces that the caches cover. Default: all. */
   readonly cachedNamespaces?: readonly string[];
@@ -82,16 +82,16 @@ async function apply<O extends KubeObject, S extends Slots>(
 ): Promise<Resources<O, S, Applied>> {
   checkStage('applyResources', prepared, 'prepared');
   const { set, owner } = prepared;
-  const call = resourcesCallOf('applyResources', cluster, set, owner, options);
-  call.signal?.throwIfAborted();
-  checkNotCollected(call);
+  const applier = applierOf('applyResources', cluster, set, owner, options);
+  applier.signal?.throwIfAborted();
+  checkNotCollected(applier);
 
   const wanted = wantedChildrenOf(prepared);
-  const cacheOf: ChildCaches = (kind) => (call.target === call.cluster ? cached?.(kind) : undefined);
-  const lists = childKindsOf(set).map((kind) => findChildren(call, kind, wanted, cacheOf(kind)));
+  const cacheOf: ChildCaches = (kind) => (applier.target === applier.cluster ? cached?.(kind) : undefined);
+  const lists = childKindsOf(set).map((kind) => findChildren(applier, kind, wanted, cacheOf(kind)));
   const found = new Map((await Promise.all(lists)).flat().map((child) => [identityOf(child.object), child]));
 
-  const ownerChecks = ownerChecksOf(call);
+  const ownerChecks = ownerChecksOf(applier);
   const results = new Map<WantedChild, KubeObject>();
   await inTiers(
     wanted,
@@ -100,15 +100,15 @@ async function apply<O extends KubeObject, S extends Slots>(
       const { kind, body, generate } = child;
       const { namespace } = body.metadata;
       const uncached = !!namespace && cachedNamespaces?.includes(namespace) === false && !!cacheOf(kind);
-      const write = { call, ownerChecks, kind, body, uncached, known: found.get(identityOf(body))?.object };
+      const write = { applier, ownerChecks, kind, body, uncached, known: found.get(identityOf(body))?.object };
       results.set(child, await (generate ? createChildOnce(write, generate) : applyChild(write)));
     },
   );
 
   for (const { body } of wanted) found.delete(identityOf(body));
-  const unwanted = [...found.values()].filter(({ object }) => isDeletable(call, object));
-  // What a stale owner does not want, a newer run may just have written.
-  if (unwanted.length > 0 && (await isOwnerCurrent(call))) await deleteChildren(call, set, unwanted);
+  const unwanted = [...found.values()].filter(({ object }) => isDeletable(applier, object));
+  // If the owner has changed since it was prepared, another replica may have written these children for the new spec.
+  if (unwanted.length > 0 && (await isOwnerCurrent(applier))) await deleteChildren(applier, set, unwanted);
 
   const childrenIn = (slot: string) =>
     wanted.filter((child) => child.slot === slot).map((child) => withoutManagedFields(results.get(child)!));
@@ -130,13 +130,14 @@ function wantedChildrenOf<O extends KubeObject, S extends Slots>({
 }
 
 async function findChildren(
-  call: ResourcesCall,
+  applier: Applier,
   kind: Kind,
   wanted: readonly WantedChild[],
   cache: ChildSnapshot | undefined,
 ): Promise<FoundChild[]> {
   const ofKind = wanted.filter((child) => groupKindOf(child.kind) === groupKindOf(kind));
   const namespaces = ofKind.map(({ body }) => body.metadata.namespace);
-  const objects = cache?.byIndex('ownerUid', call.owner.metadata.uid) ?? (await listChildren(call, kind, namespaces));
+  const objects =
+    cache?.byIndex('ownerUid', applier.owner.metadata.uid) ?? (await listChildren(applier, kind, namespaces));
   return objects.map((object) => ({ kind, object }));
 }

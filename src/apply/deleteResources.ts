@@ -2,12 +2,13 @@ import type { Cluster } from '../cluster/cluster.js';
 import { describeObject, type KubeObject } from '../model/object.js';
 import { deleteChildren, type FoundChild } from './children/deleteChildren.js';
 import { listChildren } from './children/listChildren.js';
-import { hasLostReference, isLeftBehind, isOwnWork, referenceOf } from './children/marks.js';
+import { referenceOf } from './children/marks.js';
+import { hasLostReference, isLeftBehind, isOwnChild } from './children/ownership.js';
 import { aResourceSet, childKindsOf } from './defineResources.js';
 import { withoutManagedFields } from './objectRequests.js';
 import { checkOwner } from './prepare.js';
 import type { ResourceSet, Slots } from './resources.js';
-import { resourcesCallOf, type ResourcesCall, type ResourcesOptions } from './resourcesCall.js';
+import { applierOf, type Applier, type ResourcesOptions } from './applier.js';
 
 /** What {@link deleteResources} left. */
 export interface Deletion {
@@ -38,31 +39,32 @@ export async function deleteResources<O extends KubeObject, S extends Slots>(
 ): Promise<Deletion> {
   aResourceSet(resources, 'deleteResources: resources');
   checkOwner('deleteResources', resources.ownerKind, owner);
-  const call = resourcesCallOf('deleteResources', cluster, resources, owner, options);
+  const applier = applierOf('deleteResources', cluster, resources, owner, options);
 
-  const own = (found: readonly FoundChild[]) => found.filter(({ object }) => isOwnWork(call, object));
-  const found = await markedChildren(call, resources);
-  if (isOrphaning(call, found)) return { gone: true, remaining: [] };
-  for (const { object } of found) if (isLeftBehind(call, object)) warnOfLeaving(call, object);
+  const own = (found: readonly FoundChild[]) => found.filter(({ object }) => isOwnChild(applier, object));
+  const found = await markedChildren(applier, resources);
+  if (isOrphaning(applier, found)) return { gone: true, remaining: [] };
+  for (const { object } of found) if (isLeftBehind(applier, object)) warnLeftBehind(applier, object);
   const children = own(found);
-  await deleteChildren(call, resources, children);
+  await deleteChildren(applier, resources, children);
   // The reply to a delete does not say reliably whether the object is gone.
-  const remaining = children.length === 0 ? [] : own(await markedChildren(call, resources));
+  const remaining = children.length === 0 ? [] : own(await markedChildren(applier, resources));
   return { gone: remaining.length === 0, remaining: remaining.map(({ object }) => withoutManagedFields(object)) };
 }
 
-// The garbage collector soon removes its finalizer, but only after the owner references, so one of the two shows.
-function isOrphaning(call: ResourcesCall, found: readonly FoundChild[]): boolean {
-  const { deletionTimestamp, finalizers } = call.owner.metadata;
+// An orphaning delete shows in one of two ways: the owner still has the `orphan` finalizer, or its children have lost
+// their owner references.
+function isOrphaning(applier: Applier, found: readonly FoundChild[]): boolean {
+  const { deletionTimestamp, finalizers } = applier.owner.metadata;
   if (!deletionTimestamp) return false;
   if (finalizers?.includes('orphan')) return true;
   return (
-    found.some(({ object }) => hasLostReference(call, object)) &&
-    !found.some(({ object }) => isOwnWork(call, object) && referenceOf(call, object))
+    found.some(({ object }) => hasLostReference(applier, object)) &&
+    !found.some(({ object }) => isOwnChild(applier, object) && referenceOf(applier, object))
   );
 }
 
-function warnOfLeaving({ cluster, target, owner }: ResourcesCall, object: KubeObject): void {
+function warnLeftBehind({ cluster, target, owner }: Applier, object: KubeObject): void {
   cluster.logger.warn(
     { cluster: target.name },
     `${describeObject(object)} on cluster "${target.name}" has only some marks of a child of ${describeObject(owner)}, ` +
@@ -70,9 +72,9 @@ function warnOfLeaving({ cluster, target, owner }: ResourcesCall, object: KubeOb
   );
 }
 
-async function markedChildren(call: ResourcesCall, set: { readonly slots: Slots }): Promise<FoundChild[]> {
+async function markedChildren(applier: Applier, set: { readonly slots: Slots }): Promise<FoundChild[]> {
   const lists = childKindsOf(set).map(async (kind) =>
-    (await listChildren(call, kind)).map((object) => ({ kind, object })),
+    (await listChildren(applier, kind)).map((object) => ({ kind, object })),
   );
   return (await Promise.all(lists)).flat();
 }

@@ -2,7 +2,7 @@ import { isMissingObject } from '../cluster/client/refusal.js';
 import type { Cluster } from '../cluster/cluster.js';
 import type { Kind } from '../model/kind.js';
 import type { KubeObject } from '../model/object.js';
-import { onFreshVersion } from './objectRequests.js';
+import { retryWhenStale } from './objectRequests.js';
 
 /** Who writes to which kind, and the signal of the run. */
 export interface Writer {
@@ -27,7 +27,7 @@ export function addFinalizer(writer: Writer, object: KubeObject, name: string): 
 /** Removes this finalizer alone. A stale `object` is read again, so that a clean-up that succeeded is not repeated. */
 export async function removeFinalizer(writer: Writer, object: KubeObject, name: string): Promise<void> {
   const { namespace, uid } = object.metadata;
-  await onFreshVersion({ ...writer, namespace, name: object.metadata.name }, object, async (current) => {
+  await retryWhenStale({ ...writer, namespace, name: object.metadata.name }, object, async (current) => {
     if (current?.metadata.uid !== uid || !hasFinalizer(current, name)) return;
     await setFinalizers(
       writer,

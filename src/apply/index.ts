@@ -7,9 +7,9 @@ export type { ResourceSetOptions } from './defineResources.js';
 export { deleteResources } from './deleteResources.js';
 export type { Deletion } from './deleteResources.js';
 export type { RecordedEvent } from './events/eventBody.js';
-export type { ResourcesOptions } from './resourcesCall.js';
+export type { ResourcesOptions } from './applier.js';
 export type { ConditionUpdateOf, StatusUpdate } from './status/nextStatus.js';
-export { OwnershipError } from './children/ownershipError.js';
+export { OwnershipError } from './children/ownership.js';
 export type {
   Applied,
   AppliedChildren,

@@ -32,10 +32,10 @@ export function readLive({ cluster, kind, namespace, name, signal }: ObjectAddre
 }
 
 /**
- * Calls `write` with the version of an object that is `known`. When that proves stale, it reads the object and calls
- * `write` again, which must decide afresh. Any other failure, and the last conflict, reject.
+ * Calls `write` with `known`, the caller's copy of an object. After a conflict it reads the object and calls `write`
+ * with that, which must decide afresh. Any other failure, and the last conflict, reject.
  */
-export async function onFreshVersion<R>(
+export async function retryWhenStale<R>(
   address: ObjectAddress,
   known: KubeObject | undefined,
   write: (current: KubeObject | undefined) => Promise<R>,
@@ -51,17 +51,17 @@ export async function onFreshVersion<R>(
   }
 }
 
-/** Puts `context` before the message of a refusal. It stays an `ApiError`, so guards such as `isConflict` know it. */
-export function inContext(error: unknown, context: string): unknown {
+/** Puts `prefix` before the message of an `ApiError`. It stays an `ApiError`, so guards such as `isConflict` know it. */
+export function withPrefix(error: unknown, prefix: string): unknown {
   if (error instanceof ApiError) {
-    const message = `${context}: ${error.message}`;
+    const message = `${prefix}: ${error.message}`;
     error.stack = error.stack?.replace(error.message, () => message);
     error.message = message;
   }
   return error;
 }
 
-/** A conflict that a read of the object at `address` has shown, before the server could report it. */
+/** A 409 of our own making, for when a read shows that the object at `address` has changed. */
 export function conflictAt(address: ObjectAddress, hint: string): ApiError {
   const { cluster, kind, namespace, name } = address;
   const path = pathOf({ verb: 'get', kind, namespace, name });

@@ -49,7 +49,7 @@ export function prepare<O extends KubeObject, S extends Slots>(
   return atStage<O, S, Prepared>('prepared', set, owner, Object.fromEntries(slots));
 }
 
-/** Identifies a child in its cluster: `Deployment.apps/namespace/name`. It is stored there, so it never changes. */
+/** Identifies a child in its cluster: `Deployment.apps/namespace/name`. It is stored in `rxkube/child`, so its form is fixed. */
 export function identityOf(child: Pick<ChildBody, 'apiVersion' | 'kind' | 'metadata'>): string {
   return `${groupKindOf(child)}/${localKeyOf(child.metadata)}`;
 }

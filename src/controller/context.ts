@@ -1,6 +1,6 @@
 import type { RecordedEvent } from '../apply/events/eventBody.js';
 import type { Applied, AppliedChildren, OnlyFieldsOf, Prepared, Resources, Slots } from '../apply/resources.js';
-import type { ResourcesOptions } from '../apply/resourcesCall.js';
+import type { ResourcesOptions } from '../apply/applier.js';
 import type { ConditionUpdateOf, StatusUpdate } from '../apply/status/nextStatus.js';
 import type { Logger } from '../model/logger.js';
 import type { KubeObject } from '../model/object.js';

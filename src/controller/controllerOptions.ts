@@ -1,7 +1,7 @@
 import type { Observable } from 'rxjs';
 import { aResourceSet, childKindsOf } from '../apply/defineResources.js';
 import type { ResourceSet } from '../apply/resources.js';
-import { aFieldManager } from '../apply/resourcesCall.js';
+import { aFieldManager } from '../apply/applier.js';
 import { watchRules, type WatchOptions } from '../cluster/watch/watchOptions.js';
 import { groupKindOf, type Kind } from '../model/kind.js';
 import type { Logger } from '../model/logger.js';

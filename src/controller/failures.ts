@@ -5,21 +5,21 @@ import type { Logger } from '../model/logger.js';
 import { keyOf } from '../model/ref.js';
 import type { Outcome } from '../operators/queue/outcome.js';
 
-/** A conflict that has lasted this many attempts is no longer a lagging cache. */
+/** For this many attempts, a conflict is put down to a lagging cache and logged only at the debug level. */
 const QUIET_ATTEMPTS = 5;
 
-/** Whether a write was merely made on a version that had just become stale, which the next attempt mends. */
+/** Whether a write failed only because its resource version was stale, which the next attempt mends. */
 export function isExpectedConflict(error: unknown, attempt: number): boolean {
   if (!isConflict(error) || attempt > QUIET_ATTEMPTS) return false;
   return !error.status?.details?.causes?.some(({ reason }) => reason === 'FieldManagerConflict');
 }
 
 /** Whether work was superseded or stopped. Unlike a timeout, that is no failure. */
-export function isCalledOff(signal: AbortSignal): boolean {
+export function isCancelled(signal: AbortSignal): boolean {
   return signal.aborted && (signal.reason as Error).name !== 'TimeoutError';
 }
 
-/** Whether a request of `onFailure` failed, and no retry of `error` would send it again: the user would never be told. */
+/** Whether a request of `onFailure` failed after a `TerminalError`. With no retry, the status would never show the error. */
 export function isLostReport(error: unknown, reportError: unknown): boolean {
   return error instanceof TerminalError && (reportError instanceof ApiError || reportError instanceof ConnectionError);
 }

@@ -16,7 +16,7 @@ import { requeueAfter, requeueDelayOf } from '../operators/requeueAfter.js';
 import type { EchoFilter } from './consistency/echoFilter.js';
 import type { ControllerContext, Relations } from './context.js';
 import type { AnyControllerOptions } from './controllerOptions.js';
-import { isCalledOff, isExpectedConflict, isLostReport } from './failures.js';
+import { isCancelled, isExpectedConflict, isLostReport } from './failures.js';
 import { PrimaryStatus } from './primaryStatus.js';
 import type { Sources } from './sources.js';
 
@@ -99,7 +99,7 @@ export class PrimaryRun {
       lifetime,
     } = this.setting;
     const { signal, attempt } = this.run;
-    if (!onFailure || isCalledOff(signal) || isExpectedConflict(error, attempt)) return;
+    if (!onFailure || isCancelled(signal) || isExpectedConflict(error, attempt)) return;
     const timedOut = signal.aborted;
     const writer = this.writer(timedOut ? lifetime : signal);
     try {
@@ -107,7 +107,7 @@ export class PrimaryRun {
         onFailure(timedOut ? signal.reason : error, object, context);
       await this.call(report, writer);
     } catch (err) {
-      if (isCalledOff(writer.signal)) return;
+      if (isCancelled(writer.signal)) return;
       if (isLostReport(error, err)) {
         throw new Error(`Could not report "${messageOf(error)}": ${messageOf(err)}`, { cause: err });
       }

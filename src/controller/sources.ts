@@ -13,7 +13,10 @@ import { relationPartsOf, type AnySnapshot, type RelationLookups, type RelationP
 
 type Values = Readonly<Record<string, unknown>>;
 
-/** The last value of a relation's store. An error in its place would end the controller when clusters close in turn. */
+/**
+ * The last value of a relation's store, once its cluster is closed. It is no error, because that would end the
+ * controller with a failure whenever a shutdown closes the related cluster before the primaries'.
+ */
 const CLOSED = Symbol('closed');
 
 /** The stores of one controller. The names are those that an error shows when one does not sync. */
@@ -81,7 +84,7 @@ export class Sources {
     return values[ownedName(kind)] as ChildSnapshot | undefined;
   }
 
-  /** Each list is made when it is first read, so a relation that throws fails the run there, and not `onFailure` too. */
+  /** `context.related`. Each list is made when first read, so a relation that throws does not also break `onFailure`. */
   relatedIn(values: Values, primary: KubeObject): Values {
     const lists = {};
     for (const { name, cluster, othersOf } of this.related) {

@@ -38,14 +38,15 @@ export function triggersOf(
   }: { echoes: EchoFilter; barrier: WriteBarrier; logger: Logger; scheduler: SchedulerLike },
 ): Observable<Trigger> {
   const { kind, primaries$ } = sources;
-  // Until the store shows where a primary points now, changes of the objects there map to no primary.
+  // A status write may point a relation at another object, such as a new Job. Changes of that Job find no primary until
+  // the store has the new status, so that echo must cause a run.
   const pointsElsewhere = (before: KubeObject, after: KubeObject): boolean =>
     sources.related.some(({ aimOf }) => aimOf && !deepEqual(aimOf(before), aimOf(after)));
-  const own$ = primaries$.pipe(changes(), echoes.others(pointsElsewhere), mapOldAndNew(toSelf));
+  const self$ = primaries$.pipe(changes(), echoes.dropEchoes(pointsElsewhere), mapOldAndNew(toSelf));
   const owned = sources.owned.map(({ kind: child, store$ }) =>
     store$.pipe(
       changes(),
-      filter(isLive),
+      filter(isAfterSync),
       mapOldAndNew(toOwner(kind, { controllerOnly: true }), { reason: child.kind }),
     ),
   );
@@ -57,11 +58,11 @@ export function triggersOf(
     concatMap(([, primaries]) => primaries.list()),
     map((primary): Trigger => ({ ...refOf(primary), priority: 'low', reason: 'resync' })),
   );
-  return merge(own$, ...owned, ...related, outside$, resync$, barrier.shownLate$).pipe(takeUntil(sources.closed$));
+  return merge(self$, ...owned, ...related, outside$, resync$, barrier.shownLate$).pipe(takeUntil(sources.closed$));
 }
 
-// Every primary runs at start, after all the stores have synced, so what the others held then needs no trigger.
-function isLive(change: Change<KubeObject>): boolean {
+// Every primary runs at start, after all the stores have synced, so the first list of another kind needs no triggers.
+function isAfterSync(change: Change<KubeObject>): boolean {
   return !change.initial;
 }
 
@@ -76,7 +77,7 @@ function relatedTriggers(
   const onObjectError = otherIndex ? () => undefined : report;
 
   function passes(change: Change<KubeObject>): boolean {
-    if (change.type !== 'modified' || !relation.filter) return isLive(change);
+    if (change.type !== 'modified' || !relation.filter) return isAfterSync(change);
     try {
       return relation.filter(change);
     } catch (error) {
@@ -86,7 +87,7 @@ function relatedTriggers(
   }
 
   return new Observable((subscriber) => {
-    // A primary that this snapshot is too old for will be run by its own change.
+    // This snapshot may lack a primary's latest change. No trigger is lost, because that change runs the primary itself.
     let primaries: AnySnapshot | undefined;
     subscriber.add(
       primaries$.subscribe({ next: (latest) => (primaries = latest), error: (error) => subscriber.error(error) }),
@@ -98,7 +99,7 @@ function relatedTriggers(
   });
 }
 
-/** The trigger in the form of the controller's own, so that one object has one key. */
+/** A value of the option `triggers` as a plain Ref, like the controller's own triggers, so that one object has one key. */
 function outsideTrigger(kind: Kind, given: Trigger | KubeObject, logger: Logger): Trigger[] {
   try {
     const { namespace, name } = refOf(given);

@@ -46,7 +46,7 @@ export function selfTargetRules(scene) {
           ...only('a'),
           secrets: [key(() => ({ stringData: { key: `${++generated}` } }), { namespace })],
         };
-        const optionsOf = (way: string) => (way === 'with' ? { target } : {});
+        const optionsOf = (placement: string) => (placement === 'with' ? { target } : {});
         await scene.apply(wanted, optionsOf(first));
         const keys = async () => (await scene.admin.list(Secret, { namespace })).map(({ data }) => atob(data.key));
         return { namespace, self, wanted, keys, options: optionsOf(second) };

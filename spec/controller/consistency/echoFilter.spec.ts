@@ -20,7 +20,7 @@ function restless() {
   };
 }
 
-describe.each([0, 50])('controller: its own writes, with events %d ms late,', (delay) => {
+describe.each([0, 50])('controller: echoes of its own writes, with events %d ms late,', (delay) => {
   function lagging(...objects) {
     const setting = world(...objects);
     setting.cluster.faults.delayEvents(delay);
@@ -144,7 +144,7 @@ describe("controller: another writer's status", () => {
     cluster.faults.delayEvents(20_000);
     await start({ triggers, reconcile: restless() });
     expect(await runsAfter(() => triggers.next(at('a')), 10_000)).toEqual(['a']);
-    // That run did not wait for the first write, so one more follows when it shows. The two own changes cause none.
+    // That run did not wait for the first write, so one more follows when it shows. The two echoes cause none.
     expect(await runsAfter(() => cluster.faults.clear(), 60_000)).toEqual(['a']);
     expect(await runsAfter(async () => other.patchStatus(Widget, await read('a'), theirs), 60_000)).toEqual(['a']);
   });

@@ -21,7 +21,7 @@ export function childSelector(fieldManager: string): Labels {
   return managerLabelOf(fieldManager);
 }
 
-/** The watch options of a {@link ChildSnapshot}. Field ownership is what shows that a child was edited. */
+/** The watch options of a {@link ChildSnapshot}. It keeps `managedFields`, which show that a child was edited. */
 export function childWatchOptions(fieldManager: string): { labelSelector: Labels; keepManagedFields: true } {
   return { labelSelector: childSelector(fieldManager), keepManagedFields: true };
 }

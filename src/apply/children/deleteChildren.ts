@@ -1,10 +1,10 @@
 import { isMissingObject } from '../../cluster/client/refusal.js';
 import { groupKindOf, type Kind } from '../../model/kind.js';
 import { describeObject, type KubeObject } from '../../model/object.js';
-import { inContext, onFreshVersion, sendTo } from '../objectRequests.js';
+import { withPrefix, retryWhenStale, sendTo } from '../objectRequests.js';
 import type { ResourceSet, Slots } from '../resources.js';
-import { childAddress, type ResourcesCall } from '../resourcesCall.js';
-import { isOwnWork } from './marks.js';
+import { childAddress, type Applier } from '../applier.js';
+import { isOwnChild } from './ownership.js';
 import { inTiers } from './tiers.js';
 
 /** A child that exists. */
@@ -13,18 +13,18 @@ export interface FoundChild {
   readonly object: KubeObject;
 }
 
-/** Whether the call wrote this child, and nobody has asked for its deletion yet. */
-export function isDeletable(call: ResourcesCall, object: KubeObject): boolean {
-  return !object.metadata.deletionTimestamp && isOwnWork(call, object);
+/** Whether the applier wrote this child, and nobody has asked for its deletion yet. */
+export function isDeletable(applier: Applier, object: KubeObject): boolean {
+  return !object.metadata.deletionTimestamp && isOwnChild(applier, object);
 }
 
 /** Deletes those of `children` that are {@link isDeletable}, in the reverse of the order of writes. */
 export function deleteChildren<O extends KubeObject, S extends Slots>(
-  call: ResourcesCall,
+  applier: Applier,
   { slots, tiers }: ResourceSet<O, S>,
   children: readonly FoundChild[],
 ): Promise<void> {
-  // A child does not tell which slot it came from, so a kind that is in several goes with the earliest.
+  // A child's marks do not name its slot, so a kind that is in several slots takes the lowest of their tiers.
   const tierOf = ({ kind }: FoundChild) =>
     Math.min(
       ...Object.keys(slots).flatMap((slot) => (groupKindOf(slots[slot]!) === groupKindOf(kind) ? tiers[slot]! : [])),
@@ -32,22 +32,22 @@ export function deleteChildren<O extends KubeObject, S extends Slots>(
   return inTiers(
     children,
     (child) => -tierOf(child),
-    (child) => deleteChild(call, child),
+    (child) => deleteChild(applier, child),
   );
 }
 
-async function deleteChild(call: ResourcesCall, { kind, object }: FoundChild): Promise<void> {
-  const address = childAddress(call, kind, object);
+async function deleteChild(applier: Applier, { kind, object }: FoundChild): Promise<void> {
+  const address = childAddress(applier, kind, object);
   try {
-    await onFreshVersion(address, object, async (current) => {
-      if (current?.metadata.uid !== object.metadata.uid || !isDeletable(call, current)) return;
-      // The uid spares a later object of this name. The version spares this one, if another owner has just taken it.
+    await retryWhenStale(address, object, async (current) => {
+      if (current?.metadata.uid !== object.metadata.uid || !isDeletable(applier, current)) return;
+      // The uid protects a later object of this name, and the resource version a child that was just adopted.
       const { uid, resourceVersion } = current.metadata;
-      // Left to its default, a Job would orphan its pods.
+      // With the server's default propagation, deleting a Job would orphan its pods.
       const body = { propagationPolicy: 'Background', preconditions: { uid, resourceVersion } };
       await sendTo(address, { verb: 'delete', body });
     });
   } catch (error) {
-    if (!isMissingObject(error)) throw inContext(error, `Could not delete ${describeObject(object)}`);
+    if (!isMissingObject(error)) throw withPrefix(error, `Could not delete ${describeObject(object)}`);
   }
 }

@@ -29,7 +29,7 @@ export function withSecretDataEncoded(body: ChildBody): ChildBody {
   return all.length === 0 ? rest : { ...rest, data: Object.fromEntries(all) as Labels };
 }
 
-// The server's complaint about a value of the wrong type quotes that value.
+// Checked here because the server's error for a value of the wrong type would quote the secret value.
 function stringsOf(secret: ChildBody, field: string, values: unknown): [string, string][] {
   if (values == null) return [];
   if (!isRecord(values)) throw new TypeError(`${describeObject(secret)}: ${field} must be a map of strings`);

@@ -17,7 +17,7 @@ export function defaultTierOf(kind: Kind): number {
   return TIERS.find(([, groupKinds]) => groupKinds.includes(groupKindOf(kind)))?.[0] ?? OTHER_KINDS;
 }
 
-/** So that an owner with very many children does not open a connection for each. */
+/** How many children are written at once. Without a limit, an owner would open a connection for each. */
 const PARALLEL = 16;
 
 /**

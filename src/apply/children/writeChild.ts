@@ -4,26 +4,26 @@ import type { Kind } from '../../model/kind.js';
 import { describeObject, type KubeObject } from '../../model/object.js';
 import { anObject } from '../../model/options.js';
 import type { CreateOnce } from '../createOnce.js';
-import { isAlteredFrom, noteAltered } from '../drift/altered.js';
+import { isAlteredFrom, noteAltered } from '../drift/alteredWrites.js';
 import { isUpToDate, withManifestHash } from '../drift/drift.js';
 import { isInvalid, takeOverFields } from '../drift/takeOverFields.js';
-import { inContext, onFreshVersion, readLive, sendTo, type ObjectAddress } from '../objectRequests.js';
+import { withPrefix, retryWhenStale, readLive, sendTo, type ObjectAddress } from '../objectRequests.js';
 import type { ChildBody } from '../resources.js';
-import { childAddress, type ResourcesCall } from '../resourcesCall.js';
+import { childAddress, type Applier } from '../applier.js';
 import type { OwnerChecks } from './liveOwner.js';
-import { marked, marksOf, referenceOf, standingOf, type Standing } from './marks.js';
-import { OwnershipError } from './ownershipError.js';
+import { marked, marksOf, referenceOf } from './marks.js';
+import { OwnershipError, standingOf, type Standing } from './ownership.js';
 import { dataOf, isSecret, withSecretDataEncoded } from './secretData.js';
 
-/** One child to bring about. */
+/** One child to create or apply. */
 export interface ChildWrite {
-  readonly call: ResourcesCall;
+  readonly applier: Applier;
   readonly ownerChecks: OwnerChecks;
   readonly kind: Kind;
   readonly body: ChildBody;
-  /** The object as a cache or a list has it. That may be stale, and knows only marked objects. */
+  /** The object as a cache or a list has it. It may be stale, and is missing for an object without our labels. */
   readonly known: KubeObject | undefined;
-  /** The cache does not cover the child's namespace, so `known` says nothing. */
+  /** The cache does not cover the child's namespace, so the child may exist although `known` is missing. */
   readonly uncached: boolean;
 }
 
@@ -43,41 +43,41 @@ const NO_OBJECT_HAS_THIS_VERSION = '9223372036854775807';
  * | stray or unowned | adopted, if the owner is still there |
  * | foreign | an `OwnershipError` |
  *
- * Each write is guarded by the version that was judged, so the verdict cannot be out of date.
+ * Each write carries the resource version whose marks were read, so it conflicts if the object has changed hands since.
  */
 export async function applyChild(write: ChildWrite): Promise<KubeObject> {
-  const { call, ownerChecks, kind, body, known, uncached } = write;
-  const address = childAddress(call, kind, body);
-  const wanted = withManifestHash(marked(call, body));
-  const start = uncached || (known && standingOf(call, known).type !== 'ours') ? await readLive(address) : known;
+  const { applier, ownerChecks, kind, body, known, uncached } = write;
+  const address = childAddress(applier, kind, body);
+  const wanted = withManifestHash(marked(applier, body));
+  const start = uncached || (known && standingOf(applier, known).type !== 'ours') ? await readLive(address) : known;
   const applyTo = (current: KubeObject | undefined) => {
     const resourceVersion = current?.metadata.resourceVersion ?? NO_OBJECT_HAS_THIS_VERSION;
     return sendChild(address, {
       verb: 'patch',
       patchType: 'apply',
-      query: { fieldManager: call.fieldManager, force: 'true' },
+      query: { fieldManager: applier.fieldManager, force: 'true' },
       body: { ...wanted, metadata: { ...wanted.metadata, resourceVersion } },
     });
   };
 
-  return onFreshVersion(address, start, async (current) => {
+  return retryWhenStale(address, start, async (current) => {
     if (!current) await beforeCreating(write);
-    else if (judge(call, current) !== 'ours') await ownerChecks.beforeAdopting();
-    else if (isUpToDate(current, call.fieldManager, wanted)) return current;
-    else if (isAlteredFrom(call.target, 'body', wanted, current)) return current;
+    else if (standingUnlessForeign(applier, current) !== 'ours') await ownerChecks.beforeAdopting();
+    else if (isUpToDate(current, applier.fieldManager, wanted)) return current;
+    else if (isAlteredFrom(applier.target, 'body', wanted, current)) return current;
 
     const result = await applyTo(current).catch(async (error: unknown) => {
       if (!current || !isInvalid(error)) throw error;
-      return applyTo(await takeOverFields(address, call.fieldManager, wanted, current, error));
+      return applyTo(await takeOverFields(address, applier.fieldManager, wanted, current, error));
     });
-    if (!isUpToDate(result, call.fieldManager, wanted)) noteAltered(call.target, 'body', wanted, result);
+    if (!isUpToDate(result, applier.fieldManager, wanted)) noteAltered(applier.target, 'body', wanted, result);
     return result;
   });
 }
 
 /**
  * Creates a child if it is missing, and gives the object as the server has it. The server refuses to create an object
- * twice, which settles every race.
+ * twice, so of two writers that race, the second reads what the first created.
  *
  * | the object is | result |
  * |---|---|
@@ -90,38 +90,38 @@ export async function createChildOnce(
   write: ChildWrite,
   generate: CreateOnce<KubeObject>['generate'],
 ): Promise<KubeObject> {
-  const { call, ownerChecks, kind, body, known } = write;
-  const address = childAddress(call, kind, body);
-  const query = { fieldManager: call.fieldManager };
-  const start = known && standingOf(call, known).type === 'ours' ? known : await readLive(address);
+  const { applier, ownerChecks, kind, body, known } = write;
+  const address = childAddress(applier, kind, body);
+  const query = { fieldManager: applier.fieldManager };
+  const start = known && standingOf(applier, known).type === 'ours' ? known : await readLive(address);
 
   const attempt = async (current: KubeObject | undefined): Promise<KubeObject> => {
     if (!current) {
       await beforeCreating(write);
       const whole = withContent(body, await generate());
-      return sendChild(address, { verb: 'create', query, body: marked(call, whole) });
+      return sendChild(address, { verb: 'create', query, body: marked(applier, whole) });
     }
-    if (judge(call, current) !== 'stray') return current;
+    if (standingUnlessForeign(applier, current) !== 'stray') return current;
     await ownerChecks.beforeAdopting();
-    return sendChild(address, { verb: 'patch', patchType: 'merge', query, body: marksPatch(call, current) });
+    return sendChild(address, { verb: 'patch', patchType: 'merge', query, body: marksPatch(applier, current) });
   };
-  return onFreshVersion(address, start, attempt, (error) => isAlreadyExists(error) || isConflict(error));
+  return retryWhenStale(address, start, attempt, (error) => isAlreadyExists(error) || isConflict(error));
 }
 
-function judge(call: ResourcesCall, object: KubeObject): Exclude<Standing['type'], 'foreign'> {
-  const standing = standingOf(call, object);
-  if (object.metadata.uid === call.owner.metadata.uid) {
+function standingUnlessForeign(applier: Applier, object: KubeObject): Exclude<Standing['type'], 'foreign'> {
+  const standing = standingOf(applier, object);
+  if (object.metadata.uid === applier.owner.metadata.uid) {
     throw new OwnershipError(`${describeObject(object)} cannot be a child of itself`);
   }
   if (standing.type !== 'foreign') return standing.type;
   throw new OwnershipError(
-    `${describeObject(object)} on cluster "${call.target.name}" belongs to ${standing.holder}, ` +
-      `so ${describeObject(call.owner)} cannot have it`,
+    `${describeObject(object)} on cluster "${applier.target.name}" belongs to ${standing.holder}, ` +
+      `so ${describeObject(applier.owner)} cannot have it`,
   );
 }
 
-async function beforeCreating({ call, ownerChecks, body }: ChildWrite): Promise<void> {
-  if (!referenceOf(call, body)) await ownerChecks.beforeCreating();
+async function beforeCreating({ applier, ownerChecks, body }: ChildWrite): Promise<void> {
+  if (!referenceOf(applier, body)) await ownerChecks.beforeCreating();
 }
 
 function withContent(base: ChildBody, content: object): ChildBody {
@@ -133,9 +133,9 @@ function withContent(base: ChildBody, content: object): ChildBody {
   return { ...base, ...generated, ...merged };
 }
 
-function marksPatch(call: ResourcesCall, object: KubeObject): object {
-  const { labels, annotations } = marksOf(call, object);
-  const { resourceVersion, ownerReferences } = marked(call, object).metadata;
+function marksPatch(applier: Applier, object: KubeObject): object {
+  const { labels, annotations } = marksOf(applier, object);
+  const { resourceVersion, ownerReferences } = marked(applier, object).metadata;
   return {
     metadata: {
       resourceVersion,
@@ -150,6 +150,6 @@ async function sendChild(address: ObjectAddress, request: Parameters<typeof send
   try {
     return await sendTo(address, request);
   } catch (error) {
-    throw inContext(error, `Could not write ${describeObject({ kind: address.kind.kind, metadata: address })}`);
+    throw withPrefix(error, `Could not write ${describeObject({ kind: address.kind.kind, metadata: address })}`);
   }
 }

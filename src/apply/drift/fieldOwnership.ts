@@ -5,7 +5,7 @@ import type { ChildBody } from '../resources.js';
 /** A node of `fieldsV1`. Its keys are `f:field`, `k:{item's key}`, `v:item` and `.` for the node itself. */
 export type FieldSet = { readonly [key: string]: FieldSet };
 
-/** One place in an object. */
+/** One field of an object: its value in the manifest and on the server, and who owns what inside it. */
 export interface FieldView {
   readonly wanted: unknown;
   readonly live: unknown;
@@ -25,14 +25,14 @@ export function ownsAllFields(object: KubeObject, fieldManager: string, wanted: 
   const { ours, theirs } = root;
   if (!ours) return false;
 
-  // Nobody owns an object's identity, and an apply sets no status where that is a subresource.
+  // `managedFields` never lists apiVersion, kind, name or namespace, nor a status that is written through a subresource.
   const { apiVersion, kind, status, metadata, ...content } = wanted;
   const { name, namespace, ...settable } = metadata;
   const setsStatus = status !== undefined && [ours, ...theirs].some((set) => Object.hasOwn(set, 'f:status'));
   return ownsFields({ ...root, wanted: { ...content, metadata: settable, ...(setsStatus && { status }) } });
 }
 
-/** The place that is the whole of `object`. */
+/** The {@link FieldView} of the whole of `object`. */
 export function rootOf(object: KubeObject, fieldManager: string, wanted: ChildBody): FieldView {
   const entries = object.metadata.managedFields ?? [];
   const entry = entries.find((each) => isEntryOf(fieldManager, each));
@@ -49,38 +49,40 @@ export function fieldSetOf({ fieldsV1 }: { readonly fieldsV1?: object }): FieldS
   return (fieldsV1 ?? {}) as FieldSet;
 }
 
-function owns(place: FieldView): boolean {
-  const { wanted, ours } = place;
-  if (!ours) return needsNoOwner(place);
+function owns(view: FieldView): boolean {
+  const { wanted, ours } = view;
+  if (!ours) return needsNoOwner(view);
   if (typeof wanted !== 'object' || wanted === null || Object.keys(wanted).length === 0) return true;
-  if (!hasParts(ours)) return ownsWhole(place);
-  return Array.isArray(wanted) ? ownsItems(place, wanted, ours) : ownsFields(place);
+  if (!hasSubfields(ours)) return ownsWhole(view);
+  return Array.isArray(wanted) ? ownsItems(view, wanted, ours) : ownsFields(view);
 }
 
-// An empty list that merges by item claims nothing. One that is replaced whole does, until another manager sets it.
-function needsNoOwner(place: FieldView): boolean {
-  const { wanted, live, theirs } = place;
-  if (Array.isArray(wanted)) return wanted.length === 0 && Array.isArray(live ?? []) && theirs.every(hasParts);
-  return isRecord(wanted) && Object.keys(wanted).length > 0 && isRecord(live ?? {}) && ownsFields(place);
+// Whether a wanted value is intact although we own nothing of it. Applying `env: []` records no owner, because that
+// list merges by key. An atomic list such as `args: []` does get an owner, so there it means that someone took it.
+function needsNoOwner(view: FieldView): boolean {
+  const { wanted, live, theirs } = view;
+  if (Array.isArray(wanted)) return wanted.length === 0 && Array.isArray(live ?? []) && theirs.every(hasSubfields);
+  return isRecord(wanted) && Object.keys(wanted).length > 0 && isRecord(live ?? {}) && ownsFields(view);
 }
 
-// A node without parts is a value that is replaced whole, or one whose every part was taken or removed.
+// We own a map or list, and no field or item inside it. Either it is atomic, like a Service's `selector`, and intact;
+// or other managers have taken or removed all that we had in it.
 function ownsWhole({ wanted, live, theirs }: FieldView): boolean {
-  if (theirs.some(hasParts)) return false;
+  if (theirs.some(hasSubfields)) return false;
   if (Array.isArray(wanted)) return Array.isArray(live) && live.length > 0;
   const fields = Object.entries(wanted as object).filter(([, value]) => !Array.isArray(value) || value.length > 0);
   return fields.length === 0 || fields.some(([field]) => isRecord(live) && Object.hasOwn(live, field));
 }
 
-function ownsFields(place: FieldView): boolean {
-  const live = isRecord(place.live) ? place.live : undefined;
-  return Object.entries(place.wanted as object).every(([field, wanted]) =>
-    owns(inside(place, `f:${field}`, wanted, getField(live, field))),
+function ownsFields(view: FieldView): boolean {
+  const live = isRecord(view.live) ? view.live : undefined;
+  return Object.entries(view.wanted as object).every(([field, wanted]) =>
+    owns(viewInside(view, `f:${field}`, wanted, getField(live, field))),
   );
 }
 
-function ownsItems(place: FieldView, wanted: readonly unknown[], ours: FieldSet): boolean {
-  const live: readonly unknown[] = Array.isArray(place.live) ? place.live : [];
+function ownsItems(view: FieldView, wanted: readonly unknown[], ours: FieldSet): boolean {
+  const live: readonly unknown[] = Array.isArray(view.live) ? view.live : [];
   const keys = itemKeysOf(ours).map((text) => ({ text, value: JSON.parse(text.slice(2)) as unknown }));
   const exact = wanted.map((item) => keys.find((key) => hasKey(item, key.value)));
   // A key includes defaults, such as a port's protocol, that the manifest may leave out.
@@ -91,11 +93,11 @@ function ownsItems(place: FieldView, wanted: readonly unknown[], ours: FieldSet)
       exact[index] ??
       spare.find(({ value }) => isRecord(value) && isRecord(item) && hasKey({ ...value, ...item }, value));
     if (!key) return false;
-    // A new order changes no field's owner, yet it matters, as for init containers.
+    // Reordering a list changes no field's owner, yet the order can matter, as for init containers.
     const position = live.findIndex((other) => hasKey(other, key.value));
     if (position >= 0 && position < previous) return false;
     previous = Math.max(previous, position);
-    return owns(inside(place, key.text, item, live[position]));
+    return owns(viewInside(view, key.text, item, live[position]));
   });
 }
 
@@ -104,7 +106,7 @@ export function hasKey(item: unknown, key: unknown): boolean {
   return Object.entries(key).every(([field, value]) => deepEqual(getField(item, field), value));
 }
 
-export function inside({ ours, theirs }: FieldView, key: string, wanted: unknown, live: unknown): FieldView {
+export function viewInside({ ours, theirs }: FieldView, key: string, wanted: unknown, live: unknown): FieldView {
   return { wanted, live, ours: getField(ours, key), theirs: theirs.flatMap((set) => getField(set, key) ?? []) };
 }
 
@@ -112,6 +114,6 @@ export function itemKeysOf(set: FieldSet): string[] {
   return Object.keys(set).filter((key) => key.startsWith('k:') || key.startsWith('v:'));
 }
 
-export function hasParts(set: FieldSet): boolean {
+export function hasSubfields(set: FieldSet): boolean {
   return Object.keys(set).some((key) => key !== '.');
 }

@@ -4,16 +4,19 @@ import type { ChildBody } from '../resources.js';
 import {
   fieldSetOf,
   hasKey,
-  hasParts,
-  inside,
+  hasSubfields,
   isEntryOf,
   itemKeysOf,
   rootOf,
+  viewInside,
   type FieldSet,
   type FieldView,
 } from './fieldOwnership.js';
 
-/** A field or list item that only other managers want, in a map or list that the manifest sets: its `fieldsV1` keys. */
+/**
+ * A field or list item that the manifest lacks and another manager owns, inside a map or list that the manifest sets.
+ * It is given as a path of `fieldsV1` keys, such as `['f:spec', 'f:ports', 'k:{"port":81,"protocol":"TCP"}']`.
+ */
 export type ForeignPart = readonly string[];
 
 /**
@@ -26,39 +29,39 @@ export function mergedWith(
   wanted: ChildBody,
   keeps: (part: ForeignPart) => boolean,
 ): Record<string, unknown> {
-  // What nobody owns, such as a default, stays. What is ours alone is no longer wanted.
+  // Of the fields that the manifest lacks, an apply keeps those with no owner, such as defaults, and removes ours.
   const stays = ({ ours, theirs }: FieldView, part: ForeignPart) => (theirs.length > 0 ? keeps(part) : !ours);
 
-  function merge(place: FieldView, path: ForeignPart): unknown {
-    const { wanted, live, ours, theirs } = place;
+  function merge(view: FieldView, path: ForeignPart): unknown {
+    const { wanted, live, ours, theirs } = view;
     const sets = [ours ?? [], theirs].flat();
-    if (sets.length > 0 && !sets.some(hasParts)) return wanted;
-    if (Array.isArray(wanted) && Array.isArray(live)) return mergeItems(place, path, sets.flatMap(itemKeysOf));
+    if (sets.length > 0 && !sets.some(hasSubfields)) return wanted;
+    if (Array.isArray(wanted) && Array.isArray(live)) return mergeItems(view, path, sets.flatMap(itemKeysOf));
     if (!isRecord(wanted) || !isRecord(live)) return wanted;
     const fields = Object.keys({ ...live, ...wanted }).flatMap((field) => {
-      const inner = inside(place, `f:${field}`, getField(wanted, field), getField(live, field));
-      return outcome(inner, [...path, `f:${field}`]).map((value) => [field, value]);
+      const inner = viewInside(view, `f:${field}`, getField(wanted, field), getField(live, field));
+      return mergedOrDropped(inner, [...path, `f:${field}`]).map((value) => [field, value]);
     });
     return Object.fromEntries(fields);
   }
 
-  function mergeItems(place: FieldView, path: ForeignPart, keys: readonly string[]): unknown[] {
-    const added = new Set(place.wanted as unknown[]);
-    const items = (place.live as unknown[]).flatMap((live) => {
+  function mergeItems(view: FieldView, path: ForeignPart, keys: readonly string[]): unknown[] {
+    const added = new Set(view.wanted as unknown[]);
+    const items = (view.live as unknown[]).flatMap((live) => {
       const text = keys.find((each) => hasKey(live, JSON.parse(each.slice(2))));
       if (!text) return keys.length > 0 ? [live] : [];
       const key: unknown = JSON.parse(text.slice(2));
       // A port's key includes its protocol, which the manifest may leave out.
       const wanted = [...added].find((item) => hasKey(isRecord(item) ? { protocol: 'TCP', ...item } : item, key));
       added.delete(wanted);
-      return outcome(inside(place, text, wanted, live), [...path, text]);
+      return mergedOrDropped(viewInside(view, text, wanted, live), [...path, text]);
     });
     return [...items, ...added];
   }
 
-  function outcome(place: FieldView, path: ForeignPart): unknown[] {
-    if (place.wanted !== undefined) return [merge(place, path)];
-    return stays(place, path) ? [place.live] : [];
+  function mergedOrDropped(view: FieldView, path: ForeignPart): unknown[] {
+    if (view.wanted !== undefined) return [merge(view, path)];
+    return stays(view, path) ? [view.live] : [];
   }
 
   return merge(rootOf(object, fieldManager, wanted), []) as Record<string, unknown>;
@@ -70,7 +73,7 @@ export function withPartsTaken(object: KubeObject, fieldManager: string, parts: 
   const { apiVersion } = object;
   const ours = entries.find((entry) => isEntryOf(fieldManager, entry));
   const theirs = entries.filter((entry) => entry !== ours);
-  const taken = theirs.flatMap((entry) => parts.map((part) => only(fieldSetOf(entry), part) ?? {}));
+  const taken = theirs.flatMap((entry) => parts.map((part) => subsetAt(fieldSetOf(entry), part) ?? {}));
   return [
     ...theirs.map((entry) => ({ ...entry, fieldsV1: parts.reduce(without, fieldSetOf(entry)) })),
     {
@@ -80,17 +83,17 @@ export function withPartsTaken(object: KubeObject, fieldManager: string, parts: 
   ];
 }
 
-function only(set: FieldSet | undefined, [key, ...rest]: ForeignPart): FieldSet | undefined {
+function subsetAt(set: FieldSet | undefined, [key, ...rest]: ForeignPart): FieldSet | undefined {
   if (key === undefined || !set) return set;
-  const inner = only(set[key], rest);
+  const inner = subsetAt(set[key], rest);
   return inner && { [key]: inner };
 }
 
 function without(set: FieldSet, [key, ...rest]: ForeignPart): FieldSet {
   const { [key!]: inner, ...others } = set;
   if (!inner || rest.length === 0) return others;
-  if (!only(inner, rest)) return set;
-  // An empty node would claim the whole of its field.
+  if (!subsetAt(inner, rest)) return set;
+  // In `fieldsV1`, an empty node means that the manager owns that field itself, so it must go too.
   const left = without(inner, rest);
   return Object.keys(left).length > 0 ? { ...others, [key!]: left } : others;
 }

@@ -1,10 +1,10 @@
 import { ApiError } from '../../model/errors/apiError.js';
 import type { KubeObject } from '../../model/object.js';
-import { inContext, sendTo, type ObjectAddress } from '../objectRequests.js';
+import { withPrefix, sendTo, type ObjectAddress } from '../objectRequests.js';
 import type { ChildBody } from '../resources.js';
 import { mergedWith, withPartsTaken, type ForeignPart } from './foreignParts.js';
 
-const IN_THE_WAY =
+const BLOCKED_BY_OTHER_FIELDS =
   "Another writer's fields are in the way, so remove them, or delete the object to have it made again " +
   '(kubectl get -o yaml --show-managed-fields shows whose they are)';
 
@@ -31,22 +31,24 @@ export async function takeOverFields(
 ): Promise<KubeObject> {
   const foreign: ForeignPart[] = [];
   mergedWith(object, fieldManager, wanted, (part) => foreign.push(part) > 0);
-  const faultsWithout = (parts: readonly ForeignPart[]) => {
+  const errorsWithout = (parts: readonly ForeignPart[]) => {
     const dropped = new Set(parts.map((part) => JSON.stringify(part)));
     const merged = mergedWith(object, fieldManager, wanted, (part) => !dropped.has(JSON.stringify(part)));
-    return countFaults(address, fieldManager, merged);
+    return countErrors(address, fieldManager, merged);
   };
 
-  // When the dry run does not show the server's objection, it cannot show the cure.
-  const faults = foreign.length > 0 ? await faultsWithout([]) : 0;
-  if (faults === 0 || faults === Infinity) throw refusal;
+  // Our merge only approximates the server's. Unless a dry run of it is invalid too, further dry runs prove nothing.
+  const errors = foreign.length > 0 ? await errorsWithout([]) : 0;
+  if (errors === 0 || errors === Infinity) throw refusal;
 
   const causes = refusal.status?.details?.causes ?? [];
   const suspects = foreign.filter((part) => causes.some(({ field = '' }) => isBeside(part, field)));
-  const offenders = await offendersAmong(suspects, faults, faultsWithout);
+  const offenders = await offendersAmong(suspects, errors, errorsWithout);
   if (!offenders) {
     const content = foreign.filter(([field]) => field !== 'f:metadata');
-    throw content.length > 0 && (await faultsWithout(content)) === 0 ? inContext(refusal, IN_THE_WAY) : refusal;
+    throw content.length > 0 && (await errorsWithout(content)) === 0
+      ? withPrefix(refusal, BLOCKED_BY_OTHER_FIELDS)
+      : refusal;
   }
   const body = [
     { op: 'replace', path: '/metadata/resourceVersion', value: object.metadata.resourceVersion },
@@ -55,37 +57,43 @@ export async function takeOverFields(
   return sendTo(address, { verb: 'patch', patchType: 'json', query: { fieldManager }, body });
 }
 
-/** Leaves out suspects until the object is valid, and then puts back each one that it can bear. */
+/** The suspects that must go: it leaves them out until the object is valid, then puts back each that keeps it valid. */
 async function offendersAmong(
   suspects: readonly ForeignPart[],
-  faults: number,
-  faultsWithout: (parts: readonly ForeignPart[]) => Promise<number>,
+  errors: number,
+  errorsWithout: (parts: readonly ForeignPart[]) => Promise<number>,
 ): Promise<ForeignPart[] | undefined> {
   let offenders: ForeignPart[] = [];
   for (const suspect of suspects) {
-    const left = await faultsWithout([...offenders, suspect]);
-    // Something needs it, as a sidecar does its volume.
-    if (left > faults) continue;
+    const left = await errorsWithout([...offenders, suspect]);
+    // Leaving it out made things worse: another field refers to it, as a sidecar's mount does to its volume.
+    if (left > errors) continue;
     offenders.push(suspect);
-    if ((faults = left) === 0) break;
+    if ((errors = left) === 0) break;
   }
-  if (faults > 0) return undefined;
+  if (errors > 0) return undefined;
   for (const offender of offenders.slice(0, -1)) {
     const rest = offenders.filter((other) => other !== offender);
-    if ((await faultsWithout(rest)) === 0) offenders = rest;
+    if ((await errorsWithout(rest)) === 0) offenders = rest;
   }
   return offenders;
 }
 
-/** Whether `part` is in the map or list that is, or holds, `field`. Indexes are of the server's merge, and tell nothing. */
+/**
+ * Whether `part` is inside `field`, or is its sibling. `field` comes from the server's error, as in `spec.ports[1].name`.
+ * Its indexes are ignored, because they count in the server's merged list, which we never see.
+ */
 function isBeside(part: ForeignPart, field: string): boolean {
   const holder = part.slice(0, -1).flatMap((key) => (key.startsWith('f:') ? key.slice(2) : []));
   const names = field.replace(/\[[^\]]*\]/g, '').split('.');
   return [names, names.slice(0, -1)].some((path) => path.join('.') === holder.join('.'));
 }
 
-// The object has its resource version, so a stale one conflicts.
-async function countFaults(
+/**
+ * How many validation errors a dry run finds in `object`, or `Infinity` when it is refused without a list of them.
+ * `object` has its resource version, so a stale one conflicts.
+ */
+async function countErrors(
   address: ObjectAddress,
   fieldManager: string,
   object: Record<string, unknown>,

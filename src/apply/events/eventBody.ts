@@ -3,7 +3,6 @@ import type { ManifestBody } from '../../model/manifest.js';
 import type { KubeObject } from '../../model/object.js';
 import { microTimeOf } from '../../model/timestamps.js';
 import { digestOf } from '../digest.js';
-import { truncateToBytes } from '../truncate.js';
 
 /** Something that happened to an object, as `kubectl describe` shows it. */
 export interface RecordedEvent {
@@ -17,7 +16,7 @@ export interface RecordedEvent {
   readonly action?: string;
 }
 
-/** Who reports. */
+/** An Event's `reportingController` and `reportingInstance`. */
 export interface Reporter {
   readonly controller: string;
   readonly instance: string;
@@ -32,7 +31,7 @@ export function eventBodyOf(
 ): ManifestBody<Event> {
   const { name, namespace, uid, resourceVersion } = object.metadata;
   // A Role's name may hold what an Event's may not, such as a colon.
-  const prefix = fitted(name.toLowerCase(), /[^a-z0-9-]/g, 200) || 'event';
+  const prefix = sanitized(name.toLowerCase(), /[^a-z0-9-]/g, 200) || 'event';
   const suffix = digestOf([controller, instance, uid, event, now]).slice(0, 16);
   return {
     metadata: { name: `${prefix}.${suffix}`, namespace: namespace ?? 'default' },
@@ -47,13 +46,20 @@ export function eventBodyOf(
   };
 }
 
-// The form of a label's key: a name, after an optional domain and a slash.
+// `reportingController` must have the form of a label's key: a name, after an optional domain and a slash.
 function qualifiedNameOf(controller: string): string {
   const domain = /^(?=[^/]{1,253}\/)[a-z0-9]+(?:(?:-+|\.)[a-z0-9]+)*\//.exec(controller)?.[0] ?? '';
-  return domain + (fitted(controller.slice(domain.length), /[^\w.-]/g, 63) || 'controller');
+  return domain + (sanitized(controller.slice(domain.length), /[^\w.-]/g, 63) || 'controller');
 }
 
-function fitted(text: string, forbidden: RegExp, length: number): string {
+/** `text` with `-` for each `forbidden` character, cut to `length`, and with no punctuation at either end. */
+function sanitized(text: string, forbidden: RegExp, length: number): string {
   const allowed = text.replace(forbidden, '-').slice(0, length);
   return allowed.replace(/^[_.-]+|[_.-]+$/g, '');
+}
+
+/** The start of `text` that fits in so many bytes of UTF-8. */
+export function truncateToBytes(text: string, bytes: number): string {
+  // `encodeInto` stops before a character that does not fit. Half of one would be sent as U+FFFD, which takes 3 bytes.
+  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read);
 }

@@ -59,6 +59,7 @@ export function eventRecorder(cluster: Cluster, options: EventRecorderOptions): 
   const allSeries = new RecentMap<Series>(REMEMBERED);
   const refilledAt = new RecentMap<number>(REMEMBERED);
 
+  /** A token bucket for each object, kept as the time at which it will be full again. */
   function takeAllowance(uid: string, now: number): boolean {
     const next = Math.max(now, refilledAt.get(uid) ?? now) + REFILL;
     if (next - now > BURST * REFILL) return false;

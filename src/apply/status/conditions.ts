@@ -1,6 +1,6 @@
 import { isRecord } from '../../model/json.js';
 import { timestampOf } from '../../model/timestamps.js';
-import { truncateToBytes } from '../truncate.js';
+import { truncateToBytes } from '../events/eventBody.js';
 
 /** The limit of `metav1.Condition`. Built-in kinds count bytes, and CRDs characters. */
 const MESSAGE_BYTES = 32_768;
@@ -38,7 +38,7 @@ export type UnstampedCondition<C = Condition> = C extends unknown
 export type ConditionUpdate<C = Condition> =
   UnstampedCondition<C> | { readonly type: C extends { readonly type: infer T } ? T : string; readonly remove: true };
 
-/** What a write is stamped with. */
+/** The values for `lastTransitionTime` and `observedGeneration` in one status write. */
 export interface Stamps {
   /** Milliseconds since 1970. */
   readonly now: number;
@@ -57,7 +57,7 @@ export function mergeConditions(
   updates: unknown,
   { now, generation }: Stamps,
 ): readonly AnyCondition[] {
-  const byType = new Map(checked(updates).map((update) => [update.type, update]));
+  const byType = new Map(checkedUpdates(updates).map((update) => [update.type, update]));
   const existing = Array.isArray(current) ? current.filter(isRecord) : [];
   const stamped = (update: AnyCondition, before?: AnyCondition): AnyCondition[] => {
     const { remove, observedGeneration, ...fields } = update;
@@ -81,7 +81,7 @@ export function mergeConditions(
   ];
 }
 
-function checked(updates: unknown): readonly AnyCondition[] {
+function checkedUpdates(updates: unknown): readonly AnyCondition[] {
   if (!Array.isArray(updates)) throw new TypeError('conditions must be an array');
   return updates.map((update: unknown, index) => {
     if (!isRecord(update) || typeof update.type !== 'string' || !update.type) {

@@ -30,7 +30,7 @@ export function statusOf(object: KubeObject): AnyStatus {
   return isRecord(status) ? status : {};
 }
 
-// A Promise has no fields, and so would wipe the status.
+// A forgotten `await` gives a Promise, which has no fields and so would wipe the status.
 const aStatus = satisfying((value) => isRecord(value) && typeof value.then !== 'function', 'a plain object');
 
 /** The status that `update` gives `object`: its fields alone, the merged conditions and the stamps. It is pure. */
@@ -53,7 +53,7 @@ function conditionsField(object: KubeObject, updates: unknown, stamps: Stamps): 
   const current = statusOf(object).conditions;
   if (updates === undefined) return current === undefined ? {} : { conditions: current };
   const conditions = mergeConditions(current, updates, stamps);
-  // A schema may require the list, so an empty one is sent when it was given; removing from none creates none.
+  // `conditions: []` is sent, because a schema may require the list. A mere removal does not create the list.
   const removesFromNone = current === undefined && conditions.length === 0 && (updates as unknown[]).length > 0;
   return removesFromNone ? {} : { conditions };
 }

@@ -10,7 +10,7 @@ import {
   type Resources,
   type Slots,
 } from '../resources.js';
-import { aFieldManager } from '../resourcesCall.js';
+import { aFieldManager } from '../applier.js';
 import type { StatusUpdate } from './nextStatus.js';
 import { writeStatus } from './writeStatus.js';
 

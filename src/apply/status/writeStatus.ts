@@ -5,8 +5,8 @@ import { isConflict, isNotFound } from '../../model/errors/apiError.js';
 import { cloneJson, deepEqual } from '../../model/json.js';
 import type { Kind } from '../../model/kind.js';
 import type { KubeObject } from '../../model/object.js';
-import { isAlteredFrom, noteAltered } from '../drift/altered.js';
-import { onFreshVersion, readLive, sendTo, withoutManagedFields } from '../objectRequests.js';
+import { isAlteredFrom, noteAltered } from '../drift/alteredWrites.js';
+import { retryWhenStale, readLive, sendTo, withoutManagedFields } from '../objectRequests.js';
 import { nextConditions, nextStatus, statusOf, type ConditionUpdateOf, type StatusUpdate } from './nextStatus.js';
 
 /** Options of {@link writeStatus} and {@link writeConditions}. */
@@ -67,12 +67,12 @@ async function write<T extends KubeObject>(
   const attempt = async (current: KubeObject | undefined): Promise<KubeObject | undefined> => {
     if (current?.metadata.uid !== uid) return undefined;
     if (notFound) throw notFound;
-    if (describesLater(current, generation)) return current;
+    if (hasLaterStatus(current, generation)) return current;
     const status = next(current, update, stamps);
     if (deepEqual(status, statusOf(current)) || isAlteredFrom(cluster, 'status', intent, current)) return current;
 
     const body = [
-      // The status subresource ignores a uid. A version tells objects apart as well, and a stale one conflicts.
+      // The status subresource ignores a uid, so the resource version is what keeps this off a later object.
       { op: 'replace', path: '/metadata/resourceVersion', value: current.metadata.resourceVersion },
       { op: 'add', path: '/status', value: status },
     ];
@@ -84,15 +84,18 @@ async function write<T extends KubeObject>(
     if (!deepEqual(status, statusOf(result))) noteAltered(cluster, 'status', intent, result);
     return result;
   };
-  // What a transform left of the status cannot show which conditions others have set.
+  // A transformed or metadata-only object may lack other writers' conditions, which this write must keep.
   const known = mayBeTrimmed(object, 'status') ? await readLive(address) : object;
   // A 404 means that the object is gone or that the subresource does not exist. A read tells which.
-  const latest = await onFreshVersion(address, known, attempt, (error) => isConflict(error) || error === notFound);
+  const latest = await retryWhenStale(address, known, attempt, (error) => isConflict(error) || error === notFound);
   return latest === object ? object : latest && withoutManagedFields(latest as T);
 }
 
-/** Whether a run for a later generation has written this status. A stamp from the future is from a restored backup. */
-function describesLater(object: KubeObject, generation: number | undefined): boolean {
+/**
+ * Whether a run for a later generation has written this status. An `observedGeneration` above the object's own
+ * generation does not count: restoring a backup keeps the status, and starts the generation again at 1.
+ */
+function hasLaterStatus(object: KubeObject, generation: number | undefined): boolean {
   const { observedGeneration: observed } = statusOf(object);
   if (typeof observed !== 'number' || generation === undefined) return false;
   return generation < observed && observed <= (object.metadata.generation ?? 0);

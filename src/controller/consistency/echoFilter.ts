@@ -7,17 +7,18 @@ import type { KubeObject } from '../../model/object.js';
 import type { Change } from '../../store/change.js';
 
 /**
- * Knows the changes of a primary that need no run: those that the controller's writes of its finalizer and its status
- * made, with nothing else in them.
+ * Drops echoes: the watch events that only report the controller's own write of a primary's status or finalizer.
  *
- * Each such write is guarded by resource version, so no version lies between the one that it was sent for and the one
- * in its reply. A change is the controller's own when these steps lead from its `before` to its `after`. Comparing
- * statuses would not do. A default in the schema, or a `transform`, makes the stored one differ from the wanted one,
- * which is a hot loop; and a wanted status includes the conditions of others, whose arrival would be swallowed.
+ * Each such write is guarded by resource version. If one was sent for version 5 and its reply has version 8, nobody
+ * else wrote in between, so a change from 5 to 8 is an echo. Several writes can chain, as from 5 by way of 8 to 9.
+ *
+ * Comparing statuses would not do. A default in the schema, or a `transform`, makes the watched status differ from the
+ * written one, so every write would cause a run. And a written status includes other writers' conditions, so a change
+ * that first shows one of those would be dropped.
  */
 export class EchoFilter {
-  /** From the uid and version in a reply to the version that was written on, until the watches show the reply. */
-  private readonly steps = new Map<string, string>();
+  /** For the uid and resource version of each reply, the version that the write replaced. Kept until watches show it. */
+  private readonly replaced = new Map<string, string>();
   /** By uid; emits when the write is over. The writes to one primary go one after another. */
   private readonly underWay = new Map<string, Subject<void>>();
   private readonly waits = new Subscription();
@@ -38,7 +39,7 @@ export class EchoFilter {
       const reply = await write();
       if (reply && reply.metadata.resourceVersion !== resourceVersion) {
         made = reply;
-        this.steps.set(stepTo(uid, reply.metadata.resourceVersion), resourceVersion);
+        this.replaced.set(versionKey(uid, reply.metadata.resourceVersion), resourceVersion);
       }
       return reply;
     } finally {
@@ -50,18 +51,21 @@ export class EchoFilter {
   }
 
   /**
-   * Leaves out the controller's own changes, but for those that `needsRun` picks. An event can overtake the reply to its
-   * write, and then waits for it.
+   * Leaves out echoes, but for those that `needsRun` picks. A watch event can arrive before the reply to its write, and
+   * is then held until the reply shows whether it is an echo.
    */
-  others(needsRun: (before: KubeObject, after: KubeObject) => boolean): MonoTypeOperatorFunction<Change<KubeObject>> {
+  dropEchoes(
+    needsRun: (before: KubeObject, after: KubeObject) => boolean,
+  ): MonoTypeOperatorFunction<Change<KubeObject>> {
     return mergeMap((change) => {
       if (change.type !== 'modified') return of(change);
       const { before, after } = change;
       const over = this.underWay.get(after.metadata.uid);
-      if (!over && !this.leadsFrom(before, after)) return of(change);
-      if (!deepEqual(this.remainderOf(before), this.remainderOf(after)) || needsRun(before, after)) return of(change);
-      if (!over || this.leadsFrom(before, after)) return EMPTY;
-      return over.pipe(mergeMap(() => (this.leadsFrom(before, after) ? EMPTY : of(change))));
+      if (!over && !this.isOwnWrite(before, after)) return of(change);
+      if (!deepEqual(this.withoutOwnFields(before), this.withoutOwnFields(after)) || needsRun(before, after))
+        return of(change);
+      if (!over || this.isOwnWrite(before, after)) return EMPTY;
+      return over.pipe(mergeMap(() => (this.isOwnWrite(before, after) ? EMPTY : of(change))));
     });
   }
 
@@ -69,10 +73,10 @@ export class EchoFilter {
     this.waits.unsubscribe();
   }
 
-  private leadsFrom(before: KubeObject, { metadata: { uid, resourceVersion } }: KubeObject): boolean {
-    let version = this.steps.get(stepTo(uid, resourceVersion));
+  private isOwnWrite(before: KubeObject, { metadata: { uid, resourceVersion } }: KubeObject): boolean {
+    let version = this.replaced.get(versionKey(uid, resourceVersion));
     while (version !== undefined && version !== before.metadata.resourceVersion) {
-      version = this.steps.get(stepTo(uid, version));
+      version = this.replaced.get(versionKey(uid, version));
     }
     return version !== undefined;
   }
@@ -80,11 +84,11 @@ export class EchoFilter {
   private forgetWhenShown(object: KubeObject): void {
     const { namespace, name, uid, resourceVersion } = object.metadata;
     const shown$ = writeLogOf(this.cluster).whenWatched({ verb: 'patch', kind: this.kind, namespace, name, object });
-    this.waits.add(shown$.subscribe({ complete: () => this.steps.delete(stepTo(uid, resourceVersion)) }));
+    this.waits.add(shown$.subscribe({ complete: () => this.replaced.delete(versionKey(uid, resourceVersion)) }));
   }
 
   /** All of an object but its status, the controller's finalizer, and what changes with every write. */
-  private remainderOf(object: KubeObject): object {
+  private withoutOwnFields(object: KubeObject): object {
     const { resourceVersion, managedFields, finalizers = [], ...metadata } = object.metadata;
     return {
       ...object,
@@ -94,6 +98,6 @@ export class EchoFilter {
   }
 }
 
-function stepTo(uid: string, version: string): string {
+function versionKey(uid: string, version: string): string {
   return `${uid}/${version}`;
 }

@@ -10,22 +10,22 @@ const LONGEST_WAIT = 5_000;
 
 // Tells whose run made a write. It holds no state between runs; and it is one for all controllers because Node 20
 // visits every AsyncLocalStorage for every Promise.
-const currentRun = new AsyncLocalStorage<{ readonly owner: WriteBarrier; readonly key: string }>();
+const currentRun = new AsyncLocalStorage<{ readonly barrier: WriteBarrier; readonly key: string }>();
 
 interface Unseen {
   count: number;
   readonly allSeen: Subject<void>;
 }
 
-/** Remembers, for each key, the writes of its runs that some watch has yet to show. */
+/** Lets a controller read its own writes: it holds a key's next run until the watches show what the last one wrote. */
 export class WriteBarrier {
   private readonly unseen = new Map<string, Unseen>();
   private readonly subscription = new Subscription();
   private readonly late = new Subject<Trigger>();
 
   /**
-   * The keys that ran without waiting any longer, once their writes do show. Such a run judged by a stale status, and
-   * the late change is the controller's own, so nothing else would run the key again.
+   * Emits a key whose wait ran out, once its writes do show. Its last run saw a stale status, and the `EchoFilter`
+   * drops the late event, so nothing else would run the key again.
    */
   readonly shownLate$ = this.late.asObservable();
 
@@ -37,7 +37,7 @@ export class WriteBarrier {
       this.subscription.add(
         log.writes$.subscribe((write) => {
           const run = currentRun.getStore();
-          if (run?.owner === this) this.expect(run.key, log.whenWatched(write));
+          if (run?.barrier === this) this.expect(run.key, log.whenWatched(write));
         }),
       );
     }
@@ -45,7 +45,7 @@ export class WriteBarrier {
 
   /** Calls `run`, and counts all that it writes to the clusters, however indirectly, as written for `key`. */
   track<R>(key: string, run: () => R): R {
-    return currentRun.run({ owner: this, key }, run);
+    return currentRun.run({ barrier: this, key }, run);
   }
 
   /** Emits when the next run of `trigger` may start; `undefined` when it need not wait. */

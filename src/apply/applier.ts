@@ -21,8 +21,8 @@ export interface ResourcesOptions {
   readonly signal?: AbortSignal;
 }
 
-/** One call that writes or deletes the children of one owner. */
-export interface ResourcesCall extends Claimant {
+/** Who writes or deletes children, and where: the checked arguments of `applyResources` or `deleteResources`. */
+export interface Applier extends Claimant {
   /** The owner's cluster. */
   readonly cluster: Cluster;
   /** The children's cluster. */
@@ -35,13 +35,13 @@ export interface ResourcesCall extends Claimant {
 export const aFieldManager = matching(/^(?=.*\S)\P{C}{1,128}$/u, 'a name of 1 to 128 printable characters');
 
 /** Checks the arguments of the function `where`, and gathers them. */
-export function resourcesCallOf<O extends KubeObject, S extends Slots>(
+export function applierOf<O extends KubeObject, S extends Slots>(
   where: string,
   cluster: Cluster,
   set: ResourceSet<O, S>,
   owner: O,
   options: ResourcesOptions,
-): ResourcesCall {
+): Applier {
   aCluster(cluster, `${where}: cluster`);
   checkOptions(where, options, {
     fieldManager: required(aFieldManager),
@@ -57,7 +57,7 @@ export function resourcesCallOf<O extends KubeObject, S extends Slots>(
 
 /** Where a child is. */
 export function childAddress(
-  { target, signal }: ResourcesCall,
+  { target, signal }: Applier,
   kind: Kind,
   { metadata }: Pick<ChildBody, 'metadata'>,
 ): ObjectAddress {

@@ -1,0 +1,186 @@
+import { brandClass } from '../../model/errors/brand.js';
+import { getField } from '../../model/json.js';
+import {
+  CHILD_ANNOTATION,
+  LOCAL_ANNOTATION,
+  MANAGER_LABEL,
+  OWNER_CLUSTER_ANNOTATION,
+  OWNER_KIND_ANNOTATION,
+  OWNER_NAME_ANNOTATION,
+  OWNER_NAMESPACE_ANNOTATION,
+  OWNER_UID_LABEL,
+  RESOURCE_SET_ANNOTATION,
+} from '../../model/markKeys.js';
+import { describeObject, type KubeObject, type OwnerReference } from '../../model/object.js';
+import { identityOf } from '../prepare.js';
+import { marksOf, placementOf, referenceOf, type Claimant, type Placement } from './marks.js';
+
+/** An object has the name of a wanted child, and belongs to someone else. It is left as it is. */
+export class OwnershipError extends Error {
+  override readonly name = 'OwnershipError';
+
+  static {
+    brandClass(this, 'OwnershipError');
+  }
+}
+
+/** What an existing object is to a {@link Claimant}. */
+export type Standing =
+  /** It has all the marks. */
+  | { readonly type: 'ours' }
+  /** It has lost some marks or its owner reference, or its owner was replaced by one of the same name. */
+  | { readonly type: 'stray' }
+  | { readonly type: 'unowned' }
+  /** `holder` completes the sentence "It belongs to …". */
+  | { readonly type: 'foreign'; readonly holder: string };
+
+/** How a mark on an object compares with the one that the claimant would write. */
+type Match = 'same' | 'other' | 'absent';
+
+/** An object's marks and controller reference, compared with the claimant's. */
+interface Evidence {
+  /** The uid in the owner reference that has `controller: true`. */
+  readonly controller: Match;
+  readonly ownerUid: Match;
+  /** Whether the owner's kind, namespace and name are all the claimant's. */
+  readonly namesOwner: boolean;
+  readonly namesOwnerCluster: boolean;
+  readonly manager: Match;
+  readonly set: Match;
+  readonly placement: Match;
+  /** On a copy of a child, `rxkube/child` names the original. */
+  readonly child: Match;
+  /** Whether the claimant would give the object an owner reference. */
+  readonly needsReference: boolean;
+}
+
+/** A standing or, for a foreign object, the function that names its holder. */
+type Verdict = Exclude<Standing['type'], 'foreign'> | ((object: KubeObject) => string);
+
+const ALL_MARKS: Partial<Evidence> = {
+  ownerUid: 'same',
+  namesOwner: true,
+  manager: 'same',
+  set: 'same',
+  placement: 'same',
+  child: 'same',
+};
+
+/** The first row that fits decides. */
+const VERDICTS: readonly (readonly [when: Partial<Evidence>, verdict: Verdict])[] = [
+  // A controller reference counts for more than marks: a Deployment copies its annotations to its ReplicaSets.
+  [{ controller: 'other' }, describeController],
+  // Removing the label `rxkube/owner-uid` is how a user hands a child to another field manager or set.
+  [{ ownerUid: 'absent', controller: 'same' }, 'stray'],
+  [{ ownerUid: 'absent', namesOwner: true }, 'stray'],
+  [{ ownerUid: 'absent' }, 'unowned'],
+  // Another uid means another owner, unless the owner was deleted and made again under the same name.
+  [{ ownerUid: 'other', controller: 'absent', namesOwner: false }, describeMarkedOwner],
+  [{ ownerUid: 'other', controller: 'absent', namesOwnerCluster: false }, describeMarkedOwner],
+  [{ manager: 'other' }, () => 'another field manager'],
+  [{ set: 'other' }, (object) => `the resource set "${annotationOf(object, RESOURCE_SET_ANNOTATION)}"`],
+  [{ placement: 'other' }, describePlacement],
+  [{ ...ALL_MARKS, controller: 'same' }, 'ours'],
+  [{ ...ALL_MARKS, needsReference: false }, 'ours'],
+  [{}, 'stray'],
+];
+
+/** Whose an existing object is, by its marks and its controller reference. */
+export function standingOf(claimant: Claimant, object: KubeObject): Standing {
+  const evidence = evidenceOf(claimant, object);
+  const [, verdict] = VERDICTS.find(([when]) =>
+    (Object.keys(when) as (keyof Evidence)[]).every((fact) => when[fact] === evidence[fact]),
+  )!;
+  return typeof verdict === 'string' ? { type: verdict } : { type: 'foreign', holder: verdict(object) };
+}
+
+/** Whether the claimant itself wrote `object`, and so may delete it. A copy of a child is not such an object. */
+export function isOwnChild(claimant: Claimant, object: KubeObject): boolean {
+  return mayHaveWritten(claimant, object) && standingOf(claimant, object).type === 'ours';
+}
+
+/**
+ * Whether `object` seems to be the claimant's child, and nothing will delete it: it has too few marks for rxkube, and
+ * no controller reference for the garbage collector.
+ */
+export function isLeftBehind(claimant: Claimant, object: KubeObject): boolean {
+  const identity = annotationOf(object, CHILD_ANNOTATION);
+  return (
+    mayHaveWritten(claimant, object) &&
+    (identity === undefined || identity === identityOf(object)) &&
+    !controllerOf(object) &&
+    standingOf(claimant, object).type === 'stray'
+  );
+}
+
+/** Whether `object` is the claimant's child, and no copy, but has lost the owner reference that it was given. */
+export function hasLostReference(claimant: Claimant, object: KubeObject): boolean {
+  return (
+    referenceOf(claimant, object) !== undefined &&
+    !object.metadata.ownerReferences?.some(({ uid }) => uid === claimant.owner.metadata.uid) &&
+    annotationOf(object, CHILD_ANNOTATION) === identityOf(object) &&
+    standingOf(claimant, object).type === 'stray'
+  );
+}
+
+function evidenceOf(claimant: Claimant, object: KubeObject): Evidence {
+  const wanted = marksOf(claimant, object);
+  const label = (key: string) => compare(getField(object.metadata.labels, key), wanted.labels[key]);
+  const annotation = (key: string) => compare(annotationOf(object, key), wanted.annotations[key]);
+  return {
+    controller: compare(controllerOf(object)?.uid, claimant.owner.metadata.uid),
+    ownerUid: label(OWNER_UID_LABEL),
+    namesOwner: [OWNER_KIND_ANNOTATION, OWNER_NAMESPACE_ANNOTATION, OWNER_NAME_ANNOTATION].every(
+      (key) => annotation(key) === 'same',
+    ),
+    namesOwnerCluster: annotation(OWNER_CLUSTER_ANNOTATION) === 'same',
+    manager: label(MANAGER_LABEL),
+    set: annotation(RESOURCE_SET_ANNOTATION),
+    placement: compare(markedPlacementOf(object), placementOf(claimant)),
+    child: annotation(CHILD_ANNOTATION),
+    needsReference: referenceOf(claimant, object) !== undefined,
+  };
+}
+
+function compare(found: string | undefined, wanted: string | undefined): Match {
+  if (found === wanted) return 'same';
+  return found === undefined ? 'absent' : 'other';
+}
+
+/**
+ * How `object` was applied, unless it has lost the mark that says so. The value of `rxkube/owner-cluster` does not
+ * count: the owner's uid tells clusters apart, and a cluster may be renamed.
+ */
+function markedPlacementOf(object: KubeObject): Placement | undefined {
+  if (controllerOf(object) || annotationOf(object, LOCAL_ANNOTATION) !== undefined) return 'local';
+  return annotationOf(object, OWNER_CLUSTER_ANNOTATION) === undefined ? undefined : 'target';
+}
+
+// A tool that mirrors a child to another cluster copies every mark. Only `managedFields` shows who wrote the copy.
+function mayHaveWritten({ fieldManager }: Claimant, { metadata: { managedFields = [] } }: KubeObject): boolean {
+  return managedFields.length === 0 || managedFields.some(({ manager }) => manager === fieldManager);
+}
+
+function describeController(object: KubeObject): string {
+  const { kind, name, uid } = controllerOf(object)!;
+  return `${kind} ${name} with uid ${uid}`;
+}
+
+function describeMarkedOwner(object: KubeObject): string {
+  const kind = annotationOf(object, OWNER_KIND_ANNOTATION)?.split('.')[0];
+  const namespace = annotationOf(object, OWNER_NAMESPACE_ANNOTATION);
+  const owner = describeObject({ kind, metadata: { namespace, name: annotationOf(object, OWNER_NAME_ANNOTATION) } });
+  return `${owner} with uid ${getField(object.metadata.labels, OWNER_UID_LABEL)}`;
+}
+
+function describePlacement(object: KubeObject): string {
+  return `a call ${markedPlacementOf(object) === 'target' ? 'with' : 'without'} "target" for the same owner`;
+}
+
+function controllerOf({ metadata }: KubeObject): OwnerReference | undefined {
+  return metadata.ownerReferences?.find(({ controller }) => controller);
+}
+
+function annotationOf({ metadata }: KubeObject, key: string): string | undefined {
+  return getField(metadata.annotations, key);
+}
