@@ -14,6 +14,7 @@ import {
 } from '../model/options.js';
 import { feed } from '../rx/feed.js';
 import { scheduleAfter } from '../rx/scheduling.js';
+import { withAround, type AroundResult, type RunInfo } from './around.js';
 import { DrainShare } from './queue/drainRecord.js';
 import { LatestStores, type Stores, type StoreValues } from './queue/latestStores.js';
 import type { QueueEvent, QueueMonitor } from './queue/monitor.js';
@@ -55,8 +56,9 @@ export interface QueueOptions<S extends Stores = Record<never, never>> {
   readonly scheduler?: SchedulerLike;
 }
 
-/** The options of {@link reconcile}. */
-export interface ReconcileOptions<K, S extends Stores = Record<never, never>> extends QueueOptions<S> {
+/** The options of {@link reconcile}, for work that returns `R`. */
+// eslint-disable-next-line @typescript-eslint/no-explicit-any -- options that name no `R` must fit any work
+export interface ReconcileOptions<K, S extends Stores = Record<never, never>, R = any> extends QueueOptions<S> {
   /** Default: `keyOf` for a `Ref` or an object, the value itself for a string or a number. */
   readonly key?: KeyFunction<K>;
   /**
@@ -64,6 +66,11 @@ export interface ReconcileOptions<K, S extends Stores = Record<never, never>> ex
    * holds no slot meanwhile. Use it for a rate limit, or to let a cache catch up.
    */
   readonly holdUntil?: (trigger: K) => Observable<unknown> | undefined;
+  /**
+   * Wraps each run, as for a trace or a log context. `next()` calls the work and returns exactly what that returns. The
+   * result of `around`, or its error, is the run's.
+   */
+  readonly around?: (run: RunInfo<K>, next: () => R) => R | AroundResult<RunValue<R>>;
 }
 
 export const queueRules = {
@@ -110,18 +117,19 @@ export const queueRules = {
  */
 export function reconcile<K, R, S extends Stores = Record<never, never>>(
   work: (trigger: K, context: RunContext<S>) => R,
-  options: ReconcileOptions<K, S> & { readonly key: KeyFunction<K> },
+  options: ReconcileOptions<K, S, NoInfer<R>> & { readonly key: KeyFunction<K> },
 ): OperatorFunction<K, Outcome<K, RunValue<R>>>;
 export function reconcile<K extends Keyed, R, S extends Stores = Record<never, never>>(
   work: (trigger: K, context: RunContext<S>) => R,
-  options?: ReconcileOptions<K, S>,
+  options?: ReconcileOptions<K, S, NoInfer<R>>,
 ): OperatorFunction<K, Outcome<K, RunValue<R>>>;
 export function reconcile<K>(
   work: (trigger: K, context: RunContext<Stores>) => unknown,
   options: ReconcileOptions<K, Stores> = {},
 ): OperatorFunction<K, Outcome<K>> {
   aFunction(work, 'reconcile: the first argument');
-  checkOptions('reconcile', options, { ...queueRules, key: aFunction, holdUntil: aFunction });
+  checkOptions('reconcile', options, { ...queueRules, key: aFunction, holdUntil: aFunction, around: aFunction });
+  work = withAround(work, options.around);
   const {
     stores = {},
     key = defaultKey,
