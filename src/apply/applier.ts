@@ -2,7 +2,7 @@ import type { Cluster } from '../cluster/cluster.js';
 import { aCluster } from '../cluster/parts.js';
 import type { Kind } from '../model/kind.js';
 import type { KubeObject } from '../model/object.js';
-import { aName, aSignal, checkOptions, listOf, matching, required } from '../model/options.js';
+import { aBoolean, aName, aSignal, checkOptions, listOf, matching, required } from '../model/options.js';
 import type { Claimant } from './children/marks.js';
 import type { ObjectAddress } from './objectRequests.js';
 import type { ChildBody, ResourceSet, Slots } from './resources.js';
@@ -18,6 +18,8 @@ export interface ResourcesOptions {
    * Default: all namespaces if RBAC allows it, else none besides those.
    */
   readonly namespaces?: readonly string[];
+  /** Has the server check each write and delete, and store none. Default: false. */
+  readonly dryRun?: boolean;
   readonly signal?: AbortSignal;
 }
 
@@ -28,6 +30,7 @@ export interface Applier extends Claimant {
   /** The children's cluster. */
   readonly target: Cluster;
   readonly namespaces?: readonly string[];
+  readonly dryRun: boolean;
   readonly signal?: AbortSignal;
 }
 
@@ -47,19 +50,20 @@ export function applierOf<O extends KubeObject, S extends Slots>(
     fieldManager: required(aFieldManager),
     target: aCluster,
     namespaces: listOf(aName),
+    dryRun: aBoolean,
     signal: aSignal,
   });
-  const { fieldManager, target = cluster, namespaces, signal } = options;
+  const { fieldManager, target = cluster, namespaces, dryRun = false, signal } = options;
   const ownerCluster = target === cluster ? undefined : cluster.name;
   const { ownerKind, name: setName } = set;
-  return { cluster, target, namespaces, signal, ownerKind, owner, ownerCluster, fieldManager, setName };
+  return { cluster, target, namespaces, dryRun, signal, ownerKind, owner, ownerCluster, fieldManager, setName };
 }
 
 /** Where a child is. */
 export function childAddress(
-  { target, signal }: Applier,
+  { target, dryRun, signal }: Applier,
   kind: Kind,
   { metadata }: Pick<ChildBody, 'metadata'>,
 ): ObjectAddress {
-  return { cluster: target, kind, namespace: metadata.namespace, name: metadata.name, signal };
+  return { cluster: target, kind, namespace: metadata.namespace, name: metadata.name, dryRun, signal };
 }

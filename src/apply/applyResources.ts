@@ -10,9 +10,10 @@ import { applyChild, createChildOnce } from './children/writeChild.js';
 import { isCreateOnce, type CreateOnce } from './createOnce.js';
 import { childKindsOf } from './defineResources.js';
 import { withoutManagedFields } from './objectRequests.js';
+import { ObjectWriter } from './objectWriter.js';
 import { identityOf } from './prepare.js';
 import {
-  atStage,
+  asApplied,
   checkStage,
   type Applied,
   type ChildBody,
@@ -42,6 +43,8 @@ interface WantedChild {
  *
  * It rejects with an `ApiError` that names the child when the server refuses one, and with an `OwnershipError` when one
  * belongs to someone else. Then no later tier is written and nothing is pruned. Calling it again is always safe.
+ *
+ * With `dryRun` it gives the children as they would be, and stores nothing. Nor does `updateStatus` with that result.
  */
 export function applyResources<O extends KubeObject, S extends Slots>(
   cluster: Cluster,
@@ -57,6 +60,8 @@ export interface CachedApplyOptions extends ResourcesOptions {
   readonly cached?: ChildCaches;
   /** The namespaces that the caches cover. Default: all. */
   readonly cachedNamespaces?: readonly string[];
+  /** The writer that the owner already has. Default: a new one. */
+  readonly ownerWriter?: ObjectWriter;
 }
 
 /**
@@ -68,17 +73,16 @@ export interface CachedApplyOptions extends ResourcesOptions {
 export function applyWithCaches<O extends KubeObject, S extends Slots>(
   cluster: Cluster,
   prepared: Resources<O, S, Prepared>,
-  { cached, cachedNamespaces, ...options }: CachedApplyOptions,
+  { cached, cachedNamespaces, ownerWriter, ...options }: CachedApplyOptions,
 ): Promise<Resources<O, S, Applied>> {
-  return apply(cluster, prepared, options, cached, cachedNamespaces);
+  return apply(cluster, prepared, options, { cached, cachedNamespaces, ownerWriter });
 }
 
 async function apply<O extends KubeObject, S extends Slots>(
   cluster: Cluster,
   prepared: Resources<O, S, Prepared>,
   options: ResourcesOptions,
-  cached?: ChildCaches,
-  cachedNamespaces?: readonly string[],
+  { cached, cachedNamespaces, ownerWriter }: Omit<CachedApplyOptions, keyof ResourcesOptions> = {},
 ): Promise<Resources<O, S, Applied>> {
   checkStage('applyResources', prepared, 'prepared');
   const { set, owner } = prepared;
@@ -113,7 +117,7 @@ async function apply<O extends KubeObject, S extends Slots>(
   const childrenIn = (slot: string) =>
     wanted.filter((child) => child.slot === slot).map((child) => withoutManagedFields(results.get(child)!));
   const children = Object.fromEntries(Object.keys(set.slots).map((slot) => [slot, childrenIn(slot)]));
-  return atStage<O, S, Applied>('applied', set, owner, children);
+  return asApplied(prepared, children, { writer: ownerWriter ?? new ObjectWriter(owner), dryRun: applier.dryRun });
 }
 
 function wantedChildrenOf<O extends KubeObject, S extends Slots>({

@@ -30,6 +30,7 @@ export interface Deletion {
  * It does not wait for a child to go, and leaves alone all that pruning does. It reads from the server, never a cache.
  * It deletes nothing, and reports `gone`, when it can tell that the owner is being deleted with `--cascade=orphan`.
  * A child that has lost some of its marks cannot be told from a copy: it stays, and does not count against `gone`.
+ * With `dryRun` every child stays, so `remaining` lists those that would be deleted.
  */
 export async function deleteResources<O extends KubeObject, S extends Slots>(
   cluster: Cluster,
@@ -48,7 +49,7 @@ export async function deleteResources<O extends KubeObject, S extends Slots>(
   const children = own(found);
   await deleteChildren(applier, resources, children);
   // The reply to a delete does not say reliably whether the object is gone.
-  const remaining = children.length === 0 ? [] : own(await markedChildren(applier, resources));
+  const remaining = children.length === 0 || applier.dryRun ? children : own(await markedChildren(applier, resources));
   return { gone: remaining.length === 0, remaining: remaining.map(({ object }) => withoutManagedFields(object)) };
 }
 

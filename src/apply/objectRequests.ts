@@ -1,16 +1,19 @@
 import type { Cluster } from '../cluster/cluster.js';
 import { requesterOf } from '../cluster/requests/requester.js';
 import { ApiError, isConflict } from '../model/errors/apiError.js';
+import { deepEqual } from '../model/json.js';
 import type { Kind } from '../model/kind.js';
 import type { KubeObject } from '../model/object.js';
 import { pathOf, type ResourceRequest } from '../model/transport.js';
 
-/** One object in one cluster, and the signal of the call that deals with it. */
+/** One object in one cluster, and the options of the requests about it. */
 export interface ObjectAddress {
   readonly cluster: Cluster;
   readonly kind: Kind;
   readonly namespace?: string;
   readonly name: string;
+  /** Makes a dry run of each {@link writeTo}. */
+  readonly dryRun?: boolean;
   readonly signal?: AbortSignal;
 }
 
@@ -24,6 +27,23 @@ export async function sendTo(
 ): Promise<KubeObject> {
   const whole = { ...request, kind, namespace, name: request.verb === 'create' ? undefined : name };
   return (await requesterOf(cluster)(whole, { signal })) as KubeObject;
+}
+
+/** {@link sendTo} for a write, which is a dry run when the address says so. */
+export function writeTo(address: ObjectAddress, request: Parameters<typeof sendTo>[1]): Promise<KubeObject> {
+  if (!address.dryRun) return sendTo(address, request);
+  // When a delete has a body, the server takes its options from that, and ignores the query.
+  const body = request.verb === 'delete' ? { ...(request.body as object), dryRun: ['All'] } : request.body;
+  return sendTo(address, { ...request, query: { ...request.query, dryRun: 'All' }, body });
+}
+
+/**
+ * Whether `reply` shows a change of `before` that was not stored: its content differs, and its resource version does
+ * not. That is how a dry run looks, also one that a middleware made without the caller's knowledge.
+ */
+export function isUnstoredChange(before: KubeObject | undefined, reply: KubeObject): boolean {
+  if (before?.metadata.resourceVersion !== reply.metadata.resourceVersion) return false;
+  return !deepEqual(before, before.metadata.managedFields ? reply : withoutManagedFields(reply));
 }
 
 /** The object as the server has it now, or `undefined`. */

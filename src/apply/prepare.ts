@@ -5,7 +5,14 @@ import { anObject, listOf } from '../model/options.js';
 import { localKeyOf } from '../model/ref.js';
 import { withSecretDataEncoded } from './children/secretData.js';
 import { asCreateOnce, isCreateOnce } from './createOnce.js';
-import { atStage, type ChildBody, type Prepared, type Resources, type ResourceSet, type Slots } from './resources.js';
+import {
+  asPrepared,
+  type ChildBody,
+  type Prepared,
+  type Resources,
+  type ResourceSet,
+  type Slots,
+} from './resources.js';
 
 /** Metadata that the server sets. A manifest made from an object that was read has it, and must not send it. */
 const SERVER_SET = new Set([
@@ -46,7 +53,7 @@ export function prepare<O extends KubeObject, S extends Slots>(
     });
     return [slot, prepared] as const;
   });
-  return atStage<O, S, Prepared>('prepared', set, owner, Object.fromEntries(slots));
+  return asPrepared(set, owner, Object.fromEntries(slots));
 }
 
 /** Identifies a child in its cluster: `Deployment.apps/namespace/name`. It is stored in `rxkube/child`, so its form is fixed. */

@@ -3,6 +3,7 @@ import type { Kind, ObjectOf } from '../model/kind.js';
 import type { Manifest } from '../model/manifest.js';
 import type { KubeObject, ObjectMeta } from '../model/object.js';
 import type { CreateOnce } from './createOnce.js';
+import type { ObjectWriter } from './objectWriter.js';
 
 /** The slots of a resource set: a name for each list of children, and the kind that it holds. */
 export type Slots = Readonly<Record<string, Kind>>;
@@ -58,18 +59,46 @@ export interface ResourceSet<O extends KubeObject = KubeObject, S extends Slots 
 }
 
 const STAGE = Symbol.for('rxkube.stage');
+const OWNER_WRITES = Symbol.for('rxkube.ownerWrites');
 const MAKERS = { prepared: 'prepare', applied: 'applyResources' } as const;
 type StageName = keyof typeof MAKERS;
 
-/** Makes frozen {@link Resources}. The brand is not enumerable, so a changed copy does not have it. */
-export function atStage<O extends KubeObject, S extends Slots, Stage extends Prepared | Applied>(
-  stage: Stage extends Applied ? 'applied' : 'prepared',
+type ChildrenBySlot = Readonly<Record<string, readonly object[]>>;
+
+/** How a status that is computed from {@link Applied} resources is written. */
+export interface OwnerWrites {
+  readonly writer: ObjectWriter;
+  /** The children come from a dry run, so a status that describes them must not be stored. */
+  readonly dryRun: boolean;
+}
+
+/** Makes frozen {@link Prepared} resources. */
+export function asPrepared<O extends KubeObject, S extends Slots>(
   set: ResourceSet<O, S>,
   owner: O,
-  children: Readonly<Record<string, readonly object[]>>,
-): Resources<O, S, Stage> {
-  const resources = Object.defineProperty({ set, owner, children: deepFreeze(children) }, STAGE, { value: stage });
-  return Object.freeze(resources) as Resources<O, S, Stage>;
+  children: ChildrenBySlot,
+): Resources<O, S, Prepared> {
+  return branded({ set, owner, children: deepFreeze(children) }, { [STAGE]: { value: 'prepared' } });
+}
+
+/** Makes frozen {@link Applied} resources. */
+export function asApplied<O extends KubeObject, S extends Slots>(
+  { set, owner }: Resources<O, S, Prepared>,
+  children: ChildrenBySlot,
+  writes: OwnerWrites,
+): Resources<O, S, Applied> {
+  const brands = { [STAGE]: { value: 'applied' }, [OWNER_WRITES]: { value: writes } };
+  return branded({ set, owner, children: deepFreeze(children) }, brands);
+}
+
+// The brands are not enumerable, so a changed copy does not have them.
+function branded<R>(resources: object, brands: PropertyDescriptorMap): R {
+  return Object.freeze(Object.defineProperties(resources, brands)) as R;
+}
+
+/** What {@link asApplied} was given. */
+export function ownerWritesOf(applied: { readonly '~stage': Applied }): OwnerWrites {
+  return Reflect.get(applied, OWNER_WRITES) as OwnerWrites;
 }
 
 /** The stage of `value`, or `undefined` when it is not {@link Resources}. */

@@ -39,7 +39,7 @@ export interface ControllerContext<
   /** `applyResources` with the controller's name and the caches of `owns`: when nothing differs, nothing is sent. */
   readonly apply: <C extends Slots>(
     prepared: Resources<T, C, Prepared>,
-    options?: Pick<ResourcesOptions, 'target' | 'namespaces'>,
+    options?: Pick<ResourcesOptions, 'target' | 'namespaces' | 'dryRun'>,
   ) => Promise<Resources<T, C, Applied>>;
   readonly setStatus: SetStatus<T>;
   /** Sets or removes these conditions, and touches nothing else. */

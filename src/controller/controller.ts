@@ -7,6 +7,7 @@ import { checkKind, type Kind } from '../model/kind.js';
 import { withLogFields } from '../model/logger.js';
 import type { KubeObject } from '../model/object.js';
 import { keyOf, type Trigger } from '../model/ref.js';
+import { withAround, type RunInfo } from '../operators/around.js';
 import { debounceByKey } from '../operators/debounceByKey.js';
 import type { Stores } from '../operators/queue/latestStores.js';
 import type { Outcome, RunValue } from '../operators/queue/outcome.js';
@@ -19,6 +20,9 @@ import { logOutcome } from './failures.js';
 import { PrimaryRun } from './primaryRun.js';
 import { Sources } from './sources.js';
 import { triggersOf } from './triggers.js';
+
+type Work = (trigger: Trigger, context: RunContext<Stores>) => unknown;
+type Around = (run: RunInfo, next: () => never) => unknown;
 
 /**
  * Reconciles each object of `kind`, the primaries: once at start, when all stores have synced, and then whenever it, a
@@ -56,7 +60,7 @@ export function controller(cluster: Cluster, kind: Kind, options: AnyControllerO
   aCluster(cluster, 'controller: cluster');
   checkKind('controller', kind);
   checkControllerOptions(kind, options);
-  const { name, debounce, monitor, scheduler = schedulerOf(cluster) } = options;
+  const { name, around, debounce, monitor, scheduler = schedulerOf(cluster) } = options;
   const { concurrency, backoff, timeout, syncTimeout, abortSuperseded, until, gracePeriod } = options;
   const logger = withLogFields(options.logger ?? cluster.logger, { controller: name, cluster: cluster.name });
   const sources = new Sources(cluster, kind, options);
@@ -64,17 +68,27 @@ export function controller(cluster: Cluster, kind: Kind, options: AnyControllerO
   return defer(() => {
     const echoes = new EchoFilter(cluster, kind, options.finalizer?.name);
     const barrier = new WriteBarrier([cluster, ...sources.related.map((relation) => relation.cluster)], scheduler);
-    const record = eventRecorder(cluster, { controller: name, logger });
+    const record = eventRecorder(cluster, { name, logger });
     const lifetime = new AbortController();
     setMaxListeners(0, lifetime.signal);
-    const setting = { cluster, options, sources, echoes, record, logger, lifetime: lifetime.signal };
+    const shared = { cluster, options, sources, echoes, record, logger, lifetime: lifetime.signal };
     let hasRun = false;
 
-    function work(trigger: Trigger, run: RunContext<Stores>): unknown {
+    const tracked =
+      (run: Work): Work =>
+      (trigger, context) =>
+        barrier.track(keyOf(trigger), () => run(trigger, context));
+    const runPrimary = tracked((trigger, context) => {
+      const object = sources.primariesIn(context.stores).get(trigger);
+      // For a primary that is gone there is nothing to do, but `around` was promised a Promise.
+      return object ? new PrimaryRun(shared, object, context).execute() : around && Promise.resolve();
+    });
+    // Both are tracked: `around` may write too, and may call `next` from another async context, as a semaphore does.
+    const wrapped = around ? tracked(withAround(runPrimary, around as Around, name)) : runPrimary;
+    const work: Work = (trigger, context) => {
       hasRun = true;
-      const object = sources.primariesIn(run.stores).get(trigger);
-      return object && barrier.track(keyOf(trigger), () => new PrimaryRun(setting, object, run).execute());
-    }
+      return wrapped(trigger, context);
+    };
 
     return triggersOf(sources, options, { echoes, barrier, logger, scheduler }).pipe(
       filter((trigger) => !options.filter || options.filter(trigger)),

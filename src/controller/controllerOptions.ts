@@ -1,5 +1,6 @@
 import type { Observable } from 'rxjs';
 import { aResourceSet, childKindsOf } from '../apply/defineResources.js';
+import { finalizerRules } from '../apply/finalizers.js';
 import type { ResourceSet } from '../apply/resources.js';
 import { aFieldManager } from '../apply/applier.js';
 import { watchRules, type WatchOptions } from '../cluster/watch/watchOptions.js';
@@ -11,7 +12,6 @@ import {
   aFunction,
   aLogger,
   anObservable,
-  aString,
   aTimeLimit,
   checkOptions,
   recordOf,
@@ -20,7 +20,7 @@ import {
   type Rule,
 } from '../model/options.js';
 import type { Ref, Trigger } from '../model/ref.js';
-import { isLabelKey } from '../model/selectors/labelSyntax.js';
+import type { AroundResult, RunInfo } from '../operators/around.js';
 import type { Stores } from '../operators/queue/latestStores.js';
 import { queueRules, type QueueOptions } from '../operators/reconcile.js';
 import type { ControllerContext, Relations } from './context.js';
@@ -72,6 +72,11 @@ export interface ControllerOptions<
    * its own fails, the run is retried even after a `TerminalError`, so that the report is not lost.
    */
   readonly onFailure?: (error: unknown, object: T, context: NoInfer<ControllerContext<T, L, S>>) => unknown;
+  /**
+   * Wraps each run, as for a trace or a log context. `next()` gives a Promise of the whole run: the finalizer,
+   * `reconcile` or `cleanUp`, and `onFailure`. The result of `around`, or its error, is the run's.
+   */
+  readonly around?: <V>(run: RunInfo & { readonly name: string }, next: () => Promise<V>) => AroundResult<V>;
   /** How many milliseconds a key must be quiet before it runs, as in `debounceByKey`. Default: no wait. */
   readonly debounce?: number;
   /** Runs every primary this often, in milliseconds, at low priority. Default: never. */
@@ -84,15 +89,6 @@ export interface ControllerOptions<
 export type AnyControllerOptions = ControllerOptions<KubeObject, Relations<KubeObject>, Stores>;
 
 const { metadataOnly, ...primaryWatchRules } = watchRules;
-
-const aFinalizerName: Rule = (value, label) => {
-  aString(value, label);
-  if (!(value as string).includes('/') || !isLabelKey(value as string)) {
-    throw new RangeError(
-      `${label} must be a domain and a name, such as "example.com/clean-up", not "${String(value)}"`,
-    );
-  }
-};
 
 function checkSetsApart(sets: readonly ResourceSet[], label: string): void {
   const claims = sets.flatMap((set) =>
@@ -123,9 +119,10 @@ export function checkControllerOptions(kind: Kind, options: AnyControllerOptions
     related: recordOf(aRelation),
     triggers: anObservable,
     filter: aFunction,
-    finalizer: withFields({ name: required(aFinalizerName), cleanUp: required(aFunction) }),
+    finalizer: withFields(finalizerRules),
     reconcile: required(aFunction),
     onFailure: aFunction,
+    around: aFunction,
     debounce: aDuration,
     resync: aTimeLimit,
     logger: aLogger,

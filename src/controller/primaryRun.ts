@@ -1,27 +1,26 @@
-import { fromEvent, isObservable, lastValueFrom, takeUntil } from 'rxjs';
 import { applyWithCaches } from '../apply/applyResources.js';
 import type { RecordEvent } from '../apply/events/eventRecorder.js';
-import { addFinalizer, hasFinalizer, removeFinalizer, type Writer } from '../apply/finalizers.js';
-import { checkStage, stageOf, type Applied, type Resources, type Slots } from '../apply/resources.js';
-import { writeConditions, writeStatus } from '../apply/status/writeStatus.js';
+import { withFinalizerThrough } from '../apply/finalizers.js';
+import { ObjectWriter, type TrackWrite } from '../apply/objectWriter.js';
+import { checkStage, ownerWritesOf, stageOf, type Applied, type Resources, type Slots } from '../apply/resources.js';
+import { writeConditions, writeStatus, type StatusWriteOptions } from '../apply/status/writeStatus.js';
 import type { Cluster } from '../cluster/cluster.js';
 import { messageOf } from '../model/errors/errors.js';
 import { withLogFields, type Logger } from '../model/logger.js';
 import { describeObject, type KubeObject } from '../model/object.js';
-import { aFunction, anything, checkOptions } from '../model/options.js';
+import { aBoolean, aFunction, anything, checkOptions } from '../model/options.js';
 import { keyOf } from '../model/ref.js';
 import type { Stores } from '../operators/queue/latestStores.js';
 import type { RunContext } from '../operators/reconcile.js';
-import { requeueAfter, requeueDelayOf } from '../operators/requeueAfter.js';
+import { settle } from '../rx/settle.js';
 import type { EchoFilter } from './consistency/echoFilter.js';
 import type { ControllerContext, Relations } from './context.js';
 import type { AnyControllerOptions } from './controllerOptions.js';
 import { isCancelled, isExpectedConflict, isLostReport } from './failures.js';
-import { PrimaryStatus } from './primaryStatus.js';
 import type { Sources } from './sources.js';
 
 /** What all the runs of one subscription to a controller share. */
-export interface RunSetting {
+export interface SharedByRuns {
   readonly cluster: Cluster;
   readonly options: AnyControllerOptions;
   readonly sources: Sources;
@@ -33,81 +32,71 @@ export interface RunSetting {
 }
 
 type Context = ControllerContext<KubeObject, Relations<KubeObject>, Stores>;
+type Callback = (object: KubeObject, context: Context) => unknown;
+
+/** A status to write, the generation that it describes, and whether it comes from a dry run. */
+interface StatusWrite extends Pick<StatusWriteOptions, 'generation' | 'dryRun'> {
+  readonly update: unknown;
+}
 
 /** One run of a controller, for a primary that exists. */
 export class PrimaryRun {
-  private readonly status: PrimaryStatus;
+  private readonly writer: ObjectWriter;
   private readonly log: Logger;
-  private readonly writes: Promise<unknown>[] = [];
+  /** The writes that were started through the context. None of these Promises rejects. */
+  private readonly started: Promise<unknown>[] = [];
 
   constructor(
-    private readonly setting: RunSetting,
-    private object: KubeObject,
+    private readonly shared: SharedByRuns,
+    private readonly primary: KubeObject,
     private readonly run: RunContext<Stores>,
   ) {
-    this.status = new PrimaryStatus(object, setting.echoes);
-    this.log = withLogFields(setting.logger, { key: keyOf(object) });
+    this.writer = new ObjectWriter(primary);
+    this.log = withLogFields(shared.logger, { key: keyOf(primary) });
   }
 
   async execute(): Promise<unknown> {
+    const { cluster, sources, options } = this.shared;
+    const { name: fieldManager, finalizer, reconcile } = options;
+    const { primary, writer, track } = this;
+    const { signal } = this.run;
+    // `onFailure` gets the same object as the callback that failed, so with a finalizer that this run has added.
+    let given = primary;
+    const apply = (object: KubeObject) => this.invoke(reconcile, (given = object), signal);
+
     try {
-      return await this.step();
+      if (!finalizer) return primary.metadata.deletionTimestamp ? undefined : await apply(primary);
+      const cleanUp = async (object: KubeObject) => {
+        const result = await this.invoke(finalizer.cleanUp, object, signal);
+        // Removing the finalizer may remove the primary, so writes that `cleanUp` did not await go first.
+        await Promise.all(this.started);
+        return result;
+      };
+      const steps = { name: finalizer.name, apply, cleanUp, fieldManager, signal, track };
+      return await withFinalizerThrough(writer, cluster, sources.kind, primary, steps);
     } catch (error) {
-      await this.reportFailure(error);
+      await this.reportFailure(error, given);
       throw error;
     } finally {
       // A write that the user did not await is still this run's: the next run of the key must not overtake it.
-      await Promise.all(this.writes);
+      await Promise.all(this.started);
     }
   }
 
-  /**
-   * | being deleted | has the finalizer | step |
-   * |---|---|---|
-   * | no | yes, or there is none | reconcile |
-   * | no | no | add it, then reconcile |
-   * | yes | yes | clean up, then remove it |
-   * | yes | no | nothing |
-   */
-  private async step(): Promise<unknown> {
-    const { finalizer, reconcile, watch } = this.setting.options;
-    const writer = this.writer(this.run.signal);
-    const held = finalizer && hasFinalizer(this.object, finalizer.name);
+  private readonly track: TrackWrite = (current, send) => this.shared.echoes.track(current, send);
 
-    if (this.object.metadata.deletionTimestamp) {
-      if (!held) return undefined;
-      const result = await this.call(finalizer.cleanUp, writer);
-      if (requeueDelayOf(result) !== undefined) return result;
-      await Promise.all(this.writes);
-      return removeFinalizer(writer, this.status.latest, finalizer.name);
-    }
-    if (finalizer && !held) {
-      const added = await this.setting.echoes.track(this.object, () =>
-        addFinalizer(writer, this.object, finalizer.name),
-      );
-      if (!added) return undefined;
-      // The reply has not been through `transform`. The next run finds that version in the store.
-      if (watch?.transform) return requeueAfter(0);
-      this.object = this.status.latest = added;
-    }
-    return this.call(reconcile, writer);
-  }
-
-  private async reportFailure(error: unknown): Promise<void> {
-    const {
-      options: { onFailure },
-      lifetime,
-    } = this.setting;
+  private async reportFailure(error: unknown, object: KubeObject): Promise<void> {
+    const { onFailure } = this.shared.options;
     const { signal, attempt } = this.run;
     if (!onFailure || isCancelled(signal) || isExpectedConflict(error, attempt)) return;
+    // After a timeout the run's signal has aborted, and would refuse the requests that report it.
     const timedOut = signal.aborted;
-    const writer = this.writer(timedOut ? lifetime : signal);
+    const reportSignal = timedOut ? this.shared.lifetime : signal;
+    const report: Callback = (...given) => onFailure(timedOut ? signal.reason : error, ...given);
     try {
-      const report = (object: KubeObject, context: Context) =>
-        onFailure(timedOut ? signal.reason : error, object, context);
-      await this.call(report, writer);
+      await this.invoke(report, object, reportSignal);
     } catch (err) {
-      if (isCancelled(writer.signal)) return;
+      if (isCancelled(reportSignal)) return;
       if (isLostReport(error, err)) {
         throw new Error(`Could not report "${messageOf(error)}": ${messageOf(err)}`, { cause: err });
       }
@@ -115,74 +104,67 @@ export class PrimaryRun {
     }
   }
 
-  /** Calls a function of the user's, and waits for its value, Promise or Observable. */
-  private async call(callback: (object: KubeObject, context: Context) => unknown, writer: Writer): Promise<unknown> {
-    const { signal } = writer;
-    signal.throwIfAborted();
-    const result = await callback(this.object, this.contextOf(writer));
-    // Work that ended early because it was aborted has not succeeded: a finalizer must stay.
-    signal.throwIfAborted();
-    if (!isObservable(result)) return result;
-    const last = await lastValueFrom(result.pipe(takeUntil(fromEvent(signal, 'abort'))), { defaultValue: undefined });
-    signal.throwIfAborted();
-    return last;
+  private invoke(callback: Callback, object: KubeObject, signal: AbortSignal): Promise<unknown> {
+    return settle(() => callback(object, this.contextOf(object, signal)), signal);
   }
 
-  private writer(signal: AbortSignal): Writer {
-    const { cluster, sources, options } = this.setting;
-    return { cluster, kind: sources.kind, fieldManager: options.name, signal };
-  }
-
-  private contextOf(writer: Writer): Context {
-    const { cluster, fieldManager, signal } = writer;
-    const { sources, record } = this.setting;
+  private contextOf(object: KubeObject, signal: AbortSignal): Context {
+    const { cluster, sources, record } = this.shared;
+    const { name: fieldManager } = this.shared.options;
     const { stores, attempt } = this.run;
+    const { writer, track } = this;
+    const send = (write: typeof writeStatus | typeof writeConditions, { update, generation, dryRun }: StatusWrite) => {
+      const how = { generation, dryRun, fieldManager, signal, track };
+      return writer.write((latest) => write(cluster, sources.kind, latest, update as never, how), how);
+    };
     return {
       signal,
       attempt,
       log: this.log,
       stores: sources.ownStoresIn(stores),
-      related: sources.relatedIn(stores, this.object) as Context['related'],
+      related: sources.relatedIn(stores, object) as Context['related'],
       apply: (prepared, options) =>
-        this.tracked(() => {
-          checkOptions('apply', options, { target: anything, namespaces: anything });
+        this.start(() => {
+          checkOptions('apply', options, { target: anything, namespaces: anything, dryRun: aBoolean });
+          checkStage('applyResources', prepared, 'prepared');
           return applyWithCaches(cluster, prepared, {
             ...options,
             fieldManager,
             signal,
             cached: (kind) => sources.childrenIn(stores, kind),
             cachedNamespaces: sources.namespaces,
+            // Any other owner may be a newer version than the writer knows, or another object.
+            ownerWriter: prepared.owner === object ? writer : undefined,
           });
         }),
       setStatus: (given: unknown, compute?: (children: never) => unknown) =>
-        this.tracked(() => {
-          const { status, of } = this.statusFrom(given, compute);
-          return this.status.write(writer, writeStatus, status, of.metadata.generation);
-        }),
-      setConditions: (conditions) =>
-        this.tracked(() => this.status.write(writer, writeConditions, conditions, this.object.metadata.generation)),
-      record: (event) => record(this.object, event),
+        this.start(() => send(writeStatus, statusWriteOf(object, given, compute))),
+      setConditions: (update) =>
+        this.start(() => send(writeConditions, { update, generation: object.metadata.generation })),
+      record: (event) => record(object, event),
     };
   }
 
-  /** The status that the arguments of `setStatus` give, and the version of the primary that it describes. */
-  private statusFrom(given: unknown, compute?: (children: never) => unknown): { status: unknown; of: KubeObject } {
-    if (compute === undefined && !stageOf(given)) return { status: given, of: this.object };
-    checkStage('setStatus', given, 'applied');
-    aFunction(compute, 'setStatus: compute');
-    const { owner, children } = given as Resources<KubeObject, Slots, Applied>;
-    if (owner.metadata.uid !== this.object.metadata.uid) {
-      throw new TypeError(
-        `setStatus: these are the resources of ${describeObject(owner)}, not of ${describeObject(this.object)}`,
-      );
-    }
-    return { status: compute!(children as never), of: owner };
-  }
-
-  /** The caller gets a Promise of its own, so that a failure that it ignores is still an unhandled rejection. */
-  private async tracked<R>(write: () => Promise<R>): Promise<R> {
+  /** Starts a write of the context. The caller gets a Promise of its own, so a failure that it ignores is still unhandled. */
+  private async start<R>(write: () => Promise<R>): Promise<R> {
     const result = write();
-    this.writes.push(result.catch(() => undefined));
+    this.started.push(result.catch(() => undefined));
     return await result;
   }
+}
+
+/** Reads the arguments of `setStatus`: a status, or applied resources and a function of their children. */
+function statusWriteOf(primary: KubeObject, given: unknown, compute?: (children: never) => unknown): StatusWrite {
+  if (compute === undefined && !stageOf(given)) return { update: given, generation: primary.metadata.generation };
+  checkStage('setStatus', given, 'applied');
+  aFunction(compute, 'setStatus: compute');
+  const applied = given as Resources<KubeObject, Slots, Applied>;
+  const { owner, children } = applied;
+  if (owner.metadata.uid !== primary.metadata.uid) {
+    throw new TypeError(
+      `setStatus: these are the resources of ${describeObject(owner)}, not of ${describeObject(primary)}`,
+    );
+  }
+  const { dryRun } = ownerWritesOf(applied);
+  return { update: compute!(children as never), generation: owner.metadata.generation, dryRun };
 }

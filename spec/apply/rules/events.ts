@@ -14,7 +14,7 @@ export function eventRules(scene) {
       clock = clockAt('2030-01-01T00:00:00.123Z');
       logger = recordingLogger(['warn']);
       operator = scene.start('home', { scheduler: clock, logger });
-      record = eventRecorder(operator.cluster, { controller: 'example.com/web-app', instance: 'pod-1' });
+      record = eventRecorder(operator.cluster, { name: 'example.com/web-app', instance: 'pod-1' });
     });
 
     it('say what happened to which object', async () => {
@@ -82,7 +82,7 @@ export function eventRules(scene) {
     it('fit what the server accepts, whatever the names and the message', async () => {
       const name = `System:${scene.namespace}:${'x'.repeat(240)}`;
       const role = await scene.admin.create(ClusterRole, { metadata: { name } });
-      await eventRecorder(operator.cluster, { controller: 'My operator (β)' })(role, {
+      await eventRecorder(operator.cluster, { name: 'My operator (β)' })(role, {
         reason: 'R'.repeat(200),
         message: '€'.repeat(400),
       });

@@ -1,7 +1,7 @@
 import { isMissingObject } from '../../cluster/client/refusal.js';
 import { groupKindOf, type Kind } from '../../model/kind.js';
 import { describeObject, type KubeObject } from '../../model/object.js';
-import { withPrefix, retryWhenStale, sendTo } from '../objectRequests.js';
+import { withPrefix, retryWhenStale, writeTo } from '../objectRequests.js';
 import type { ResourceSet, Slots } from '../resources.js';
 import { childAddress, type Applier } from '../applier.js';
 import { isOwnChild } from './ownership.js';
@@ -45,7 +45,7 @@ async function deleteChild(applier: Applier, { kind, object }: FoundChild): Prom
       const { uid, resourceVersion } = current.metadata;
       // With the server's default propagation, deleting a Job would orphan its pods.
       const body = { propagationPolicy: 'Background', preconditions: { uid, resourceVersion } };
-      await sendTo(address, { verb: 'delete', body });
+      await writeTo(address, { verb: 'delete', body });
     });
   } catch (error) {
     if (!isMissingObject(error)) throw withPrefix(error, `Could not delete ${describeObject(object)}`);

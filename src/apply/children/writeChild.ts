@@ -7,7 +7,14 @@ import type { CreateOnce } from '../createOnce.js';
 import { isAlteredFrom, noteAltered } from '../drift/alteredWrites.js';
 import { isUpToDate, withManifestHash } from '../drift/drift.js';
 import { isInvalid, takeOverFields } from '../drift/takeOverFields.js';
-import { withPrefix, retryWhenStale, readLive, sendTo, type ObjectAddress } from '../objectRequests.js';
+import {
+  withPrefix,
+  retryWhenStale,
+  isUnstoredChange,
+  readLive,
+  writeTo,
+  type ObjectAddress,
+} from '../objectRequests.js';
 import type { ChildBody } from '../resources.js';
 import { childAddress, type Applier } from '../applier.js';
 import type { OwnerChecks } from './liveOwner.js';
@@ -68,9 +75,11 @@ export async function applyChild(write: ChildWrite): Promise<KubeObject> {
 
     const result = await applyTo(current).catch(async (error: unknown) => {
       if (!current || !isInvalid(error)) throw error;
-      return applyTo(await takeOverFields(address, applier.fieldManager, wanted, current, error));
+      return takeOverFields(address, applier.fieldManager, wanted, current, error, applyTo);
     });
-    if (!isUpToDate(result, applier.fieldManager, wanted)) noteAltered(applier.target, 'body', wanted, result);
+    const stored = !applier.dryRun && !isUnstoredChange(current, result);
+    if (stored && !isUpToDate(result, applier.fieldManager, wanted))
+      noteAltered(applier.target, 'body', wanted, result);
     return result;
   });
 }
@@ -146,9 +155,9 @@ function marksPatch(applier: Applier, object: KubeObject): object {
   };
 }
 
-async function sendChild(address: ObjectAddress, request: Parameters<typeof sendTo>[1]): Promise<KubeObject> {
+async function sendChild(address: ObjectAddress, request: Parameters<typeof writeTo>[1]): Promise<KubeObject> {
   try {
-    return await sendTo(address, request);
+    return await writeTo(address, request);
   } catch (error) {
     throw withPrefix(error, `Could not write ${describeObject({ kind: address.kind.kind, metadata: address })}`);
   }

@@ -3,13 +3,14 @@ import { writeLogOf } from '../../cluster/writeLog.js';
 import type { KubeObject } from '../../model/object.js';
 import { digestOf } from '../digest.js';
 
-// A schema or a webhook can alter a write, so that the object never looks like what is wanted. Sending the write again
-// would cost a request in every run, and make a hot loop if the result differs each time. Only such writes are held.
+// A schema or a webhook can alter a write, as by pruning an unknown field, so that the object never looks like what is
+// wanted. Sending the write again would cost a request in every run, and make a hot loop if the result differs each
+// time. So the cluster remembers such writes, and they are not repeated until the object or the wanted value changes.
 
 /** The part of an object that a write sets. */
 export type WrittenPart = 'body' | 'status';
 
-/** Notes that the server turned a write of `wanted` into `result`, which does not look like it. */
+/** Notes that the server stored a write of `wanted` as `result`, which does not look like it. Never call it for a dry run. */
 export function noteAltered(cluster: Cluster, part: WrittenPart, wanted: unknown, result: KubeObject): void {
   writeLogOf(cluster).altered.set(
     `${part}/${result.metadata.uid}`,

@@ -1,6 +1,6 @@
 import { ApiError } from '../../model/errors/apiError.js';
 import type { KubeObject } from '../../model/object.js';
-import { withPrefix, sendTo, type ObjectAddress } from '../objectRequests.js';
+import { withPrefix, isUnstoredChange, writeTo, type ObjectAddress } from '../objectRequests.js';
 import type { ChildBody } from '../resources.js';
 import { mergedWith, withPartsTaken, type ForeignPart } from './foreignParts.js';
 
@@ -14,13 +14,13 @@ export function isInvalid(error: unknown): error is ApiError {
 }
 
 /**
- * Makes way for an apply of `wanted` to `object` that met with `refusal`, and gives the version to apply to. It rejects
- * with `refusal`, having changed nothing, when it cannot.
+ * Applies `wanted` to `object` after the server has refused that as invalid, by first taking over the fields of other
+ * managers that make it so. When there are none, it rejects with `refusal`, having changed nothing.
  *
- * Force wins only the fields that both sides set. After an edit of a list item's key, or a switch to another member of
- * a one-of, the merge has both ours and theirs, which can be invalid. Dry runs find foreign parts, beside the fields
- * that the server names, of which none can stay. Only their ownership is written: removing them here could be invalid
- * too, as for a Service's only port, while the apply swaps them for ours in one step.
+ * A forced apply wins only the fields that both sides set. If someone changes a Service's port `http` from 80 to 81,
+ * the merge has both ports under one name, which is invalid. Dry runs find which foreign parts must go, among those
+ * beside the fields that the server names. Only their ownership is written: removing the Service's only port would be
+ * invalid too, while `applyTo` then swaps it for ours in one step.
  */
 export async function takeOverFields(
   address: ObjectAddress,
@@ -28,14 +28,18 @@ export async function takeOverFields(
   wanted: ChildBody,
   object: KubeObject,
   refusal: ApiError,
+  applyTo: (current: KubeObject) => Promise<KubeObject>,
 ): Promise<KubeObject> {
   const foreign: ForeignPart[] = [];
   mergedWith(object, fieldManager, wanted, (part) => foreign.push(part) > 0);
-  const errorsWithout = (parts: readonly ForeignPart[]) => {
+  const dryRunWithout = (parts: readonly ForeignPart[]) => {
     const dropped = new Set(parts.map((part) => JSON.stringify(part)));
     const merged = mergedWith(object, fieldManager, wanted, (part) => !dropped.has(JSON.stringify(part)));
-    return countErrors(address, fieldManager, merged);
+    // The merged object has its resource version, so a stale one conflicts.
+    const body = [{ op: 'replace', path: '', value: merged }];
+    return writeTo({ ...address, dryRun: true }, { verb: 'patch', patchType: 'json', query: { fieldManager }, body });
   };
+  const errorsWithout = (parts: readonly ForeignPart[]) => countErrors(dryRunWithout(parts));
 
   // Our merge only approximates the server's. Unless a dry run of it is invalid too, further dry runs prove nothing.
   const errors = foreign.length > 0 ? await errorsWithout([]) : 0;
@@ -54,7 +58,9 @@ export async function takeOverFields(
     { op: 'replace', path: '/metadata/resourceVersion', value: object.metadata.resourceVersion },
     { op: 'replace', path: '/metadata/managedFields', value: withPartsTaken(object, fieldManager, offenders) },
   ];
-  return sendTo(address, { verb: 'patch', patchType: 'json', query: { fieldManager }, body });
+  const taken = await writeTo(address, { verb: 'patch', patchType: 'json', query: { fieldManager }, body });
+  // After a dry run the offenders still have their old managers, so an apply would be refused again.
+  return address.dryRun || isUnstoredChange(object, taken) ? dryRunWithout(offenders) : applyTo(taken);
 }
 
 /** The suspects that must go: it leaves them out until the object is valid, then puts back each that keeps it valid. */
@@ -89,18 +95,10 @@ function isBeside(part: ForeignPart, field: string): boolean {
   return [names, names.slice(0, -1)].some((path) => path.join('.') === holder.join('.'));
 }
 
-/**
- * How many validation errors a dry run finds in `object`, or `Infinity` when it is refused without a list of them.
- * `object` has its resource version, so a stale one conflicts.
- */
-async function countErrors(
-  address: ObjectAddress,
-  fieldManager: string,
-  object: Record<string, unknown>,
-): Promise<number> {
-  const body = [{ op: 'replace', path: '', value: object }];
+/** How many validation errors a dry run finds, or `Infinity` when it is refused without a list of them. */
+async function countErrors(dryRun: Promise<unknown>): Promise<number> {
   try {
-    await sendTo(address, { verb: 'patch', patchType: 'json', query: { fieldManager, dryRun: 'All' }, body });
+    await dryRun;
     return 0;
   } catch (error) {
     // Admission may refuse with a 400 or a 403. Any other failure is no verdict on the object.

@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import type { Cluster } from '../../cluster/cluster.js';
-import { schedulerOf } from '../../cluster/parts.js';
+import { aCluster, schedulerOf } from '../../cluster/parts.js';
 import { Event } from '../../kinds/index.js';
 import { isAlreadyExists, isNotFound } from '../../model/errors/apiError.js';
 import type { Logger } from '../../model/logger.js';
@@ -15,8 +15,8 @@ import { eventBodyOf, type RecordedEvent } from './eventBody.js';
 
 /** Options of {@link eventRecorder}. */
 export interface EventRecorderOptions {
-  /** The controller's name. */
-  readonly controller: string;
+  /** Who reports, such as the controller's name. It becomes each Event's `reportingController`. */
+  readonly name: string;
   /** Which replica this is. Default: the host's name, which in a pod is the pod's. */
   readonly instance?: string;
   /** Hears of failures. Default: the cluster's logger. */
@@ -49,13 +49,20 @@ interface Series {
 /**
  * Makes a function that writes `events.k8s.io/v1` Events.
  *
- * Repeats of one event are folded into a series, and messages that never repeat are rationed for each object. It has no
- * timers, so nothing needs closing; the price is that a series' count lags until a repeat is written.
+ * ```ts
+ * const record = eventRecorder(cluster, { name: 'site-controller' });
+ * await record(site, { type: 'Warning', reason: 'InvalidSpec', message: 'spec.theme is empty' });
+ * ```
+ *
+ * Repeats of one event are folded into a series, and messages that never repeat are rationed for each object. Both need
+ * its memory, so make one recorder and keep it. It has no timers, so nothing needs closing; the price is that a series'
+ * count lags until a repeat is written. It needs `create` and `patch` on Events, and logs a write that fails.
  */
 export function eventRecorder(cluster: Cluster, options: EventRecorderOptions): RecordEvent {
-  checkOptions('eventRecorder', options, { controller: required(aName), instance: aName, logger: aLogger });
+  aCluster(cluster, 'eventRecorder: cluster');
+  checkOptions('eventRecorder', options, { name: required(aName), instance: aName, logger: aLogger });
   const scheduler = schedulerOf(cluster);
-  const { controller, instance = hostname() || controller, logger = cluster.logger } = options;
+  const { name: controller, instance = hostname() || controller, logger = cluster.logger } = options;
   const allSeries = new RecentMap<Series>(REMEMBERED);
   const refilledAt = new RecentMap<number>(REMEMBERED);
 

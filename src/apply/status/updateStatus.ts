@@ -1,9 +1,10 @@
 import type { Cluster } from '../../cluster/cluster.js';
 import { aCluster } from '../../cluster/parts.js';
 import type { KubeObject } from '../../model/object.js';
-import { aFunction, aSignal, checkOptions } from '../../model/options.js';
+import { aBoolean, aFunction, aSignal, checkOptions } from '../../model/options.js';
 import {
   checkStage,
+  ownerWritesOf,
   type Applied,
   type AppliedChildren,
   type OnlyFieldsOf,
@@ -18,11 +19,10 @@ import { writeStatus } from './writeStatus.js';
 export interface UpdateStatusOptions {
   /** The name under which the status is written. Default: the server derives one from the user agent. */
   readonly fieldManager?: string;
+  /** Has the server check the status, and not store it. The result of a dry run of `applyResources` implies it. */
+  readonly dryRun?: boolean;
   readonly signal?: AbortSignal;
 }
-
-// Against the owner that was prepared, a second call that returns to the first status would seem to change nothing.
-const latestOwners = new WeakMap<object, KubeObject>();
 
 /**
  * Writes the owner's status, computed from its children as the server has them.
@@ -37,6 +37,7 @@ const latestOwners = new WeakMap<object, KubeObject>();
  *
  * An owner that was changed meanwhile is read again, so another writer's conditions are kept. A status that describes a
  * later generation is not overwritten. It resolves to the owner, or to `undefined` when that is gone or was replaced.
+ * Calls with the same `applied` are sent one after another, in the order in which they were made.
  */
 export async function updateStatus<O extends KubeObject, S extends Slots, const U extends StatusUpdate<O>>(
   cluster: Cluster,
@@ -47,11 +48,11 @@ export async function updateStatus<O extends KubeObject, S extends Slots, const 
   aCluster(cluster, 'updateStatus: cluster');
   checkStage('updateStatus', applied, 'applied');
   aFunction(compute, 'updateStatus: compute');
-  checkOptions('updateStatus', options, { fieldManager: aFieldManager, signal: aSignal });
+  checkOptions('updateStatus', options, { fieldManager: aFieldManager, dryRun: aBoolean, signal: aSignal });
   const { set, owner, children } = applied;
-  const known = (latestOwners.get(applied) as O | undefined) ?? owner;
-  const { generation } = owner.metadata;
-  const latest = await writeStatus(cluster, set.ownerKind, known, compute(children), { ...options, generation });
-  if (latest) latestOwners.set(applied, latest);
-  return latest;
+  const { writer, dryRun } = ownerWritesOf(applied);
+  const status = compute(children);
+  const how = { ...options, generation: owner.metadata.generation, dryRun: dryRun || options?.dryRun };
+  const written = await writer.write((latest) => writeStatus(cluster, set.ownerKind, latest as O, status, how), how);
+  return written as O | undefined;
 }

@@ -6,7 +6,8 @@ import { cloneJson, deepEqual } from '../../model/json.js';
 import type { Kind } from '../../model/kind.js';
 import type { KubeObject } from '../../model/object.js';
 import { isAlteredFrom, noteAltered } from '../drift/alteredWrites.js';
-import { retryWhenStale, readLive, sendTo, withoutManagedFields } from '../objectRequests.js';
+import { retryWhenStale, isUnstoredChange, readLive, writeTo, withoutManagedFields } from '../objectRequests.js';
+import type { TrackWrite } from '../objectWriter.js';
 import { nextConditions, nextStatus, statusOf, type ConditionUpdateOf, type StatusUpdate } from './nextStatus.js';
 
 /** Options of {@link writeStatus} and {@link writeConditions}. */
@@ -15,8 +16,8 @@ export interface StatusWriteOptions {
   readonly generation?: number;
   /** Default: the server derives one from the user agent. */
   readonly fieldManager?: string;
-  /** Wraps each request, which `send` makes. `current` is the version of the object that guards it. */
-  readonly track?: (current: KubeObject, send: () => Promise<KubeObject>) => Promise<KubeObject>;
+  readonly track?: TrackWrite;
+  readonly dryRun?: boolean;
   readonly signal?: AbortSignal;
 }
 
@@ -55,10 +56,17 @@ async function write<T extends KubeObject>(
   kind: Kind<T>,
   object: T,
   { next, update }: { readonly next: typeof nextStatus; readonly update: unknown },
-  { generation = object.metadata.generation, fieldManager, track = (_, sent) => sent(), signal }: StatusWriteOptions,
+  options: StatusWriteOptions,
 ): Promise<T | undefined> {
+  const {
+    generation = object.metadata.generation,
+    fieldManager,
+    track = (_, send) => send(),
+    dryRun,
+    signal,
+  } = options;
   const { namespace, name, uid } = object.metadata;
-  const address = { cluster, kind, namespace, name, signal };
+  const address = { cluster, kind, namespace, name, dryRun, signal };
   const stamps = { now: schedulerOf(cluster).now(), generation };
   const intent = cloneJson({ update, generation });
   signal?.throwIfAborted();
@@ -77,11 +85,12 @@ async function write<T extends KubeObject>(
       { op: 'add', path: '/status', value: status },
     ];
     const request = { verb: 'patch', patchType: 'json', subresource: 'status', query: { fieldManager }, body } as const;
-    const result = await track(current, () => sendTo(address, request)).catch((error: unknown) => {
+    const result = await track(current, () => writeTo(address, request)).catch((error: unknown) => {
       if (isNotFound(error)) notFound = error;
       throw error;
     });
-    if (!deepEqual(status, statusOf(result))) noteAltered(cluster, 'status', intent, result);
+    const stored = !dryRun && !isUnstoredChange(current, result);
+    if (stored && !deepEqual(status, statusOf(result))) noteAltered(cluster, 'status', intent, result);
     return result;
   };
   // A transformed or metadata-only object may lack other writers' conditions, which this write must keep.

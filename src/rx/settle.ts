@@ -1,0 +1,18 @@
+import { fromEvent, isObservable, lastValueFrom, takeUntil } from 'rxjs';
+
+/**
+ * Calls `work`, and resolves to its value, that of its Promise, or the last of its Observable.
+ *
+ * Once `signal` has aborted, it unsubscribes from an Observable, and rejects with the signal's reason even if the work
+ * returns: work that ended early because it was aborted has not succeeded.
+ */
+export async function settle(work: () => unknown, signal: AbortSignal | undefined): Promise<unknown> {
+  signal?.throwIfAborted();
+  const result = await work();
+  signal?.throwIfAborted();
+  if (!isObservable(result)) return result;
+  const untilAborted$ = signal ? result.pipe(takeUntil(fromEvent(signal, 'abort'))) : result;
+  const last = await lastValueFrom(untilAborted$, { defaultValue: undefined });
+  signal?.throwIfAborted();
+  return last;
+}
