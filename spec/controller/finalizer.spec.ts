@@ -1,5 +1,5 @@
 import { describe, expect, it, jest } from '@jest/globals';
-import { requeueAfter } from 'rxkube';
+import { defineResources, requeueAfter, updateStatus } from 'rxkube';
 import { at, settle, widget, Widget, world } from './harness.js';
 
 const name = 'example.com/ours';
@@ -64,6 +64,21 @@ describe('controller: finalizer', () => {
     const cleanUp = (_, { signal }) => new Promise((resolve) => signal.addEventListener('abort', resolve));
     await start({ timeout: 20, finalizer: { name, cleanUp } });
     expect((await read('a')).metadata.finalizers).toEqual([name]);
+  });
+
+  it('is written in turn with the status, whether that comes from the context or from updateStatus', async () => {
+    const { start, cluster, other, read } = world(widget('a'));
+    const resources = defineResources(Widget, {});
+    async function report(object, { apply, setStatus }) {
+      const applied = await apply(resources.prepare(object, {}));
+      void setStatus({ phase: 'Working' });
+      void updateStatus(cluster, applied, () => ({ phase: 'Done' }));
+    }
+    await other.patch(Widget, at('a'), { metadata: { finalizers: [theirs, name] } });
+    await other.delete(Widget, at('a'));
+    await start({ finalizer: { name, cleanUp: report } });
+    expect(await read('a')).toMatchObject({ metadata: { finalizers: [theirs] }, status: { phase: 'Done' } });
+    expect(cluster.requests.map(({ verb }) => verb)).toEqual(['list', 'watch', 'patch', 'patch', 'patch']);
   });
 
   it('is put back when someone removes it from a live object', async () => {

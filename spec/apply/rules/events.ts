@@ -1,5 +1,5 @@
 import { beforeEach, describe, expect, it } from '@jest/globals';
-import { eventRecorder } from '../../../src/apply/events/eventRecorder.js';
+import { eventRecorder } from '../../../src/index.js';
 import { ClusterRole, Event } from '../../../src/kinds/index.js';
 import { recordingLogger } from '../../support/loggers.js';
 import { clockAt } from './status.js';
@@ -90,6 +90,11 @@ export function eventRules(scene) {
       expect((await events('default')).filter(({ regarding }) => regarding.name === name)).toMatchObject([
         { type: 'Normal', note: '€'.repeat(341), reportingController: 'My-operator' },
       ]);
+    });
+
+    it('need a cluster and a name', () => {
+      expect(() => eventRecorder({}, { name: 'a' })).toThrow('eventRecorder: cluster must be a Cluster');
+      expect(() => eventRecorder(operator.cluster, {})).toThrow('eventRecorder: option "name" is required');
     });
 
     it('log bad input, and never reject', async () => {

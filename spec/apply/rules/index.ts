@@ -1,6 +1,8 @@
 import { createOnceRules } from './createOnce.js';
 import { driftRules } from './drift.js';
+import { dryRunRules } from './dryRun.js';
 import { eventRules } from './events.js';
+import { finalizerRules } from './finalizers.js';
 import { ownershipRules } from './ownership.js';
 import { pruningRules } from './pruning.js';
 import { selfTargetRules } from './selfTarget.js';
@@ -18,6 +20,8 @@ export function applyRules(scene) {
     createOnceRules,
     statusRules,
     eventRules,
+    finalizerRules,
+    dryRunRules,
   ]) {
     rules(scene);
   }

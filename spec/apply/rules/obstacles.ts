@@ -40,6 +40,16 @@ export function obstacleRules(scene) {
       expect(await scene.applyAfterRestart({ services: [service(...ports)] }, options)).toEqual([]);
     });
 
+    it('shows in a dry run how an edit would be undone, and takes over nothing', async () => {
+      await applyPorts(http);
+      await scene.patch(Service, 'web', [swap('/spec/ports/0/port', 81)]);
+      const read = () => scene.admin.get(Service, scene.ref('web'), { keepManagedFields: true });
+      const before = await read();
+      const { children } = await scene.apply({ services: [service(http)] }, { ...options, dryRun: true });
+      expect(children.services[0].spec.ports).toMatchObject([http]);
+      expect(await read()).toEqual(before);
+    });
+
     it('keeps a harmless item of the same list, and can still remove its own', async () => {
       await applyPorts(http);
       await scene.patch(Service, 'web', [swap('/spec/ports/0/port', 81), set('/spec/ports/0', metrics)]);

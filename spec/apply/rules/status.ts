@@ -60,6 +60,27 @@ export function statusRules(scene) {
       expect((await stored()).phase).toBe('Ready');
     });
 
+    it('is written in the order of concurrent calls, with no conflict', async () => {
+      const applied = await scene.apply({}, { owner: await write(scene.owner, { phase: 'Ready' }) });
+      scene.operator.sent();
+      const set = (phase) => updateStatus(scene.operator.cluster, applied, () => ({ phase }));
+      await Promise.all(['Working', 'Ready'].map(set));
+      expect((await stored()).phase).toBe('Ready');
+      expect(scene.operator.sent()).toEqual(['patch WebApp shop status', 'patch WebApp shop status']);
+    });
+
+    it('is written although the call before it failed', async () => {
+      const applied = await scene.apply({});
+      scene.operator.loseReply('patch WebApp');
+      const set = (phase) => updateStatus(scene.operator.cluster, applied, () => ({ phase }));
+      const results = await Promise.allSettled(['Working', 'Ready'].map(set));
+      expect([...results.map(({ status }) => status), (await stored()).phase]).toEqual([
+        'rejected',
+        'fulfilled',
+        'Ready',
+      ]);
+    });
+
     it('loses the fields that are no longer returned, however deep', async () => {
       await write(await write(scene.owner, { url: 'a', parts: { a: 1, b: 2 } }), { parts: { a: 1 } });
       expect(await stored()).toEqual({ parts: { a: 1 }, observedGeneration: 1 });
@@ -149,6 +170,12 @@ export function statusRules(scene) {
       expect(operator.sent()).toHaveLength(1);
       expect(await run(scene.start().cluster, 'a')).toEqual(first);
       expect((await run(operator.cluster, 'b')).status.url).toBe('b');
+    });
+
+    it('costs one write after a restart, and no more, when the schema alters it', async () => {
+      const owner = await writeStatus(scene.admin, Terse, await scene.newOwner('terse', Terse), { url: 'a' });
+      for (let run = 0; run < 2; run++) await writeStatus(scene.operator.cluster, Terse, owner, { url: 'a' });
+      expect(scene.operator.sent()).toEqual(['patch Terse terse status']);
     });
 
     it('keeps all else when only conditions are written', async () => {
