@@ -1,6 +1,11 @@
+import { availableParallelism } from 'node:os';
+import { fileURLToPath } from 'node:url';
+
+/** What every suite shares. The others are in `spec/jest.slow.config.js` and `spec/package/jest.config.js`. */
 export const common = {
+  rootDir: fileURLToPath(new URL('.', import.meta.url)),
   roots: ['<rootDir>/src', '<rootDir>/spec', '<rootDir>/demos'],
-  testEnvironment: 'node',
+  testEnvironment: '<rootDir>/spec/support/environment.js',
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': '<rootDir>/spec/support/transform.js' },
   moduleNameMapper: {
@@ -10,21 +15,12 @@ export const common = {
   },
 };
 
+// The quick specs, which need nothing but Node.
 export default {
+  ...common,
+  testMatch: ['<rootDir>/spec/**/*.spec.ts'],
+  testPathIgnorePatterns: ['<rootDir>/spec/(integration|package)/', '\\.(slow|integration)\\.spec\\.ts$'],
   testTimeout: 120_000,
-  projects: [
-    {
-      ...common,
-      displayName: 'unit',
-      testMatch: ['<rootDir>/spec/**/*.spec.ts'],
-      testPathIgnorePatterns: ['<rootDir>/spec/(integration|package)/'],
-    },
-    {
-      ...common,
-      displayName: 'integration',
-      testMatch: ['<rootDir>/spec/integration/**/*.spec.ts'],
-      globalSetup: '<rootDir>/spec/integration/support/globalSetup.js',
-      testEnvironment: '<rootDir>/spec/integration/support/environment.js',
-    },
-  ],
+  // Jest's default leaves one core idle. A container may show more cores than it can use.
+  maxWorkers: Math.min(availableParallelism(), 4),
 };

@@ -20,9 +20,17 @@ export function watchRules(context: Context): void {
   test('a watch without a version begins with what exists', async () => {
     const { api } = context;
     await api.created(Widget, 'a');
-    const watch = await api.watch(Widget, { resourceVersion: undefined });
+    // With an etcd that cannot report its progress, the server refuses this watch unless a Widget was the last object
+    // to be written. The server itself renews a Lease every 10 s.
+    let attempt = 0;
+    const watch = await eventually(async () => {
+      await api.patch(Widget, 'a', { metadata: { labels: { attempt: String(++attempt) } } });
+      const opened = await api.watch(Widget, { resourceVersion: undefined });
+      expect(await opened.next(1)).toEqual(['ADDED a']);
+      return opened;
+    });
     await api.created(Widget, 'b');
-    expect(await watch.next(2)).toEqual(['ADDED a', 'ADDED b']);
+    expect(await watch.next(1)).toEqual(['ADDED b']);
   });
 
   test('an object that enters a selector is ADDED, and one that leaves is DELETED with its old state and a new version', async () => {
@@ -52,14 +60,24 @@ export function watchRules(context: Context): void {
   test('a watch ends cleanly at its timeout, after a bookmark if it asked for them', async () => {
     const { api, elapse } = context;
     const query = { timeoutSeconds: '6', labelSelector: 'other' };
-    const marked = await api.watch(ConfigMap, { ...query, allowWatchBookmarks: 'true' });
-    const plain = await api.watch(ConfigMap, query);
-    const unseen = await api.created(ConfigMap, 'a');
-    await elapse(6000);
-    await eventually(() => marked.state === 'ended' && plain.state === 'ended');
 
-    const { type, object } = marked.frames.at(-1);
-    expect([type, object.kind, plain.frames]).toEqual(['BOOKMARK', 'ConfigMap', []]);
-    expect(Number(object.metadata.resourceVersion)).toBeGreaterThanOrEqual(Number(unseen.metadata.resourceVersion));
+    async function endsWithFreshBookmark(name: string): Promise<boolean> {
+      const marked = await api.watch(ConfigMap, { ...query, allowWatchBookmarks: 'true' });
+      const plain = await api.watch(ConfigMap, query);
+      const unseen = await api.created(ConfigMap, name);
+      await elapse(6000);
+      await eventually(() => marked.state === 'ended' && plain.state === 'ended');
+
+      expect(plain.frames).toEqual([]);
+      for (const frame of marked.frames)
+        expect(frame).toMatchObject({ type: 'BOOKMARK', object: { kind: 'ConfigMap' } });
+      return Number(marked.frames.at(-1)?.object.metadata.resourceVersion) >= Number(unseen.metadata.resourceVersion);
+    }
+
+    // Kubernetes promises no bookmark. A real server sends one about 2 s before the timeout, from a timer: when it is
+    // busy, that can come too late for the watch, or before our write.
+    let fresh = false;
+    for (let attempt = 1; attempt <= 10 && !fresh; attempt++) fresh = await endsWithFreshBookmark(`a${attempt}`);
+    expect(fresh).toBe(true);
   });
 }

@@ -4,7 +4,7 @@ import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { findBinary, missingBinaries } from '../../src/testing/controlPlane/binaries.js';
-import { usePlane } from '../integration/support/plane.js';
+import { kubectl, usePlane } from '../integration/support/plane.js';
 import { eventually } from '../support/eventually.js';
 import { run, scratch, tarball } from './support/app.js';
 
@@ -42,6 +42,8 @@ const skipped = missingBinaries(['etcd', 'kube-apiserver', 'kubectl']) && !proce
 
     try {
       await eventually(() => expect(output).toContain('Watching for greetings'), { timeout: 180_000 });
+      // The server answers for a new kind a moment before it lists the kind in discovery, where kubectl looks for it.
+      await eventually(() => kubectl(plane, 'apply', '--dry-run=server', '--filename', join(folder, 'world.yaml')));
       const path = `PATH=${dirname(findBinary('kubectl')!)}:${process.env.PATH}`;
 
       expect(shell(apply!, path, `HOME=${folder}`, `KUBECONFIG=${plane.kubeConfig}`)).toMatch(/\nHello, world!$/);

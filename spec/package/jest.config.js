@@ -4,9 +4,8 @@ import { common } from '../../jest.config.js';
 export default {
   ...common,
   displayName: 'package',
-  rootDir: '../..',
   testMatch: ['<rootDir>/spec/package/*.spec.ts'],
   testTimeout: 900_000,
-  maxWorkers: 1,
+  maxWorkers: 2,
   globalSetup: '<rootDir>/spec/package/support/pack.js',
 };

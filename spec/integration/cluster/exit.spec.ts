@@ -2,9 +2,9 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { expect, test } from '@jest/globals';
 import { useFaultProxy } from '../support/faultProxy.js';
-import { usePlane } from '../support/plane.js';
+import { freshNamespace, useSharedPlane } from '../support/plane.js';
 
-const plane = usePlane();
+const plane = useSharedPlane();
 const proxy = useFaultProxy(plane);
 
 /** Runs `body` as a program that never calls `process.exit`, and gives what it printed once it has ended by itself. */
@@ -24,12 +24,13 @@ async function outputOf(kubeConfig: string, body: string): Promise<string> {
 }
 
 test('a process exits by itself after its requests and its last unsubscribe', async () => {
+  const namespace = await freshNamespace(plane);
   const output = await outputOf(
     plane.kubeConfig,
-    `const store$ = cluster.reflect(ConfigMap, { namespace: 'default' });
+    `const store$ = cluster.reflect(ConfigMap, { namespace: '${namespace}' });
     const subscription = store$.subscribe();
     await reaches('live');
-    const created = await cluster.create(ConfigMap, { metadata: { namespace: 'default', name: 'a' } });
+    const created = await cluster.create(ConfigMap, { metadata: { namespace: '${namespace}', name: 'a' } });
     await firstValueFrom(store$.pipe(filter((store) => store.has(created))));
     subscription.unsubscribe();
     console.log('unsubscribed');`,

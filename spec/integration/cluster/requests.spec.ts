@@ -16,12 +16,12 @@ import { failureOf } from '../../support/failures.js';
 import { base64, isDeeplyFrozen } from '../../support/objects.js';
 import { record } from '../../support/observables.js';
 import { refusal, useFaultProxy } from '../support/faultProxy.js';
-import { eventually, freshNamespace, usePlane } from '../support/plane.js';
+import { eventually, freshNamespace, useSharedPlane } from '../support/plane.js';
 import { widgetKind } from '../support/widgets.js';
 
 const { kind: Widget, crd } = widgetKind();
 const plain = widgetKind('plains', { status: false });
-const plane = usePlane({ crds: [crd, plain.crd] });
+const plane = useSharedPlane({ crds: [crd, plain.crd] });
 const proxy = useFaultProxy(plane);
 
 let cluster: Cluster;

@@ -9,11 +9,11 @@ import { recordingLogger } from '../../support/loggers.js';
 import { brief, isDeeplyFrozen } from '../../support/objects.js';
 import { record } from '../../support/observables.js';
 import { useFaultProxy } from '../support/faultProxy.js';
-import { eventually, freshNamespace, usePlane } from '../support/plane.js';
+import { eventually, freshNamespace, useSharedPlane } from '../support/plane.js';
 import { widgetKind } from '../support/widgets.js';
 
-const { kind: Widget, crd } = widgetKind();
-const plane = usePlane({ crds: [crd] });
+const { kind: Widget, crd } = widgetKind('watched');
+const plane = useSharedPlane({ crds: [crd] });
 const proxy = useFaultProxy(plane);
 
 let cluster: Cluster;
@@ -129,8 +129,11 @@ test.each<[string, any, object]>([
     await eventually(async () => {
       const { body } = await firstValueFrom(transport.request({ ...request, verb: 'list' }));
       expect(body).toMatchObject({ items: [expected] });
+      // Version 0 begins with what the server's cache holds, however far other specs have moved etcd on.
       const frame = await firstValueFrom(
-        transport.watch({ ...request, verb: 'watch' }).pipe(first(({ type }) => type !== 'OPENED')),
+        transport
+          .watch({ ...request, verb: 'watch', query: { resourceVersion: '0' } })
+          .pipe(first(({ type }) => type !== 'OPENED')),
       );
       expect(frame).toMatchObject({ type: 'ADDED', object: expected });
     });

@@ -1,10 +1,12 @@
-import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterAll, describe, expect, it, jest } from '@jest/globals';
 import { Subscription } from 'rxjs';
 import { Lease } from '../../../src/kinds/index.js';
 import { candidate as anyCandidate } from '../../runtime/support/election.js';
 import { recordingLogger } from '../../support/loggers.js';
-import { useFaultProxy } from '../support/faultProxy.js';
+import { startFaultProxy, type FaultProxy } from '../support/faultProxy.js';
 import { eventually, freshNamespace, kubectl, usePlane } from '../support/plane.js';
+
+jest.setTimeout(360_000);
 
 const plane = usePlane({
   controllers: ['namespace'],
@@ -15,32 +17,39 @@ const plane = usePlane({
     '--leader-elect-retry-period=1s',
   ],
 });
-const proxy = useFaultProxy(plane);
 
-let lease;
-let subscriptions;
-beforeEach(async () => {
-  lease = { namespace: await freshNamespace(plane), name: 'operator' };
-  subscriptions = new Subscription();
+const subscriptions = new Subscription();
+const proxies: FaultProxy[] = [];
+afterAll(async () => {
+  subscriptions.unsubscribe();
+  await Promise.all(proxies.map((proxy) => proxy.stop()));
 });
-afterEach(() => subscriptions.unsubscribe());
 
-function candidate(cluster, options) {
-  const started = anyCandidate(cluster, { ...lease, retryPeriod: 500, ...options });
-  subscriptions.add(started.subscription);
-  return started;
-}
+/** One test's own Lease and proxy, so that the tests can wait at the same time. */
+async function election(given?: { namespace: string; name: string }) {
+  const lease = given ?? { namespace: await freshNamespace(plane), name: 'operator' };
+  const proxy = await startFaultProxy(plane);
+  proxies.push(proxy);
+  const record = async () => (await plane.cluster.get(Lease, lease))?.spec;
 
-const record = async () => (await plane.cluster.get(Lease, lease))?.spec;
+  function candidate(cluster, options) {
+    const started = anyCandidate(cluster, { ...lease, retryPeriod: 500, ...options });
+    subscriptions.add(started.subscription);
+    return started;
+  }
 
-/** Waits until the record has been renewed for `span` ms more. */
-async function renewedFor(span) {
-  const from = Date.now();
-  await eventually(async () => Date.parse((await record())?.renewTime) > from + span);
+  /** Waits until the record has been renewed for `span` ms more. */
+  async function renewedFor(span) {
+    const from = Date.now();
+    await eventually(async () => Date.parse((await record())?.renewTime) > from + span);
+  }
+
+  return { lease, proxy, record, candidate, renewedFor };
 }
 
 describe('whileLeader on a real server', () => {
-  it('needs get, create and update on leases, and says so until it has them', async () => {
+  it.concurrent('needs get, create and update on leases, and says so until it has them', async () => {
+    const { lease, proxy, record, candidate, renewedFor } = await election();
     const inNamespace = `--namespace=${lease.namespace}`;
     await kubectl(plane, 'create', 'serviceaccount', 'operator', inNamespace);
     proxy.useToken((await kubectl(plane, 'create', 'token', 'operator', inNamespace)).trim());
@@ -58,13 +67,15 @@ describe('whileLeader on a real server', () => {
     expect(await record()).toMatchObject({ holderIdentity: '', leaseDurationSeconds: 1, leaseTransitions: 0 });
   });
 
-  it('lets one of several that start together lead', async () => {
+  it.concurrent('lets one of several that start together lead', async () => {
+    const { candidate, renewedFor } = await election();
     const all = ['a', 'b', 'c', 'd'].map((identity) => candidate(plane.cluster, { identity }));
     await renewedFor(2_000);
     expect(all.flatMap(({ events }) => events)).toEqual(['started']);
   });
 
-  it('knows its own writes when their replies were lost', async () => {
+  it.concurrent('knows its own writes when their replies were lost', async () => {
+    const { proxy, record, candidate, renewedFor } = await election();
     proxy.fault('create', 'dropReply', { times: 1 });
     const a = candidate(proxy.connect({ logger: recordingLogger() }), { identity: 'a' });
     await eventually(() => a.working);
@@ -75,7 +86,8 @@ describe('whileLeader on a real server', () => {
     expect(await record()).toMatchObject({ holderIdentity: 'a', leaseTransitions: 0 });
   });
 
-  it('keeps a label that was added, and creates its Lease again when that is deleted', async () => {
+  it.concurrent('keeps a label that was added, and creates its Lease again when that is deleted', async () => {
+    const { lease, record, candidate, renewedFor } = await election();
     const a = candidate(plane.cluster, { identity: 'a' });
     await eventually(() => a.working);
     const b = candidate(plane.cluster, { identity: 'b' });
@@ -88,8 +100,9 @@ describe('whileLeader on a real server', () => {
     expect(await record()).toMatchObject({ holderIdentity: 'a', leaseTransitions: 0 });
   });
 
-  it('shares a Lease with kube-controller-manager, both ways', async () => {
-    lease = { namespace: 'kube-system', name: 'kube-controller-manager' };
+  it.concurrent('shares a Lease with kube-controller-manager, both ways', async () => {
+    const theirs = { namespace: 'kube-system', name: 'kube-controller-manager' };
+    const { proxy, record, candidate, renewedFor } = await election(theirs);
     const timing = { leaseDuration: 7_000, renewDeadline: 6_000 };
     const clientGoLeads = (leaseTransitions) =>
       eventually(async () => expect(await record()).toMatchObject({ leaseDurationSeconds: 8, leaseTransitions }));
@@ -118,5 +131,5 @@ describe('whileLeader on a real server', () => {
     proxy.fault(() => true, 'hang');
     await clientGoLeads(4);
     expect(b.events).toEqual(['started', 'stopped', 'error']);
-  }, 360_000);
+  });
 });

@@ -1,11 +1,11 @@
 import { describe, expect, it, jest } from '@jest/globals';
 import { useFaultProxy } from '../support/faultProxy.js';
 import { useOperators } from '../support/operatorProcess.js';
-import { eventually, usePlane } from '../support/plane.js';
+import { eventually, useSharedPlane } from '../support/plane.js';
 
 jest.setTimeout(180_000);
 
-const plane = usePlane();
+const plane = useSharedPlane();
 const proxy = useFaultProxy(plane);
 const operators = useOperators(plane);
 

@@ -1,4 +1,4 @@
-// An operator for operatorProcess.ts to start. It runs one ConfigMap again and again, and notes each step in a journal.
+// An operator for operatorGroup.ts to start. It runs one ConfigMap again and again, and notes each step in a journal.
 import { appendFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Registry } from 'prom-client';
