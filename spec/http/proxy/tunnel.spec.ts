@@ -17,7 +17,7 @@ function through(proxy: string, server = 'https://api.test', more: object = {}, 
 
 describe.each([
   ['http', connectProxy, 'it answered 407', ['127.0.0.1:6443', '[::1]:6443']],
-  ['socks5', socksProxy, 'it refused the login', ['7f000001:6443', `${'0'.repeat(31)}1:6443`]],
+  ['socks5', socksProxy, 'Socks5 Authentication failed', ['7f000001:6443', `${'0'.repeat(31)}1:6443`]],
 ])('a proxy of %s', (scheme, startProxy, refusal, addresses) => {
   const at = (port: number, login = '') => `${scheme}://${login}127.0.0.1:${port}`;
 
@@ -73,4 +73,10 @@ describe.each([
     watch.unsubscribe();
     await eventually(() => mute.open.size === 0);
   });
+});
+
+it('a password that SOCKS5 cannot carry is an error, and no connection is made', async () => {
+  const proxy = await socksProxy((await stubServer()).port, { login: 'ann:other' });
+  await expect(ask(through(`socks5://ann:${'x'.repeat(256)}@127.0.0.1:${proxy.port}`))).rejects.toThrow('255 bytes');
+  expect(proxy.all).toEqual([]);
 });
