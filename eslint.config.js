@@ -12,14 +12,14 @@ const layers = {
   kinds: ['model'],
   store: ['model'],
   operators: ['model', 'rx', 'store'],
-  kubeconfig: ['model', 'http'],
+  kubeconfig: ['model'],
   http: ['model', 'rx', 'kubeconfig'],
   cluster: toCluster,
   apply: toCluster,
   controller: [...toCluster, 'apply'],
-  fleet: [...toCluster, 'kubeconfig', 'http'],
+  fleet: [...toCluster, 'kubeconfig'],
   runtime: toCluster,
-  ...Object.fromEntries(entryPoints.map((name) => [name, library])),
+  ...Object.fromEntries(entryPoints.map((name) => [name, library.filter((layer) => layer !== 'http')])),
 };
 const browserSafe = ['model', 'rx', 'store', 'operators'];
 

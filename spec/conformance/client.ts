@@ -1,7 +1,9 @@
 import { firstValueFrom, type Subscription } from 'rxjs';
 import { Namespace } from '../../src/kinds/index.js';
-import type { ResourceRequest, Transport } from '../../src/model/transport.js';
+import type { ResourceRequest } from '../../src/model/request.js';
+import type { Transport } from '../../src/model/transport.js';
 import { eventually } from '../support/eventually.js';
+import { takingResourceRequests, type ResourceTransport } from '../support/resourceRequests.js';
 
 export interface Reply {
   code: number;
@@ -18,12 +20,15 @@ export interface OpenWatch {
 
 /** Raw requests in one namespace. It stands right on the `Transport`, so the replies are the server's own. */
 export class Client {
+  private readonly transport: ResourceTransport;
   private readonly subscriptions: Subscription[] = [];
 
   constructor(
-    private readonly transport: Transport,
+    transport: Transport,
     readonly namespace: string,
-  ) {}
+  ) {
+    this.transport = takingResourceRequests(transport);
+  }
 
   /** Creates the namespace. */
   async open(): Promise<this> {

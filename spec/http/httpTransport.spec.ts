@@ -4,13 +4,16 @@ import { Socket } from 'node:net';
 import { promisify } from 'node:util';
 import { gzipSync } from 'node:zlib';
 import { lastValueFrom, toArray } from 'rxjs';
+import { request } from '../../src/cluster/index.js';
 import { KubeConfigError } from '../../src/model/errors/errors.js';
-import type { ResourceRequest, Transport, UnreadPage } from '../../src/model/transport.js';
+import type { ResourceRequest } from '../../src/model/request.js';
+import type { UnreadPage } from '../../src/model/transport.js';
 import { eventually } from '../support/eventually.js';
 import { everythingIn, failureOf } from '../support/failures.js';
+import type { ResourceTransport } from '../support/resourceRequests.js';
 import { configOf, useFolder } from './support/files.js';
 import { afterTest, ca, connectProxy, socksProxy, stubServer, type Handler } from './support/servers.js';
-import { ask, CREATE, GET, kind, LIST, open, WATCH } from './support/transports.js';
+import { ask, clusterOver, CREATE, GET, LIST, open, WATCH } from './support/transports.js';
 
 const folder = useFolder();
 const EVENT = { type: 'ADDED', object: { name: 'é' } };
@@ -32,7 +35,7 @@ async function sent(request: ResourceRequest, cluster?: object) {
 
 const replyTo = async (handle: Handler) => ask((await setUp(handle)).transport);
 
-function record(transport: Transport) {
+function record(transport: ResourceTransport) {
   const watch = { frames: [] as unknown[], error: undefined as any };
   const subscription = transport
     .watch(WATCH)
@@ -277,14 +280,14 @@ describe('connections', () => {
   it('that went stale cost a read one more attempt, on a new one', async () => {
     const { stub, transport } = await setUp(staleAfterOne());
     await Promise.all([ask(transport), ask(transport), ask(transport)]);
-    expect((await ask(transport)).code).toBe(200);
+    expect(await request(clusterOver(transport), { path: '/version' })).toBe('{}');
     expect([stub.requests.length, stub.all.length]).toEqual([5, 4]);
   });
 
   it.each(['create', 'update', 'patch', 'delete'] as const)('that went stale never repeat a %s', async (verb) => {
     const { stub, transport } = await setUp(staleAfterOne());
     await ask(transport);
-    await expect(ask(transport, { ...CREATE, verb })).rejects.toMatchObject({ code: 'ECONNRESET' });
+    await expect(request(clusterOver(transport), { verb, path: '/a' })).rejects.toMatchObject({ code: 'ECONNRESET' });
     expect(stub.requests).toHaveLength(2);
   });
 
@@ -316,9 +319,9 @@ describe('a process', () => {
     register('data:text/javascript,' + refuse);
     const { httpTransport } = await import('./src/http/httpTransport.ts');
     const transport = httpTransport({ kubeConfig: process.argv[1] });
-    const kind = ${JSON.stringify(kind)};
-    console.log((await firstValueFrom(transport.watch({ verb: 'watch', kind }))).type);
-    console.log(String((await lastValueFrom(transport.request({ verb: 'list', kind }))).code));
+    const pods = { path: '/api/v1/pods', query: {}, headers: {} };
+    console.log((await firstValueFrom(transport.watch({ ...pods, verb: 'watch' }, {}))).type);
+    console.log(String((await lastValueFrom(transport.request({ ...pods, verb: 'list' }, {}))).code));
     // An idle connection closes by itself in the end, so exiting would prove too little.
     setTimeout(() => console.log(String(process.getActiveResourcesInfo().filter((name) => /TCP|TLS/.test(name)).length)), 100);`;
 

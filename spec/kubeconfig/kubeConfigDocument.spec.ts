@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import { dump } from 'js-yaml';
-import { contextTransport } from '../../src/http/httpTransport.js';
+import { profileTransport } from '../../src/http/httpTransport.js';
 import { contextsOf, parseKubeConfig, readKubeConfig } from '../../src/kubeconfig/kubeConfigDocument.js';
 import { profileOf } from '../../src/kubeconfig/profile.js';
 import { KubeConfigError } from '../../src/model/errors/errors.js';
@@ -9,6 +9,7 @@ import { afterTest, ca, stubServer } from '../http/support/servers.js';
 import { ask } from '../http/support/transports.js';
 import { everythingIn, failureOf } from '../support/failures.js';
 import { base64 } from '../support/objects.js';
+import { takingResourceRequests } from '../support/resourceRequests.js';
 
 const folder = useFolder();
 const server = 'https://127.0.0.1:6443';
@@ -159,19 +160,20 @@ describe('a kubeconfig that is not trusted', () => {
     ['user.tokenFile', 'allowFiles', {}, { tokenFile: 'hunter2' }],
   ])('may have %s only with %s', async (field, option, cluster, user) => {
     const document = parse(configOf({ server, ...cluster }, user));
-    await expectRefusal(() => contextTransport(document, untrusted), `${field} `);
-    await expectRefusal(() => contextTransport(document, { ...trusted, [option]: false }), option);
-    expect(() => contextTransport(document, { ...untrusted, [option]: true })).not.toThrow();
+    await expectRefusal(() => profileOf(document, untrusted), `${field} `);
+    await expectRefusal(() => profileOf(document, { ...trusted, [option]: false }), option);
+    expect(() => profileOf(document, { ...untrusted, [option]: true })).not.toThrow();
   });
 
   it('may not name a file through an auth provider', () => {
     const document = parse(configOf({ server }, { 'auth-provider': { name: 'x', config: { tokenFile: 'hunter2' } } }));
-    return expectRefusal(() => contextTransport(document, { ...trusted, allowFiles: false }), 'config.tokenFile');
+    return expectRefusal(() => profileOf(document, { ...trusted, allowFiles: false }), 'config.tokenFile');
   });
 
   it('works when everything is inline', async () => {
     const stub = await stubServer();
-    const transport = contextTransport(parse(configOf(stub.cluster, { token: 'abc' })), untrusted);
+    const profile = profileOf(parse(configOf(stub.cluster, { token: 'abc' })), untrusted);
+    const transport = takingResourceRequests(profileTransport(() => profile));
     afterTest(() => transport.close());
     await ask(transport);
     expect(stub.requests[0]!.headers.authorization).toBe('Bearer abc');

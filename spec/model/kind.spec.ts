@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { defineKind, groupKindOf } from '../../src/model/kind.js';
 import { manifest } from '../../src/model/manifest.js';
-import { pathOf } from '../../src/model/transport.js';
+import { pathOf } from '../../src/model/paths.js';
 
 const definition = { apiVersion: 'example.com/v1', kind: 'Thing', plural: 'things', namespaced: true };
 const Thing = defineKind(definition);

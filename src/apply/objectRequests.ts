@@ -1,10 +1,10 @@
 import type { Cluster } from '../cluster/cluster.js';
-import { requesterOf } from '../cluster/requests/requester.js';
+import { request, type RawRequest } from '../cluster/requests/request.js';
 import { ApiError, isConflict } from '../model/errors/apiError.js';
 import { deepEqual } from '../model/json.js';
 import type { Kind } from '../model/kind.js';
 import type { KubeObject } from '../model/object.js';
-import { pathOf, type ResourceRequest } from '../model/transport.js';
+import { pathOf } from '../model/paths.js';
 
 /** One object in one cluster, and the options of the requests about it. */
 export interface ObjectAddress {
@@ -21,12 +21,11 @@ export interface ObjectAddress {
 const ATTEMPTS = 5;
 
 /** Sends a request about the object at `address`. The reply keeps its `managedFields`. */
-export async function sendTo(
+export function sendTo(
   { cluster, kind, namespace, name, signal }: ObjectAddress,
-  request: Omit<ResourceRequest, 'kind' | 'namespace' | 'name'>,
+  content: Pick<RawRequest, 'verb' | 'subresource' | 'query' | 'body' | 'patchType' | 'fieldManager' | 'dryRun'>,
 ): Promise<KubeObject> {
-  const whole = { ...request, kind, namespace, name: request.verb === 'create' ? undefined : name };
-  return (await requesterOf(cluster)(whole, { signal })) as KubeObject;
+  return request(cluster, { ...content, kind, namespace, name: content.verb === 'create' ? undefined : name, signal });
 }
 
 /** {@link sendTo} for a write, which is a dry run when the address says so. */
@@ -84,7 +83,7 @@ export function withPrefix(error: unknown, prefix: string): unknown {
 /** A 409 of our own making, for when a read shows that the object at `address` has changed. */
 export function conflictAt(address: ObjectAddress, hint: string): ApiError {
   const { cluster, kind, namespace, name } = address;
-  const path = pathOf({ verb: 'get', kind, namespace, name });
+  const path = pathOf({ kind, namespace, name });
   return new ApiError({ code: 409, cluster: cluster.name, verb: 'get', path, hint });
 }
 

@@ -1,16 +1,20 @@
 import type { SchedulerLike } from 'rxjs';
-import { httpTransport } from '../http/httpTransport.js';
+import { httpTransport, profileTransport } from '../http/httpTransport.js';
 import { aKubeConfigSource, type KubeConfigSource } from '../kubeconfig/kubeConfigSource.js';
+import type { Profile } from '../kubeconfig/profile.js';
 import type { Logger } from '../model/logger.js';
 import type { Labels } from '../model/object.js';
 import { aLogger, aName, aScheduler, aString, checkOptions, recordOf } from '../model/options.js';
+import { middlewareRules, type MiddlewareOptions } from './client/middleware.js';
+import { HTTP_RETRIES } from './client/retries.js';
+import { swappableTransport } from './client/swappableTransport.js';
 import type { Cluster } from './cluster.js';
-import { createCluster } from './createCluster.js';
+import { createCluster, type CreateClusterOptions } from './createCluster.js';
 
 export type { KubeConfigLike, KubeConfigSource } from '../kubeconfig/kubeConfigSource.js';
 
 /** The options of {@link connect}. */
-export interface ConnectOptions {
+export interface ConnectOptions extends MiddlewareOptions {
   /** Names the cluster in errors, logs and metrics. Default: `context`, else `default`. */
   readonly name?: string;
   /** Your own labels for the cluster, such as its region. */
@@ -41,13 +45,37 @@ export function connect(options: ConnectOptions = {}): Cluster {
     context: aName,
     logger: aLogger,
     scheduler: aScheduler,
+    ...middlewareRules,
   });
-  const { kubeConfig, context, name = context ?? 'default', labels, logger, scheduler } = options;
-  return createCluster({
-    name,
+  const {
+    kubeConfig,
+    context,
+    name = context ?? 'default',
     labels,
     logger,
     scheduler,
-    transport: httpTransport({ kubeConfig, context, scheduler }),
-  });
+    middleware,
+    userAgent,
+  } = options;
+  const transport = httpTransport({ kubeConfig, context, scheduler });
+  return createCluster({ name, labels, logger, scheduler, middleware, userAgent, transport, retries: HTTP_RETRIES });
+}
+
+/** A cluster whose credentials can be replaced while it is in use. */
+export interface RenewableCluster {
+  readonly cluster: Cluster;
+  /** Sends all that follows with `profile`, which must reach the same server. Open watches resume where they were. */
+  renew(profile: Profile): void;
+}
+
+/** {@link connect} for a fleet, which reads its kubeconfigs itself and follows their changes. */
+export function connectRenewable(
+  profile: Profile,
+  options: Omit<CreateClusterOptions, 'transport' | 'retries'>,
+): RenewableCluster {
+  const transport = swappableTransport(profileTransport(() => profile));
+  return {
+    cluster: createCluster({ ...options, transport, retries: HTTP_RETRIES }),
+    renew: (next) => transport.swap(profileTransport(() => next)),
+  };
 }

@@ -1,10 +1,10 @@
-import { asyncScheduler, type SchedulerLike } from 'rxjs';
+import { asyncScheduler, Subject, type SchedulerLike } from 'rxjs';
 import { consoleLogger, withLogFields, type Logger } from '../model/logger.js';
 import type { Labels } from '../model/object.js';
 import { RecentMap } from '../model/recentMap.js';
 import type { Transport } from '../model/transport.js';
 import { ApiClient } from './client/apiClient.js';
-import { warningLogger } from './client/serverWarnings.js';
+import type { Middleware, MiddlewareOptions } from './client/middleware.js';
 import type { Cluster } from './cluster.js';
 import { Health, healthPart } from './health.js';
 import { schedulerPart } from './parts.js';
@@ -12,16 +12,18 @@ import { editMethods } from './requests/edits.js';
 import { readMethods } from './requests/reads.js';
 import { Requester, requesterOf, requesterPart } from './requests/requester.js';
 import { writeMethods } from './requests/writes.js';
-import { telemetryPart } from './telemetry.js';
+import { countRequests, telemetryPart, type SentRequest } from './telemetry.js';
 import { WatchPool } from './watch/watchPool.js';
 import { ALTERED_LIMIT, writeLogPart } from './writeLog.js';
 
 /** What {@link createCluster} takes. Its callers have checked their users' options. */
-export interface CreateClusterOptions {
+export interface CreateClusterOptions extends MiddlewareOptions {
   readonly name: string;
   /** A function is asked at each read, for labels that change. */
   readonly labels?: Labels | (() => Labels);
   readonly transport: Transport;
+  /** The retries that `transport` needs. They stand before `middleware`. */
+  readonly retries?: readonly Middleware[];
   readonly logger?: Logger;
   readonly scheduler?: SchedulerLike;
 }
@@ -31,7 +33,14 @@ export function createCluster(options: CreateClusterOptions): Cluster {
   const { name, labels = {}, transport, logger = consoleLogger, scheduler = asyncScheduler } = options;
   const fixedLabels = Object.freeze({ ...labels });
   const log = withLogFields(logger, { cluster: name });
-  const client = new ApiClient(name, transport, scheduler, warningLogger(log));
+  const sent = new Subject<SentRequest>();
+  const { retries = [], middleware = [], userAgent = 'rxkube' } = options;
+  const stages = [
+    ...retries.map((retry) => ({ middleware: retry })),
+    ...middleware.map((each, index) => ({ middleware: each, label: `middleware[${index}] of cluster "${name}"` })),
+    { middleware: countRequests((request) => sent.next(request)) },
+  ];
+  const client = new ApiClient({ cluster: name, userAgent, transport, stages, scheduler, logger: log });
   const requester = new Requester(client);
   const watches = new WatchPool(client, log);
 
@@ -57,7 +66,7 @@ export function createCluster(options: CreateClusterOptions): Cluster {
       altered: new RecentMap(ALTERED_LIMIT),
     }),
     ...telemetryPart.with({
-      requests$: client.requests$,
+      requests$: sent.asObservable(),
       restarts$: watches.restarts$,
       host: () => transport.host?.(),
       cacheSizes: () => watches.cacheSizes(),

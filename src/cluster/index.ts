@@ -17,3 +17,9 @@ export type {
 export type { Received, SelectionOptions } from './selection.js';
 export type { ErrorAction, ErrorPolicy, ReflectOptions, Watched, WatchOptions } from './watch/watchOptions.js';
 export type { KubeConfigLike, KubeConfigSource } from './connect.js';
+export type { ClusterRequest } from '../model/request.js';
+export type { Middleware, MiddlewareOptions, ReplyHead } from './client/middleware.js';
+export { rateLimit } from './client/rateLimit.js';
+export type { RateLimitOptions } from './client/rateLimit.js';
+export { request } from './requests/request.js';
+export type { RawRequest } from './requests/request.js';

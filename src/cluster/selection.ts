@@ -1,10 +1,11 @@
 import { checkKind, type Kind } from '../model/kind.js';
 import type { KubeObject, MetadataOf } from '../model/object.js';
 import { aBoolean, listOf, type Rule } from '../model/options.js';
+import { aPathSegment } from '../model/paths.js';
+import type { ResourceRequest } from '../model/request.js';
 import { aFieldSelector, fieldSelectorText, type FieldSelector } from '../model/selectors/fieldSelector.js';
 import { aSelector, selectorText, type Selector } from '../model/selectors/labelSelector.js';
-import type { ResourceRequest } from '../model/transport.js';
-import { aPathSegment, checkNoNamespace } from './requests/address.js';
+import { checkNoNamespace } from './requests/address.js';
 
 /** Which objects a list or a watch gets, and how much of each. */
 export interface SelectionOptions<M extends boolean = boolean> {
@@ -35,7 +36,7 @@ export const selectionRules: Readonly<Record<keyof SelectionOptions, Rule>> = {
 
 /** The list requests that checked `options` stand for, one per namespace. Equal selections give equal JSON. */
 export function listRequestsOf(where: string, kind: Kind, options: SelectionOptions): ResourceRequest[] {
-  const { namespace, labelSelector = '', fieldSelector = '', metadataOnly, keepManagedFields } = options;
+  const { namespace, labelSelector = '', fieldSelector = '', metadataOnly } = options;
   checkKind(where, kind);
   checkNoNamespace(where, kind, namespace);
   const query = {
@@ -48,7 +49,6 @@ export function listRequestsOf(where: string, kind: Kind, options: SelectionOpti
     namespace: each,
     query,
     metadataOnly: metadataOnly ?? false,
-    dropManagedFields: !keepManagedFields,
   }));
 }
 

@@ -1,6 +1,8 @@
-import type { Observable } from 'rxjs';
+import { tap, type Observable } from 'rxjs';
+import { KubeConfigError } from '../model/errors/errors.js';
 import type { Kind } from '../model/kind.js';
-import type { ResourceRequest } from '../model/transport.js';
+import type { Verb } from '../model/request.js';
+import type { Middleware } from './client/middleware.js';
 import { clusterPart } from './parts.js';
 
 /** What metrics may know of a cluster. The streams never complete. */
@@ -16,7 +18,7 @@ export interface Telemetry {
 }
 
 export interface SentRequest {
-  readonly verb: ResourceRequest['verb'];
+  readonly verb: Verb;
   /** Absent when no reply came. */
   readonly code?: number;
 }
@@ -24,6 +26,25 @@ export interface SentRequest {
 export interface Restart {
   readonly kind: Kind;
   readonly reason: 'ended' | 'expired' | 'idle' | 'error';
+}
+
+/** A middleware that tells `onSent` of each attempt. It stands last, where no other can hold an attempt back. */
+export function countRequests(onSent: (request: SentRequest) => void): Middleware {
+  return (request, next) => {
+    const { verb } = request;
+    let isCounted = false;
+    return next(request).pipe(
+      tap({
+        next: ({ code }) => {
+          isCounted = true;
+          onSent({ verb, code });
+        },
+        // With no kubeconfig, nothing was sent.
+        error: (error: unknown) => (isCounted = error instanceof KubeConfigError),
+        finalize: () => isCounted || onSent({ verb }),
+      }),
+    );
+  };
 }
 
 export const telemetryPart = clusterPart<Telemetry>('telemetry');

@@ -1,6 +1,6 @@
 import type { Observable } from 'rxjs';
-import type { Kind } from '../model/kind.js';
 import type { KubeObject } from '../model/object.js';
+import type { ResourceAddress } from '../model/paths.js';
 import type { RecentMap } from '../model/recentMap.js';
 import { clusterPart } from './parts.js';
 
@@ -14,19 +14,15 @@ export interface WriteLog {
   readonly altered: RecentMap<string>;
 }
 
-/** A write that has settled. */
+/** A change that the server has stored. */
 export interface Write {
-  readonly verb: 'create' | 'update' | 'patch' | 'delete';
-  readonly kind: Kind;
+  readonly kind: ResourceAddress['kind'];
   readonly namespace?: string;
-  /** Absent only when a create with `generateName` failed. */
-  readonly name?: string;
-  readonly subresource?: 'status';
+  readonly name: string;
   /** The reply, when it is an object. */
   readonly object?: KubeObject;
   /** The object no longer exists: it was deleted at once, lost its last finalizer, or a delete did not find it. */
   readonly gone?: true;
-  readonly error?: unknown;
 }
 
 /** How many altered writes a cluster remembers. */

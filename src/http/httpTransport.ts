@@ -1,10 +1,11 @@
 import { asyncScheduler, defer, map, ReplaySubject, switchMap, takeUntil, type SchedulerLike } from 'rxjs';
 import { findProfile, thisMachine, type Machine } from '../kubeconfig/findProfile.js';
-import { readKubeConfig, type KubeConfigDocument } from '../kubeconfig/kubeConfigDocument.js';
+import { readKubeConfig } from '../kubeconfig/kubeConfigDocument.js';
 import { captureKubeConfig } from '../kubeconfig/kubeConfigObject.js';
 import type { KubeConfigSource } from '../kubeconfig/kubeConfigSource.js';
-import { profileOf, type Profile, type ProfileOptions } from '../kubeconfig/profile.js';
-import type { ResourceRequest, Transport } from '../model/transport.js';
+import { profileOf, type Profile } from '../kubeconfig/profile.js';
+import type { ClusterRequest } from '../model/request.js';
+import type { Transport } from '../model/transport.js';
 import { readReply } from './decode/readReply.js';
 import { readWatch } from './decode/readWatch.js';
 import { serverClient, type Reader, type ServerClient } from './serverClient.js';
@@ -33,16 +34,8 @@ export function httpTransport(options: HttpTransportOptions = {}): Transport {
   return profileTransport(async () => profileOf(await readKubeConfig(kubeConfig), trusted), options);
 }
 
-/**
- * The transport for one context of a loaded kubeconfig. It throws a `KubeConfigError` at once when the context is not
- * usable, or does what `options` do not allow.
- */
-export function contextTransport(document: KubeConfigDocument, options: ProfileOptions): Transport {
-  const profile = profileOf(document, options);
-  return profileTransport(() => profile);
-}
-
-function profileTransport(
+/** The transport for the profile that `load` gives. It is called on the first request, and again after it failed. */
+export function profileTransport(
   load: () => Profile | Promise<Profile>,
   { machine, scheduler = asyncScheduler }: Pick<HttpTransportOptions, 'machine' | 'scheduler'> = {},
 ): Transport {
@@ -64,15 +57,17 @@ function profileTransport(
         throw error;
       }));
 
-  const exchange = <T>(request: ResourceRequest, read: Reader<T>) =>
+  const exchange = <T>(request: ClusterRequest, read: Reader<T>) =>
     defer(connected).pipe(
       switchMap((server) => server.exchange(request, read)),
       takeUntil(failWhenClosed$),
     );
 
   return {
-    request: (request) => exchange(request, readReply),
-    watch: (request) => exchange(request, readWatch),
+    request: (request, decoding) =>
+      exchange(request, (response, secret) => readReply(response, secret, request, decoding)),
+    watch: (request, decoding) =>
+      exchange(request, (response, secret) => readWatch(response, secret, request, decoding)),
     defaultNamespace: async () => (await connected()).namespace,
     host: () => client?.address,
     close() {

@@ -1,7 +1,8 @@
-import type { ClientRequest, IncomingMessage, OutgoingHttpHeaders } from 'node:http';
+import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
 import { Observable } from 'rxjs';
-import { socketError } from './socketError.js';
+import { StaleConnectionError } from '../model/transport.js';
 import type { ConnectionPool } from './connectionPool.js';
+import { socketError } from './socketError.js';
 import type { WireRequest } from './wireRequest.js';
 
 /** Where a request goes, and as whom. */
@@ -25,25 +26,21 @@ export function send<T>(
   return new Observable((subscriber) => {
     const tunnel = new AbortController();
     const options = { method, path, headers: { ...headers, ...route.headers }, tunnelSignal: tunnel.signal };
-    let request: ClientRequest;
+    const request = route.pool.open(options);
     let response: IncomingMessage | undefined;
 
-    const attempt = (mayRepeat: boolean) => {
-      request = route.pool.open(options);
-      request.on('response', (head) => read((response = head)).subscribe(subscriber));
-      request.on('error', (error: NodeJS.ErrnoException) => {
-        // After the head, the body reports the break, once it has given all that arrived.
-        if (subscriber.closed || response) return;
-        const stale = request.reusedSocket && (error.code === 'ECONNRESET' || error.code === 'EPIPE');
-        // What closed this idle connection has probably closed the others.
-        if (stale) route.pool.dropIdle();
-        if (stale && mayRepeat) attempt(false);
-        else subscriber.error(socketError(`No reply from ${route.address}`, error));
-      });
-      request.end(body);
-    };
-    // A write may have reached the server before the connection broke.
-    attempt(method === 'GET');
+    request.on('response', (head) => read((response = head)).subscribe(subscriber));
+    request.on('error', (cause: NodeJS.ErrnoException) => {
+      // Once there is a response, its body reports the break, after the bytes that did arrive.
+      if (subscriber.closed || response) return;
+      const error = socketError(`No reply from ${route.address}`, cause);
+      if (!request.reusedSocket || (cause.code !== 'ECONNRESET' && cause.code !== 'EPIPE'))
+        return subscriber.error(error);
+      // What closed this idle connection has probably closed the others.
+      route.pool.dropIdle();
+      subscriber.error(Object.assign(new StaleConnectionError(error.message), { code: cause.code }));
+    });
+    request.end(body);
 
     return () => {
       if (response?.readableEnded) return;

@@ -1,28 +1,25 @@
 import type { IncomingMessage } from 'node:http';
-import { concat, defer, EMPTY, switchMap, type Observable, type SchedulerLike } from 'rxjs';
+import { switchMap, type Observable, type SchedulerLike } from 'rxjs';
 import type { Machine } from '../kubeconfig/findProfile.js';
 import type { Profile } from '../kubeconfig/profile.js';
 import { addressOf } from '../kubeconfig/serverSettings.js';
-import type { ResourceRequest } from '../model/transport.js';
-import { grantsOf, type TlsMaterial } from './auth/credentials.js';
+import type { ClusterRequest } from '../model/request.js';
+import type { TlsMaterial } from './auth/credentials.js';
+import { grantsOf } from './auth/grants.js';
 import { connectionPool, type ConnectionPool } from './connectionPool.js';
 import { environmentProxy } from './proxy/environmentProxy.js';
 import { send } from './send.js';
-import { wireRequestOf, type WireRequest } from './wireRequest.js';
+import { wireRequestOf } from './wireRequest.js';
 
 /** Turns a response into values. `authorization` is the header that the request was sent with. */
-export type Reader<T> = (
-  response: IncomingMessage,
-  authorization: string | undefined,
-  request: ResourceRequest,
-) => Observable<T>;
+export type Reader<T> = (response: IncomingMessage, authorization: string | undefined) => Observable<T>;
 
 /** Sends requests to the server of one profile, as its user. */
 export interface ServerClient {
   readonly address: string;
   readonly namespace: string;
-  /** After a 401, which the server gives before it acts, the request is sent once more with fresh credentials. */
-  exchange<T>(request: ResourceRequest, read: Reader<T>): Observable<T>;
+  /** Sends a request once. After a 401, the next one gets fresh credentials. */
+  exchange<T>(request: ClusterRequest, read: Reader<T>): Observable<T>;
   /** Closes the idle connections, and each busy one when its request ends. */
   retire(): void;
 }
@@ -45,32 +42,18 @@ export function serverClient(profile: Profile, env: Machine['env'], scheduler: S
     return current.pool;
   }
 
-  function attempt<T>(request: ResourceRequest, wire: WireRequest, read: Reader<T>, isLast: boolean): Observable<T> {
+  function exchange<T>(request: ClusterRequest, read: Reader<T>): Observable<T> {
     return grants$.pipe(
       switchMap(({ credentials, refuse }) => {
         const { authorization } = credentials;
         const headers = { ...profile.headers, ...credentials.headers, ...(authorization && { authorization }) };
-        let refused = false;
-        const readUnlessRefused = (response: IncomingMessage) => {
-          refused = response.statusCode === 401 && !isLast;
-          return refused ? EMPTY : read(response, authorization, request);
-        };
-        return concat(
-          send(wire, { pool: poolFor(credentials), address, headers }, readUnlessRefused),
-          defer(() => {
-            if (!refused) return EMPTY;
-            refuse();
-            return attempt(request, wire, read, true);
-          }),
-        );
+        return send(wireRequestOf(request, server), { pool: poolFor(credentials), address, headers }, (response) => {
+          if (response.statusCode === 401) refuse();
+          return read(response, authorization);
+        });
       }),
     );
   }
 
-  return {
-    address,
-    namespace: profile.namespace,
-    exchange: (request, read) => defer(() => attempt(request, wireRequestOf(request, server), read, false)),
-    retire,
-  };
+  return { address, namespace: profile.namespace, exchange, retire };
 }

@@ -1,5 +1,6 @@
+import { headerBytes } from '../kubeconfig/headerText.js';
 import type { ServerSettings } from '../kubeconfig/serverSettings.js';
-import { pathOf, type ResourceRequest } from '../model/transport.js';
+import { METHODS, patchTypeOf, type ClusterRequest } from '../model/request.js';
 
 /** An HTTP request, less its credentials. */
 export interface WireRequest {
@@ -10,62 +11,32 @@ export interface WireRequest {
   readonly body?: Buffer;
 }
 
-/** The HTTP method of each verb. */
-export const METHODS = {
-  get: 'GET',
-  list: 'GET',
-  watch: 'GET',
-  create: 'POST',
-  update: 'PUT',
-  patch: 'PATCH',
-  delete: 'DELETE',
-} as const;
-
-const PATCH_TYPES = {
-  merge: 'application/merge-patch+json',
-  json: 'application/json-patch+json',
-  strategic: 'application/strategic-merge-patch+json',
-  apply: 'application/apply-patch+yaml',
-} as const;
-
 /** Encodes a request for this server. */
-export function wireRequestOf(request: ResourceRequest, { url, disableCompression }: ServerSettings): WireRequest {
-  const { verb, patchType = 'merge' } = request;
+export function wireRequestOf(request: ClusterRequest, { url, disableCompression }: ServerSettings): WireRequest {
+  const { verb, path } = request;
   const body = request.body === undefined ? undefined : Buffer.from(jsonOf(request));
+  const headers = Object.entries(request.headers).map(([name, text]) => [name, headerBytes(text)] as const);
   return {
     method: METHODS[verb],
-    path: url.pathname.replace(/\/+$/, '') + pathOf(request) + queryOf(request),
+    path: url.pathname.replace(/\/+$/, '') + path + queryOf(request),
     headers: {
-      // The server takes this for the field manager of a write that names none.
-      'user-agent': 'rxkube',
-      accept: acceptOf(request),
+      ...Object.fromEntries(headers),
       ...(verb === 'list' && !disableCompression && { 'accept-encoding': 'gzip' }),
-      ...(body && {
-        'content-type': verb === 'patch' ? PATCH_TYPES[patchType] : 'application/json',
-        'content-length': String(body.length),
-      }),
+      ...(body && { 'content-length': String(body.length) }),
     },
     body,
   };
 }
 
-function queryOf({ verb, query }: ResourceRequest): string {
-  const parameters = new URLSearchParams();
-  for (const [name, value] of Object.entries(query ?? {})) if (value !== undefined) parameters.set(name, value);
+function queryOf({ verb, query }: ClusterRequest): string {
+  const parameters = new URLSearchParams(query);
   if (verb === 'watch') parameters.set('watch', 'true');
   return parameters.size > 0 ? `?${parameters}` : '';
 }
 
-function acceptOf({ verb, metadataOnly }: ResourceRequest): string {
-  if (!metadataOnly) return 'application/json';
-  const kind = verb === 'list' ? 'PartialObjectMetadataList' : 'PartialObjectMetadata';
-  // An aggregated API may only have whole objects.
-  return `application/json;as=${kind};g=meta.k8s.io;v=v1,application/json`;
-}
-
-function jsonOf({ body, patchType }: ResourceRequest): string {
-  const json = JSON.stringify(body);
-  if (patchType !== 'apply') return json;
+function jsonOf(request: ClusterRequest): string {
+  const json = JSON.stringify(request.body);
+  if (patchTypeOf(request) !== 'apply') return json;
   // The server reads an apply as YAML, which refuses these characters, or takes them for line breaks, unless escaped.
   const escape = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   return json.replace(/[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g, escape);

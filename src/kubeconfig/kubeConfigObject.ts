@@ -1,5 +1,4 @@
 import type { Cluster, Context, User } from '@kubernetes/client-node';
-import { providerFrom } from '../http/auth/authProvider.js';
 import { documentOf } from './kubeConfigDocument.js';
 import type { KubeConfigLike } from './kubeConfigSource.js';
 import { profileOf, type Profile } from './profile.js';
@@ -32,7 +31,7 @@ export function captureKubeConfig(kubeConfig: KubeConfigLike, context?: string):
 
     // What is left may be an auth provider, or an authenticator that the caller added.
     const { certFile, certData, keyFile, keyData, impersonateUser, exec: unused, ...rest } = user;
-    return { ...profile, user: { ...profile.user, provider: providerFrom(kubeConfig, rest, LABEL) } };
+    return { ...profile, user: { ...profile.user, authProvider: { label: LABEL, kubeConfig, user: rest } } };
   };
 }
 

@@ -1,6 +1,6 @@
-import { providerOf, type Provider } from '../http/auth/authProvider.js';
 import { execSettingsOf, type ExecSettings } from './execSettings.js';
-import { basic, bearer, headerText } from './headerText.js';
+import { basic, bearer, headerBytes, headerText } from './headerText.js';
+import type { KubeConfigLike } from './kubeConfigSource.js';
 import type { FileRef, Mapping } from './mapping.js';
 import { pairProblem, pemOf, type Pem } from './pem.js';
 
@@ -13,8 +13,17 @@ export interface UserSettings {
   readonly cert?: Pem;
   readonly key?: Pem;
   readonly exec?: ExecSettings;
-  readonly provider?: Provider;
+  readonly authProvider?: AuthProviderSettings;
 }
+
+/** Credentials that client-node's code has to fetch. `label` names them in errors. */
+export type AuthProviderSettings = { readonly label: string } &
+  /** A kubeconfig's `auth-provider`. */
+  (
+    | { readonly name: string; readonly config: unknown }
+    /** A user of a `KubeConfig`, to which the application may have added authenticators. */
+    | { readonly kubeConfig: KubeConfigLike; readonly user: object }
+  );
 
 /** Checks a `user` entry. */
 export function userSettingsOf(user: Mapping): UserSettings {
@@ -35,7 +44,16 @@ export function userSettingsOf(user: Mapping): UserSettings {
     tokenFile,
     ...(cert && { cert, key }),
     ...(user.has('exec') && !hasToken && !cert && { exec: execSettingsOf(user.mapping('exec')) }),
-    ...(user.has('auth-provider') && !hasToken && { provider: providerOf(user) }),
+    ...(user.has('auth-provider') && !hasToken && { authProvider: authProviderOf(user) }),
+  };
+}
+
+function authProviderOf(user: Mapping): AuthProviderSettings {
+  const provider = user.mapping('auth-provider');
+  return {
+    label: user.labelOf('auth-provider'),
+    name: provider.requiredText('name'),
+    config: provider.value('config') ?? {},
   };
 }
 
@@ -68,6 +86,7 @@ export function impersonationOf(user: Mapping): Record<string, string[]> {
 // The server lowers the case of the header's name, then undoes percent-encoding.
 function headerNameOf(key: string): string {
   const escape = (byte: string) => `%${byte.charCodeAt(0).toString(16).padStart(2, '0')}`;
-  const bytes = Buffer.from(key).toString('latin1');
-  return bytes.replace(/[^\w.-]/g, escape).toLowerCase();
+  return headerBytes(key)
+    .replace(/[^\w.-]/g, escape)
+    .toLowerCase();
 }

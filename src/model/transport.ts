@@ -1,27 +1,16 @@
 import type { Observable } from 'rxjs';
-import type { Kind } from './kind.js';
+import type { ClusterRequest } from './request.js';
 
-/** A request to an API server. */
-export interface ResourceRequest {
-  readonly verb: 'get' | 'list' | 'watch' | 'create' | 'update' | 'patch' | 'delete';
-  readonly kind: Kind;
-  readonly namespace?: string;
-  /** Absent for `list`, `watch` and `create`. */
-  readonly name?: string;
-  readonly subresource?: 'status';
-  /** The server's own query parameters, not yet encoded. `watch=true` follows from the verb. */
-  readonly query?: Readonly<Record<string, string | undefined>>;
-  readonly body?: unknown;
-  /** How the server reads the body of a `patch`. */
-  readonly patchType?: 'merge' | 'json' | 'strategic' | 'apply';
-  /** Asks for `PartialObjectMetadata`. */
-  readonly metadataOnly?: boolean;
+/** How the caller wants a reply read. None of it is sent, and middleware does not see it. */
+export interface Decoding {
   /** The caller has no use for `metadata.managedFields`, so a transport may leave them out. */
   readonly dropManagedFields?: boolean;
   /** For a `list` or `watch`: a transport that has the text of an object's `spec` may leave it to this. */
   readonly readSpec?: SpecReader;
   /** For a `list`: the body of a page that is not the last may be an {@link UnreadPage}. */
   readonly acceptUnread?: boolean;
+  /** A success need not be a Kubernetes object. When it is not JSON, its body is its text. */
+  readonly anyReply?: boolean;
 }
 
 /** A page that has not been parsed yet, so that the next can be asked for first. */
@@ -55,14 +44,14 @@ export type WatchFrame =
   | { readonly type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK' | 'ERROR'; readonly object: unknown };
 
 /**
- * The one seam between the library and a server. It knows no policy: timeouts, retries and errors for refusals are the
- * `Cluster`'s. Each subscription sends one request, and unsubscribing aborts it.
+ * The connection to a server, below all middleware. It knows no policy: timeouts, retries and errors for refusals are
+ * the `Cluster`'s. Each subscription sends one request, and unsubscribing aborts it.
  */
 export interface Transport {
   /** Emits the reply and completes. It errors when no whole reply came, so a write may or may not have landed. */
-  request(request: ResourceRequest): Observable<ApiReply>;
+  request(request: ClusterRequest, decoding: Decoding): Observable<ApiReply>;
   /** Emits whole frames. It completes when the server ends the watch, and errors when the connection breaks. */
-  watch(request: ResourceRequest): Observable<WatchFrame>;
+  watch(request: ClusterRequest, decoding: Decoding): Observable<WatchFrame>;
   /** The namespace of the kubeconfig's context or of the pod, else `default`. */
   defaultNamespace(): Promise<string>;
   /** The server's host and port, once known, for metrics. */
@@ -71,9 +60,5 @@ export interface Transport {
   close(): void;
 }
 
-/** The path of a request, without its query. */
-export function pathOf({ kind, namespace, name, subresource }: ResourceRequest): string {
-  const root = `${kind.apiVersion.includes('/') ? '/apis' : '/api'}/${kind.apiVersion}`;
-  const parts = [...(namespace ? ['namespaces', namespace] : []), kind.plural, name, subresource];
-  return [root, ...parts.filter((part) => part !== undefined).map(encodeURIComponent)].join('/');
-}
+/** A request met a kept-alive connection that the other end had closed. The transport has dropped its idle ones. */
+export class StaleConnectionError extends Error {}

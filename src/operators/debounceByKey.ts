@@ -1,8 +1,8 @@
 import { asyncScheduler, Observable, type MonoTypeOperatorFunction, type SchedulerLike, type Subscription } from 'rxjs';
+import { LinkedList, type ListNode } from '../model/linkedList.js';
 import { aDelay, aDuration, aFunction, aScheduler, checkOptions } from '../model/options.js';
 import { feed } from '../rx/feed.js';
 import { scheduleAfter } from '../rx/scheduling.js';
-import { LinkedList, type ListNode } from './queue/linkedList.js';
 import { defaultKey, mergeTriggers, type Keyed, type KeyFunction } from './queue/triggerKey.js';
 
 /** The options of {@link debounceByKey}. */

@@ -2,8 +2,8 @@ import { Counter, Gauge, type Registry } from 'prom-client';
 import { Subscription } from 'rxjs';
 import type { Cluster } from '../cluster/cluster.js';
 import { telemetryOf } from '../cluster/telemetry.js';
-import { METHODS } from '../http/wireRequest.js';
 import { groupKindOf } from '../model/kind.js';
+import { METHODS } from '../model/request.js';
 import { OwnedCounter } from './ownedCounter.js';
 
 /** The metrics of requests, watches and stores, for the clusters that are being observed. */

@@ -7,7 +7,8 @@ import { deleteResources } from '../../../src/apply/deleteResources.js';
 import type { Cluster } from '../../../src/cluster/cluster.js';
 import { createCluster } from '../../../src/cluster/createCluster.js';
 import { Namespace } from '../../../src/kinds/index.js';
-import type { ResourceRequest, Transport } from '../../../src/model/transport.js';
+import { patchTypeOf, type ClusterRequest, type ResourceRequest } from '../../../src/model/request.js';
+import type { Decoding, Transport } from '../../../src/model/transport.js';
 import { snapshotOf } from '../../../src/store/snapshotOf.js';
 import { prepareFor, WebApp } from './webApp.js';
 
@@ -22,10 +23,11 @@ type Interceptor = (request: ResourceRequest, send: () => Promise<any>) => Promi
 export function spyOn(transport: Transport, options = {}) {
   const requests: ResourceRequest[] = [];
   const interceptors: { test: (request: ResourceRequest) => boolean; intercept: Interceptor }[] = [];
-  const request = (sent: ResourceRequest) =>
+  const request = (given: ClusterRequest, decoding: Decoding) =>
     defer(() => {
+      const sent = { ...given, patchType: patchTypeOf(given) } as ResourceRequest;
       requests.push(sent);
-      const send = () => firstValueFrom(transport.request(sent));
+      const send = () => firstValueFrom(transport.request(given, decoding));
       const index = interceptors.findIndex(({ test }) => test(sent));
       return index < 0 ? send() : interceptors.splice(index, 1)[0].intercept(sent, send);
     });
@@ -34,7 +36,7 @@ export function spyOn(transport: Transport, options = {}) {
     ...options,
     transport: {
       request,
-      watch: (sent) => transport.watch(sent),
+      watch: (sent, decoding) => transport.watch(sent, decoding),
       defaultNamespace: () => transport.defaultNamespace(),
       close: () => transport.close(),
     },

@@ -1,9 +1,13 @@
 import { expect, test } from '@jest/globals';
 import { withoutSecrets } from '../../../src/cluster/client/redaction.js';
 import { ConfigMap, Secret } from '../../../src/kinds/index.js';
+import { pathOf } from '../../../src/model/paths.js';
 
 const shown = (message: string, body: unknown, kind: any = Secret) =>
-  withoutSecrets({ message, details: { causes: [{ message }] } }, { verb: 'patch', kind, body });
+  withoutSecrets(
+    { message, details: { causes: [{ message }] } },
+    { path: pathOf({ kind, namespace: 'ns', name: 'a' }), body },
+  );
 
 test.each([
   ['as it was sent', 'bad value hunter2!', { stringData: { key: 'hunter2' } }, 'bad value [redacted]!'],

@@ -1,8 +1,7 @@
 import { describe, expect, jest, test } from '@jest/globals';
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { getEventListeners } from 'node:events';
-import { ConnectionError } from '../../../src/cluster/index.js';
-import { requesterOf } from '../../../src/cluster/requests/requester.js';
+import { ConnectionError, request } from '../../../src/cluster/index.js';
 import { telemetryOf } from '../../../src/cluster/telemetry.js';
 import { writeLogOf } from '../../../src/cluster/writeLog.js';
 import { KubeConfigError, TerminalError } from '../../../src/model/index.js';
@@ -192,7 +191,7 @@ describe('the internals', () => {
   test('request keeps managedFields, and freezes and completes the items of a list', async () => {
     const { apiVersion, kind, ...item } = thing('a', 1, { metadata: { managedFields: [{ manager: 'me' }] } });
     const { cluster } = scriptedCluster((call) => call.page([item]));
-    const page = await requesterOf(cluster)({ verb: 'list', kind: Thing });
+    const page = await request(cluster, { verb: 'list', kind: Thing });
     expect(page).toEqual({ metadata: { resourceVersion: '1' }, items: [{ apiVersion, kind, ...item }] });
     expect(isDeeplyFrozen(page)).toBe(true);
   });
@@ -207,23 +206,16 @@ describe('the internals', () => {
     );
     context.run('socket', () => last().reply(thing('a1')));
     await done.then(() => order.push('settled'));
-    expect(order).toEqual([
-      'caller',
-      { verb: 'create', kind: Thing, namespace: 'ns', name: 'a1', object: thing('a1') },
-      'settled',
-    ]);
+    expect(order).toEqual(['caller', { kind: Thing, namespace: 'ns', name: 'a1', object: thing('a1') }, 'settled']);
   });
 
-  test('writes$ reports failures and deletions, and no reads', async () => {
+  test('writes$ reports a delete that found nothing, and no read or other failure', async () => {
     const { cluster } = scriptedCluster((call) => call.refuse(404, { details: { name: 'a' } }));
     const writes = record(writeLogOf(cluster).writes$);
     await cluster.get(Thing, ref);
-    const error = await failureOf(cluster.patchStatus(Thing, thing('a'), { ready: true }));
+    await failureOf(cluster.patchStatus(Thing, thing('a'), { ready: true }));
     await cluster.delete(Thing, ref);
-    expect(writes.values).toEqual([
-      { verb: 'patch', kind: Thing, ...ref, subresource: 'status', error },
-      { verb: 'delete', kind: Thing, ...ref, gone: true, error: expect.objectContaining({ code: 404 }) },
-    ]);
+    expect(writes.values).toEqual([{ kind: { apiVersion: Thing.apiVersion, plural: 'things' }, ...ref, gone: true }]);
   });
 
   test('requests$ counts each request once, with its code when it got one', async () => {

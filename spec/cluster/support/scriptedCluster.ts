@@ -3,7 +3,8 @@ import { Observable, type Subscriber } from 'rxjs';
 import { createCluster } from '../../../src/cluster/createCluster.js';
 import { defineKind, type ClusterScoped, type Namespaced } from '../../../src/model/index.js';
 import { cloneJson } from '../../../src/model/json.js';
-import { UnreadPage, type ResourceRequest } from '../../../src/model/transport.js';
+import { isMetadataOnly, patchTypeOf, type ClusterRequest } from '../../../src/model/request.js';
+import { UnreadPage, type Decoding } from '../../../src/model/transport.js';
 import { recordingLogger } from '../../support/loggers.js';
 
 export type Thing = Namespaced<'Thing', { spec?: any; status?: any }>;
@@ -33,7 +34,7 @@ export class Call {
   readonly at = Date.now();
 
   constructor(
-    readonly request: ResourceRequest,
+    readonly request: any,
     private readonly subscriber: Subscriber<any>,
   ) {}
 
@@ -80,18 +81,23 @@ export class Call {
 }
 
 /** A cluster whose server is the test. It answers each call later, or synchronously from `answer`. */
-export function scriptedCluster(answer: (call: Call) => void = () => undefined) {
+export function scriptedCluster(answer: (call: Call) => void = () => undefined, options = {}) {
   const calls: Call[] = [];
-  const exchange = (request: ResourceRequest) =>
+  const exchange = (request: ClusterRequest, decoding: Decoding) =>
     new Observable<any>((subscriber) => {
-      calls.push(new Call(request, subscriber));
+      calls.push(
+        new Call(
+          { ...request, ...decoding, patchType: patchTypeOf(request), metadataOnly: isMetadataOnly(request) },
+          subscriber,
+        ),
+      );
       answer(calls.at(-1)!);
     });
   const transport = { request: exchange, watch: exchange, defaultNamespace: async () => 'home', close: jest.fn() };
   const logger = recordingLogger();
   const last = () => calls.at(-1)!;
   return {
-    cluster: createCluster({ name: 'test', transport, logger }),
+    cluster: createCluster({ name: 'test', transport, logger, ...options }),
     transport,
     logger,
     calls,

@@ -1,4 +1,4 @@
-import type { ResourceRequest } from '../../../src/model/transport.js';
+import type { ResourceRequest } from '../../../src/model/request.js';
 import { bodyOf } from '../client.js';
 import { metadataOf, type Subject } from './contents.js';
 import type { Dice } from './dice.js';

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { asyncScheduler } from 'rxjs';
-import type { ResourceRequest, Transport } from '../../../src/model/transport.js';
+import type { ResourceRequest } from '../../../src/model/request.js';
+import type { Transport } from '../../../src/model/transport.js';
 import { MemoryServer } from '../../../src/testing/memory/memoryServer.js';
 import { memoryTransport } from '../../../src/testing/memory/memoryTransport.js';
 import { eventually } from '../../support/eventually.js';

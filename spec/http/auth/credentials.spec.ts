@@ -1,15 +1,19 @@
 import { describe, expect, it } from '@jest/globals';
 import { rmSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { tap } from 'rxjs';
+import { request } from '../../../src/cluster/index.js';
 import { KubeConfigError } from '../../../src/model/errors/errors.js';
 import { eventually } from '../../support/eventually.js';
 import { everythingIn, failureOf } from '../../support/failures.js';
+import { recordingLogger } from '../../support/loggers.js';
 import { base64 } from '../../support/objects.js';
+import { record } from '../../support/observables.js';
 import { manualClock } from '../../support/virtualTime.js';
 import { authority } from '../support/certificates.js';
 import { configOf, pluginIn, useFolder } from '../support/files.js';
 import { ca, listen, stubServer } from '../support/servers.js';
-import { ask, CREATE, open, WATCH } from '../support/transports.js';
+import { ask, clusterOver, CREATE, kind, open, WATCH } from '../support/transports.js';
 
 const folder = useFolder();
 
@@ -20,33 +24,41 @@ async function setUp(user: object, cluster: object = {}) {
     const who = headers.authorization?.replace('Bearer ', '') ?? client;
     if (refused.has(who)) response.writeHead(401).end('{}');
     else if (url.includes('watch')) response.flushHeaders();
-    else response.end(JSON.stringify({ who }));
+    else response.end(who);
   });
   const { scheduler, advance } = manualClock();
   const kubeConfig = folder.write('config', configOf({ ...stub.cluster, ...cluster }, user));
   const transport = open({ kubeConfig, scheduler });
-  const who = async () => ((await ask(transport)).body as any).who;
+  const client = clusterOver(transport);
+  const who = async () => (await request(client, { path: '/who' })) || undefined;
   const many = () => Promise.all(Array.from({ length: 10 }, who));
-  return { stub, refused, advance, transport, who, many };
+  return { stub, refused, advance, transport, client, who, many };
 }
 
 describe('a 401', () => {
   it('is retried once, a write too, and then given to the caller', async () => {
-    const { stub, refused, transport } = await setUp({ token: 'old' });
+    const { stub, refused, client } = await setUp({ token: 'old' });
     refused.add('old');
-    expect((await ask(transport, CREATE)).code).toBe(401);
+    await expect(request(client, CREATE as any)).rejects.toMatchObject({ code: 401 });
     expect(stub.requests.map(({ body }) => JSON.parse(body))).toEqual([CREATE.body, CREATE.body]);
   });
 
-  it('does not show in a watch that then opens', async () => {
-    const { refused, transport, who } = await setUp({ tokenFile: folder.write('token', 'old') });
-    await who();
-    folder.write('token', 'new');
-    refused.add('old');
-    const frames: unknown[] = [];
-    const watch = transport.watch(WATCH).subscribe((frame) => frames.push(frame));
-    await eventually(() => expect(frames).toEqual([{ type: 'OPENED' }]));
-    watch.unsubscribe();
+  it('does not show in a watch that then opens, though middleware sees both attempts', async () => {
+    const stub = await stubServer(({ headers, url }, response) => {
+      if (!url.includes('watch')) response.end('{"metadata":{"resourceVersion":"1"},"items":[]}');
+      else if (headers.authorization === 'Bearer new') response.flushHeaders();
+      else {
+        folder.write('token', 'new');
+        response.writeHead(401).end('{}');
+      }
+    });
+    const [seen, logger] = [[] as string[], recordingLogger()];
+    const audit = (sent, next) => next(sent).pipe(tap(({ code }) => seen.push(`${sent.verb} ${code}`)));
+    const kubeConfig = folder.write('config', configOf(stub.cluster, { tokenFile: folder.write('token', 'old') }));
+    const watch = record(clusterOver(open({ kubeConfig }), { middleware: [audit], logger }).watch(kind));
+    await eventually(() => expect(seen).toEqual(['list 200', 'watch 401', 'watch 200']));
+    expect([watch.error, logger.lines]).toEqual([undefined, []]);
+    watch.stop();
   });
 });
 
@@ -198,7 +210,7 @@ describe('an exec plugin', () => {
     plugin.will(behaviour);
     const error = await failureOf(who);
     expect(error).not.toBeInstanceOf(KubeConfigError);
-    expect(error.message).toMatch(new RegExp(`^The credential plugin .*plugin.cjs .*${message}`));
+    expect(error.cause.message).toMatch(new RegExp(`^The credential plugin .*plugin.cjs .*${message}`));
     expect(everythingIn(error)).not.toContain('hunter2');
     plugin.will({ status: { token: 'abc' } });
     expect(await who()).toBe('abc');

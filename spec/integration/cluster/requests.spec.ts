@@ -409,7 +409,7 @@ describe('the report of a write', () => {
     await plane.cluster.delete(kind, await make(kind, 'a', held));
     const writes = record(writeLogOf(cluster).writes$);
     await cluster.edit(kind, await read(kind, 'a'), (draft) => (draft.metadata.finalizers = []));
-    expect(writes.values).toMatchObject([{ verb: 'patch', name: 'a', gone: true }]);
+    expect(writes.values).toMatchObject([{ name: 'a', gone: true }]);
     expect(await read(kind, 'a')).toBeUndefined();
   });
 });

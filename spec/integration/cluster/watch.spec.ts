@@ -8,6 +8,7 @@ import { UnreadPage } from '../../../src/model/transport.js';
 import { recordingLogger } from '../../support/loggers.js';
 import { brief, isDeeplyFrozen } from '../../support/objects.js';
 import { record } from '../../support/observables.js';
+import { takingResourceRequests } from '../../support/resourceRequests.js';
 import { useFaultProxy } from '../support/faultProxy.js';
 import { eventually, freshNamespace, useSharedPlane } from '../support/plane.js';
 import { widgetKind } from '../support/widgets.js';
@@ -121,7 +122,7 @@ test.each<[string, any, object]>([
   ['a custom resource', Widget, { parts: [{ size: 1 }] }],
 ])('the server writes the spec of %s where it can be left unparsed, in lists and events', async (_, kind, spec) => {
   const made = await make(kind, 'a', { spec });
-  const transport = httpTransport({ kubeConfig: plane.kubeConfig });
+  const transport = takingResourceRequests(httpTransport({ kubeConfig: plane.kubeConfig }));
   const request = { kind, namespace, dropManagedFields: true, readSpec: (text) => ({ read: JSON.parse(text) }) };
   const expected = { spec: { read: made.spec } };
   try {
@@ -147,7 +148,7 @@ test.each<[string, any]>([
   ['a custom resource', Widget],
 ])('the server writes the token of a page of %s where it is found without parsing', async (_, kind) => {
   for (const name of ['a', 'b']) await make(kind, name);
-  const transport = httpTransport({ kubeConfig: plane.kubeConfig });
+  const transport = takingResourceRequests(httpTransport({ kubeConfig: plane.kubeConfig }));
   const request = { verb: 'list', kind, namespace, query: { limit: '1' }, acceptUnread: true } as const;
   try {
     const page: any = await eventually(async () => {

@@ -10,7 +10,7 @@ import { createInterface } from 'node:readline';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect, type Cluster, type ConnectOptions } from '../../../src/cluster/index.js';
-import type { ResourceRequest } from '../../../src/model/transport.js';
+import type { ResourceRequest } from '../../../src/model/request.js';
 
 /** A request that reached the proxy. */
 export interface ProxiedRequest {

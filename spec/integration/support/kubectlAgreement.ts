@@ -1,9 +1,9 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { findBinary } from '../../../src/testing/controlPlane/binaries.js';
 import { defineKind } from '../../../src/model/kind.js';
-import type { Transport } from '../../../src/model/transport.js';
+import { findBinary } from '../../../src/testing/controlPlane/binaries.js';
 import { ask } from '../../http/support/transports.js';
+import type { ResourceTransport } from '../../support/resourceRequests.js';
 
 const SelfSubjectReview = defineKind<any>({
   apiVersion: 'authentication.k8s.io/v1',
@@ -13,7 +13,7 @@ const SelfSubjectReview = defineKind<any>({
 });
 
 /** Who the API server takes `transport` for. */
-export async function identityOf(transport: Transport): Promise<any> {
+export async function identityOf(transport: ResourceTransport): Promise<any> {
   const { apiVersion, kind } = SelfSubjectReview;
   const { code, body } = await ask(transport, { verb: 'create', kind: SelfSubjectReview, body: { apiVersion, kind } });
   if (code !== 201) throw new Error(`The server answered ${code}`);

@@ -46,7 +46,7 @@ const oneTrigger$ = concat(of('key'), NEVER);
 /** A cluster on the same server whose replies to writes come `lag()` ms after the write has landed. */
 function lagging(lag) {
   const { transport } = faultyTransport(new MemoryServer({ seed: 'lagging' }), () => undefined);
-  const request = (sent) => transport.request(sent).pipe(sent.verb === 'get' ? tap() : lag(sent));
+  const request = (sent, decoding) => transport.request(sent, decoding).pipe(sent.verb === 'get' ? tap() : lag(sent));
   return createCluster({ name: 'lagging', logger, transport: { ...transport, request } });
 }
 

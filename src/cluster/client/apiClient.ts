@@ -1,85 +1,108 @@
-import {
-  catchError,
-  defer,
-  map,
-  ReplaySubject,
-  Subject,
-  takeUntil,
-  tap,
-  type MonoTypeOperatorFunction,
-  type Observable,
-  type SchedulerLike,
-} from 'rxjs';
+import { catchError, defer, map, ReplaySubject, type Observable, type SchedulerLike } from 'rxjs';
 import { ApiError } from '../../model/errors/apiError.js';
-import { ConnectionError, timedOut } from '../../model/errors/connectionError.js';
+import { ConnectionError } from '../../model/errors/connectionError.js';
 import { KubeConfigError, TerminalError } from '../../model/errors/errors.js';
-import { pathOf, type ResourceRequest, type Transport, type WatchFrame } from '../../model/transport.js';
-import { after } from '../../rx/scheduling.js';
-import type { SentRequest } from '../telemetry.js';
+import { isRecord } from '../../model/json.js';
+import type { Logger } from '../../model/logger.js';
+import { pathOf } from '../../model/paths.js';
+import {
+  clusterRequestOf,
+  type ClusterRequest,
+  type PathRequest,
+  type ResourceRequest,
+  type Sender,
+} from '../../model/request.js';
+import type { Decoding, Transport } from '../../model/transport.js';
+import { exchange, type Stage } from './exchange.js';
+import type { Middleware } from './middleware.js';
 import { refusalOf } from './refusal.js';
-import { checkedBody, checkedFrame, type Frame, type ReplyBody } from './replies.js';
-import type { WarningListener } from './serverWarnings.js';
+import { checkedBody, checkedFrame, type Frame } from './replies.js';
+import { warningLogger, type WarningListener } from './serverWarnings.js';
 
 /** How long a request may take, in milliseconds. The API server's own limit is the same. */
 export const DEFAULT_TIMEOUT = 60_000;
 
-/** A `Transport` with meaning given to its replies: refusals and breaks become errors that say where they happened. */
+/** What an {@link ApiClient} is made from. */
+export interface ApiClientSettings extends Sender {
+  readonly transport: Transport;
+  /** What each request passes through, outermost first. */
+  readonly stages: readonly Stage[];
+  readonly scheduler: SchedulerLike;
+  readonly logger: Logger;
+}
+
+/** How to send one request. */
+export interface SendOptions {
+  readonly decoding?: Decoding;
+  /** How long it may take until the reply has come, or the watch is open. Default: {@link DEFAULT_TIMEOUT}. */
+  readonly timeout?: number;
+  /** Stands before all other middleware, for this request alone. */
+  readonly retry?: Middleware;
+}
+
+/** A successful reply. */
+export interface Success {
+  /** The request as it was sent, which middleware may have changed. */
+  readonly sent: ClusterRequest;
+  readonly code: number;
+  readonly body: unknown;
+}
+
+/** The one way to a server: through middleware to a `Transport`. Refusals and breaks become errors that say where. */
 export class ApiClient {
-  private readonly sent = new Subject<SentRequest>();
+  readonly scheduler: SchedulerLike;
+  private readonly onWarning: WarningListener;
   private readonly closing = new ReplaySubject<void>(1);
   private closed = false;
 
-  readonly requests$ = this.sent.asObservable();
   /** Emits once the cluster is closed, to late subscribers too. */
   readonly closed$ = this.closing.asObservable();
 
-  constructor(
-    readonly cluster: string,
-    private readonly transport: Transport,
-    readonly scheduler: SchedulerLike,
-    private readonly onWarning: WarningListener,
-  ) {}
+  constructor(private readonly settings: ApiClientSettings) {
+    this.scheduler = settings.scheduler;
+    this.onWarning = warningLogger(settings.logger);
+  }
 
-  /** Sends `request` once for each subscriber, and emits the body of its reply. */
-  send(request: ResourceRequest): Observable<ReplyBody> {
-    return defer(() => this.transport.request(request)).pipe(
-      this.counted(request, (reply) => reply.code),
-      map((reply) => {
-        for (const text of reply.warnings ?? []) this.onWarning(request, text);
-        if (reply.code < 200 || reply.code > 299) throw refusalOf(this.cluster, request, reply);
-        return checkedBody(request, reply.body);
-      }),
-      this.located(request),
-    );
+  /** Sends `request` once for each subscriber, and emits its reply. */
+  send(request: ResourceRequest | PathRequest, options: SendOptions = {}): Observable<Success> {
+    const { transport, cluster } = this.settings;
+    const { decoding = {} } = options;
+    const attempt = (sent: ClusterRequest): Observable<Success> =>
+      transport.request(sent, decoding).pipe(
+        map((reply) => {
+          const { code, body, warnings = [] } = reply;
+          for (const text of warnings) this.onWarning(sent, text);
+          if (code < 200 || code > 299) throw refusalOf(cluster, sent, reply);
+          return { sent, code, body: decoding.anyReply ? body : checkedBody(request.verb, body) };
+        }),
+      );
+    return this.exchange(request, options, attempt, ({ code }) => code);
   }
 
   /** Opens a watch for each subscriber. A refusal is an error, whether it comes first or inside the stream. */
-  open(request: ResourceRequest): Observable<Frame> {
-    return defer(() => this.transport.watch(request)).pipe(
-      this.counted(request, (frame: WatchFrame) => (frame.type === 'REFUSED' ? frame.reply.code : 200)),
-      map((frame) => {
-        if (frame.type === 'REFUSED') throw refusalOf(this.cluster, request, frame.reply);
-        if (frame.type !== 'ERROR') return checkedFrame(frame);
-        const code = (frame.object as { code?: unknown } | null | undefined)?.code;
-        throw refusalOf(this.cluster, request, { code: typeof code === 'number' ? code : 500, body: frame.object });
-      }),
-      this.located(request),
-    );
-  }
-
-  /** Fails the work on `request` when it has not ended `limit` ms after it began. */
-  within<T>(limit: number, request: ResourceRequest): MonoTypeOperatorFunction<T> {
-    return failWhen(after(limit, this.scheduler), () => this.failure(request, timedOut(limit)));
+  open(request: ResourceRequest, options: SendOptions): Observable<Frame> {
+    const { transport, cluster } = this.settings;
+    const attempt = (sent: ClusterRequest): Observable<Frame> =>
+      transport.watch(sent, options.decoding ?? {}).pipe(
+        map((frame) => {
+          if (frame.type === 'REFUSED') throw refusalOf(cluster, sent, frame.reply);
+          if (frame.type !== 'ERROR') return checkedFrame(frame);
+          const code = (frame.object as { code?: unknown } | null | undefined)?.code;
+          throw refusalOf(cluster, sent, { code: typeof code === 'number' ? code : 500, body: frame.object });
+        }),
+      );
+    return this.exchange(request, options, attempt, () => 200);
   }
 
   /** The error for `request` when `cause` kept it from getting a usable reply. */
-  failure(request: ResourceRequest, cause: unknown): ConnectionError {
-    return new ConnectionError({ cluster: this.cluster, verb: request.verb, path: pathOf(request), cause });
+  failure(request: ResourceRequest | ClusterRequest, cause: unknown): ConnectionError {
+    const path = 'path' in request ? request.path : pathOf(request);
+    return new ConnectionError({ cluster: this.settings.cluster, verb: request.verb, path, cause });
   }
 
   /** The error for work that is asked of a closed cluster. It is terminal, or a queue would retry it for ever. */
   closedError(): TerminalError {
-    return new TerminalError(`Cluster "${this.cluster}" is closed`);
+    return new TerminalError(`Cluster "${this.settings.cluster}" is closed`);
   }
 
   get isClosed(): boolean {
@@ -89,45 +112,40 @@ export class ApiClient {
   close(): void {
     if (this.closed) return;
     this.closed = true;
-    // Its users leave first, so that they do not take the closing of their sockets for a fault.
+    // Requests and watches end first, so that they do not take the closing of their sockets for a fault.
     this.closing.next();
     this.closing.complete();
-    this.transport.close();
+    this.settings.transport.close();
   }
 
-  private counted<T>({ verb }: ResourceRequest, codeOf: (first: T) => number): MonoTypeOperatorFunction<T> {
-    return (source) =>
-      defer(() => {
-        let counted = false;
-        const count = (sent?: SentRequest): void => {
-          if (!counted && sent) this.sent.next(sent);
-          counted = true;
-        };
-        return source.pipe(
-          tap({
-            next: (value) => counted || count({ verb, code: codeOf(value) }),
-            // With no kubeconfig, nothing was sent.
-            error: (error) => count(error instanceof KubeConfigError ? undefined : { verb }),
-            finalize: () => count({ verb }),
-          }),
-        );
-      });
-  }
-
-  private located<T>(request: ResourceRequest): MonoTypeOperatorFunction<T> {
-    return catchError((error: unknown) => {
-      throw error instanceof ApiError || error instanceof KubeConfigError ? error : this.failure(request, error);
+  private exchange<T>(
+    request: ResourceRequest | PathRequest,
+    { timeout = DEFAULT_TIMEOUT, retry }: SendOptions,
+    attempt: (sent: ClusterRequest) => Observable<T>,
+    codeOf: (first: T) => number,
+  ): Observable<T> {
+    const { settings, scheduler } = this;
+    const stages = retry ? [{ middleware: retry }, ...settings.stages] : settings.stages;
+    const send = (sent: ClusterRequest): Observable<T> =>
+      defer(() => attempt(withDryRunInBody(sent))).pipe(
+        catchError((error: unknown) => {
+          throw error instanceof ApiError || error instanceof KubeConfigError ? error : this.failure(sent, error);
+        }),
+      );
+    return exchange(clusterRequestOf(request, settings), {
+      stages,
+      sender: settings,
+      timeout,
+      scheduler,
+      send,
+      codeOf,
     });
   }
 }
 
-/** Errors with `errorOf()` as soon as `notifier` emits. When it emits at once, the source is never subscribed. */
-export function failWhen<T>(notifier: Observable<unknown>, errorOf: () => unknown): MonoTypeOperatorFunction<T> {
-  return takeUntil(
-    notifier.pipe(
-      tap(() => {
-        throw errorOf();
-      }),
-    ),
-  );
+/** The server ignores the query of a delete that has a body, so `?dryRun=All` alone would really delete the object. */
+function withDryRunInBody(request: ClusterRequest): ClusterRequest {
+  const { verb, query, body } = request;
+  if (verb !== 'delete' || query.dryRun === undefined || !isRecord(body)) return request;
+  return { ...request, body: { ...body, dryRun: [query.dryRun] } };
 }

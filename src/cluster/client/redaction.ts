@@ -1,6 +1,7 @@
 import type { Status } from '../../model/errors/apiError.js';
 import { isRecord } from '../../model/json.js';
-import type { ResourceRequest } from '../../model/transport.js';
+import { addressIn } from '../../model/paths.js';
+import type { ClusterRequest } from '../../model/request.js';
 
 const REDACTED = '[redacted]';
 
@@ -11,8 +12,9 @@ const QUOTED_OBJECT = /"(?:[{[]|map\[)(?:[^"\\]|\\.)*"/gs;
 const SHORT = 6;
 
 /** `status`, without the values that the server echoes when it refuses a write to a Secret. */
-export function withoutSecrets(status: Status, { kind, body }: ResourceRequest): Status {
-  if (kind.apiVersion !== 'v1' || kind.plural !== 'secrets' || body === undefined) return status;
+export function withoutSecrets(status: Status, { path, body }: Pick<ClusterRequest, 'path' | 'body'>): Status {
+  const kind = addressIn(path)?.kind;
+  if (kind?.apiVersion !== 'v1' || kind.plural !== 'secrets' || body === undefined) return status;
   const forms = [...new Set(valuesIn(body).flatMap(formsOf))].filter(Boolean).sort((a, b) => b.length - a.length);
   const redact = <M extends { readonly message?: string }>(part: M): M =>
     typeof part.message === 'string'

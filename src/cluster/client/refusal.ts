@@ -1,11 +1,13 @@
 import { ApiError, isNotFound, type Status } from '../../model/errors/apiError.js';
 import { isRecord } from '../../model/json.js';
 import { groupOf } from '../../model/kind.js';
-import { pathOf, type ApiReply, type ResourceRequest } from '../../model/transport.js';
+import { addressIn, type ResourceAddress } from '../../model/paths.js';
+import { patchTypeOf, type ClusterRequest, type Verb } from '../../model/request.js';
+import type { ApiReply } from '../../model/transport.js';
 import { withoutSecrets } from './redaction.js';
 
 /** The error for a reply that refuses `request`. */
-export function refusalOf(cluster: string, request: ResourceRequest, { code, body, retryAfter }: ApiReply): ApiError {
+export function refusalOf(cluster: string, request: ClusterRequest, { code, body, retryAfter }: ApiReply): ApiError {
   const status = isStatus(body) ? withoutSecrets(body, request) : undefined;
   const seconds = status?.details?.retryAfterSeconds;
   return new ApiError({
@@ -13,7 +15,7 @@ export function refusalOf(cluster: string, request: ResourceRequest, { code, bod
     status,
     cluster,
     verb: request.verb,
-    path: pathOf(request),
+    path: request.path,
     retryAfter: retryAfter ?? (typeof seconds === 'number' ? seconds * 1000 : undefined),
     hint: hintFor(request, code, status) ?? (status ? undefined : foreignHint(request, body)),
   });
@@ -49,19 +51,23 @@ function hasCause(status: Status | undefined, test: (cause: { reason?: string; f
   return Array.isArray(causes) && causes.some(test);
 }
 
-function hintFor(request: ResourceRequest, code: number, status: Status | undefined): string | undefined {
-  const { verb, kind, subresource, patchType } = request;
-  const message = status?.message ?? '';
+function hintFor(request: ClusterRequest, code: number, status: Status | undefined): string | undefined {
+  if (code === 401) return 'the server did not accept the credentials';
+  const address = addressIn(request.path);
+  if (!address) return undefined;
+  const { kind, subresource } = address;
+  const [verb, patchType, message] = [request.verb, patchTypeOf(request), status?.message ?? ''];
   if (code === 404 && subresource && isUnknownPath(status)) {
-    return `the server does not serve "${kind.plural}/${subresource}" in ${kind.apiVersion}: ${kind.kind} has no ${subresource} subresource, or is not installed`;
+    return `the server does not serve "${kind.plural}/${subresource}" in ${kind.apiVersion}: ${request.kind?.kind ?? 'the kind'} has no ${subresource} subresource, or is not installed`;
   }
   if (code === 404 && isUnknownPath(status)) {
     return `the server does not serve "${kind.plural}" in ${kind.apiVersion}: is the CRD installed, and are the kind's apiVersion, plural and namespaced right?`;
   }
-  if (code === 401) return 'the server did not accept the credentials';
   if (!status) return undefined;
-  if (code === 404 && subresource) return `if the object exists, its CRD has no ${subresource} subresource`;
-  if (code === 403 && / cannot \w+ resource /.test(message)) return rbacHint(request);
+  if (code === 404 && (subresource === 'status' || subresource === 'scale')) {
+    return `if the object exists, its CRD has no ${subresource} subresource`;
+  }
+  if (code === 403 && / cannot \w+ resource /.test(message)) return rbacHint(verb, address);
   if (code === 409 && hasCause(status, ({ reason }) => reason === 'FieldManagerConflict')) {
     return 'another field manager owns these fields: leave them out, or pass force';
   }
@@ -78,12 +84,14 @@ function hintFor(request: ResourceRequest, code: number, status: Status | undefi
 }
 
 // A proxy's page may quote the request, so it is shown only when the request had no body to give away.
-function foreignHint(request: ResourceRequest, body: unknown): string {
+function foreignHint(request: ClusterRequest, body: unknown): string | undefined {
   const shown = typeof body === 'string' && body !== '' && request.body === undefined;
+  // Outside the resources, as at /readyz, the server itself answers in text.
+  if (!addressIn(request.path)) return shown ? body : undefined;
   return `the reply is no Kubernetes Status, so a proxy may have sent it${shown ? `: ${body}` : ''}`;
 }
 
-function rbacHint({ verb, kind, namespace, subresource }: ResourceRequest): string {
+function rbacHint(verb: Verb, { kind, namespace, subresource }: ResourceAddress): string {
   const resource = subresource ? `${kind.plural}/${subresource}` : kind.plural;
   const scope = namespace ? `in namespace "${namespace}"` : 'in a ClusterRole';
   return `RBAC must grant "${verb}" on "${resource}" of API group "${groupOf(kind.apiVersion)}" ${scope}`;

@@ -1,5 +1,6 @@
 import { isRecord } from '../../model/json.js';
-import { UnreadPage, type ResourceRequest, type WatchFrame } from '../../model/transport.js';
+import type { Verb } from '../../model/request.js';
+import { UnreadPage, type WatchFrame } from '../../model/transport.js';
 
 /** An object fresh from a transport: not frozen, and not yet seen by anyone else. */
 export interface RawObject {
@@ -27,8 +28,8 @@ export function isRawObject(value: unknown): value is RawObject {
   return isRecord(value) && isRecord(value.metadata) && typeof value.metadata.name === 'string';
 }
 
-/** Throws unless `body` is what `request` asks for. A proxy's sign-in page must not pass for an empty list. */
-export function checkedBody({ verb }: ResourceRequest, body: unknown): ReplyBody {
+/** Throws unless `body` is what `verb` asks for. A proxy's sign-in page must not pass for an empty list. */
+export function checkedBody(verb: Verb, body: unknown): ReplyBody {
   if (body instanceof UnreadPage) return body;
   if (isRecord(body)) {
     if (verb !== 'list') {

@@ -1,18 +1,19 @@
 import type { Logger } from '../../model/logger.js';
-import type { ResourceRequest } from '../../model/transport.js';
+import { addressIn } from '../../model/paths.js';
+import type { ClusterRequest } from '../../model/request.js';
 import { withoutSecrets } from './redaction.js';
 
 /** After this many distinct warnings it starts afresh, so that memory stays bounded. */
 const REMEMBERED = 1_000;
 
 /** Hears one of the server's warnings about `request`. */
-export type WarningListener = (request: ResourceRequest, text: string) => void;
+export type WarningListener = (request: ClusterRequest, text: string) => void;
 
 /** Logs each distinct warning once. The server gives them for a field that it drops, and for a deprecated API. */
 export function warningLogger(logger: Logger): WarningListener {
   const seen = new Set<string>();
   return (request, text) => {
-    const { kind } = request.kind;
+    const kind = request.kind?.kind ?? addressIn(request.path)?.kind.plural;
     const { message } = withoutSecrets({ message: text }, request);
     const key = `${kind} ${message}`;
     if (seen.has(key)) return;

@@ -35,8 +35,8 @@ export function swappableTransport(first: Transport): SwappableTransport {
     });
 
   return {
-    request: (request) => using((transport) => transport.request(request)),
-    watch: (request) => using((transport) => transport.watch(request).pipe(takeUntil(swapped$))),
+    request: (request, decoding) => using((transport) => transport.request(request, decoding)),
+    watch: (request, decoding) => using((transport) => transport.watch(request, decoding).pipe(takeUntil(swapped$))),
     defaultNamespace: () => current.defaultNamespace(),
     host: () => current.host?.(),
     swap(next) {

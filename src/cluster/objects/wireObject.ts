@@ -1,15 +1,22 @@
+import type { Kind } from '../../model/kind.js';
 import type { KubeObject } from '../../model/object.js';
-import type { ResourceRequest } from '../../model/transport.js';
 import type { RawObject } from '../client/replies.js';
 
 // A registered symbol, so that the ES module and the CommonJS build read each other's marks.
 const PARTIAL = Symbol.for('rxkube.partial');
 
+/** What the objects of one request are to look like. */
+export interface ObjectForm {
+  readonly kind: Kind;
+  readonly metadataOnly?: boolean;
+  readonly dropManagedFields?: boolean;
+}
+
 /**
  * Gives `raw` the form that users see, short of freezing it: the kind's own `apiVersion` and `kind`, which list items
  * lack and `metadataOnly` replaces, and no `managedFields` unless they were asked for.
  */
-export function normalized(raw: RawObject, { kind, metadataOnly, dropManagedFields }: ResourceRequest): KubeObject {
+export function normalized(raw: RawObject, { kind, metadataOnly, dropManagedFields }: ObjectForm): KubeObject {
   const object = raw.kind === undefined ? { apiVersion: kind.apiVersion, kind: kind.kind, ...raw } : raw;
   object.apiVersion = kind.apiVersion;
   object.kind = kind.kind;

@@ -1,18 +1,6 @@
 import { checkKind, type Kind } from '../../model/kind.js';
-import { aString, type Rule } from '../../model/options.js';
-import type { ResourceRequest } from '../../model/transport.js';
-
-/** The rule for a name or a namespace. These values would address something else, so no object can have them. */
-export const aPathSegment: Rule = (value, label) => {
-  aString(value, label);
-  const text = value as string;
-  if (text === '') throw new RangeError(`${label} must not be empty`);
-  if (text === '.' || text === '..') throw new RangeError(`${label} must not be "${text}"`);
-  const [character] = /[/%]|\p{Surrogate}/u.exec(text) ?? [];
-  if (character) {
-    throw new RangeError(`${label} must not hold ${JSON.stringify(character)}, as ${JSON.stringify(text)} does`);
-  }
-};
+import { aPathSegment } from '../../model/paths.js';
+import type { ResourceRequest } from '../../model/request.js';
 
 /** Throws when a cluster-scoped kind is given a namespace to list or to create in. */
 export function checkNoNamespace(where: string, kind: Kind, namespace: unknown): void {
@@ -26,11 +14,12 @@ export function checkNoNamespace(where: string, kind: Kind, namespace: unknown):
  * is dropped, as kubectl does: a `Ref` that is made from a namespaced object's field often has one.
  */
 export function addressed(request: ResourceRequest): ResourceRequest {
-  const { verb, kind, name, namespace, patchType } = request;
+  const { verb, kind, name, namespace, subresource, patchType } = request;
   checkKind(verb, kind);
   const where = `${patchType === 'apply' ? 'apply' : verb} ${kind.kind}`;
-  const byName = verb !== 'list' && verb !== 'create';
+  const byName = subresource !== undefined || (verb !== 'list' && verb !== 'create');
   if (byName) aPathSegment(name, `${where}: the name`);
+  else if (name !== undefined) throw new TypeError(`${where}: the path of a ${verb} has no name`);
   if (!kind.namespaced) {
     if (!byName) checkNoNamespace(where, kind, namespace);
     return { ...request, namespace: undefined };

@@ -5,13 +5,13 @@ import { describeObject, type KubeObject } from '../../model/object.js';
 import { aFunction, anObject, checkOptions } from '../../model/options.js';
 import { holdsNull, isMerged, jsonPatchOf, mergePatchOf, type Difference } from '../../model/patches.js';
 import { isKubeObject } from '../../model/ref.js';
-import type { ResourceRequest } from '../../model/transport.js';
+import type { ResourceRequest } from '../../model/request.js';
 import type { Cluster } from '../cluster.js';
 import { mayBeTrimmed } from '../objects/wireObject.js';
 import { changesOf } from './recipe.js';
 import type { SendRequest } from './requester.js';
 import { writeRules, type WriteOptions } from './requestOptions.js';
-import { writeFields, writeTargetOf } from './writes.js';
+import { writeTargetOf } from './writes.js';
 
 /**
  * A cluster's `edit` and `patchStatus`. Both are guarded by resource version. That also keeps them off a later object of
@@ -48,7 +48,10 @@ export function editMethods(send: SendRequest): Pick<Cluster, 'edit' | 'patchSta
     overwrites: readonly Difference[],
     options: WriteOptions,
   ): Promise<void> {
-    const whole = await send<KubeObject>({ verb: 'get', kind, namespace, name }, options);
+    const whole = await send<KubeObject>(
+      { verb: 'get', kind, namespace, name },
+      { ...options, keepManagedFields: true },
+    );
     // A stale object proves nothing, and its patch is about to conflict.
     if (whole.metadata.resourceVersion !== object.metadata.resourceVersion) return;
     const hidden = overwrites.find(({ path, before }) => !deepEqual(valueAt(whole, path), before));
@@ -87,5 +90,5 @@ function patchRequest(where: string, kind: Kind, object: KubeObject, options: Wr
     throw new TypeError(`${where}: expected an object that was read from the cluster, with its resourceVersion`);
   }
   const { name, namespace } = writeTargetOf(where, kind, object);
-  return { verb: 'patch', kind, namespace, name, ...writeFields(options) };
+  return { verb: 'patch', kind, namespace, name };
 }

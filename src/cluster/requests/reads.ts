@@ -2,12 +2,12 @@ import type { Kind } from '../../model/kind.js';
 import type { KubeObject } from '../../model/object.js';
 import { checkOptions } from '../../model/options.js';
 import { refOf, type Ref } from '../../model/ref.js';
-import type { ResourceRequest } from '../../model/transport.js';
+import type { ResourceRequest } from '../../model/request.js';
 import { isExpired, isMissingObject } from '../client/refusal.js';
 import type { Cluster } from '../cluster.js';
 import { listRequestsOf, pageRequest, selectionRules, type Received } from '../selection.js';
 import type { SendRequest } from './requester.js';
-import { getRules, requestRules, type GetOptions, type ListOptions, type RequestOptions } from './requestOptions.js';
+import { getRules, requestRules, type GetOptions, type ListOptions } from './requestOptions.js';
 
 interface ListPage<T> {
   readonly metadata: { readonly continue?: string };
@@ -27,10 +27,7 @@ export function readMethods(send: SendRequest): Pick<Cluster, 'get' | 'list'> {
     checkOptions('get', options, getRules);
     const { name, namespace } = refOf(ref);
     try {
-      return await send<T>(
-        { verb: 'get', kind, namespace, name, dropManagedFields: !options.keepManagedFields },
-        options,
-      );
+      return await send<T>({ verb: 'get', kind, namespace, name }, options);
     } catch (error) {
       if (isMissingObject(error)) return undefined;
       throw error;
@@ -48,7 +45,7 @@ export function readMethods(send: SendRequest): Pick<Cluster, 'get' | 'list'> {
     return lists.flat(1) as Received<T, M>[];
   }
 
-  async function allPages<T>(request: ResourceRequest, options: RequestOptions, restarts = 0): Promise<T[]> {
+  async function allPages<T>(request: ResourceRequest, options: GetOptions, restarts = 0): Promise<T[]> {
     const objects: T[] = [];
     let token: string | undefined;
     try {

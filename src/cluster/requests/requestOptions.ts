@@ -1,4 +1,4 @@
-import { aBoolean, aName, aSignal, aTimeLimit, type Rule } from '../../model/options.js';
+import { aBoolean, aName, aSignal, aTimeLimit, oneOf, type Rule } from '../../model/options.js';
 import type { SelectionOptions } from '../selection.js';
 
 /** The options of every request. */
@@ -22,6 +22,8 @@ export interface ListOptions<M extends boolean = false> extends RequestOptions, 
 export interface WriteOptions extends GetOptions {
   /** Who owns the written fields, in `managedFields`. Default: the server takes it from the user agent. */
   readonly fieldManager?: string;
+  /** The server checks the write, admission included, and answers as it would; but it stores nothing. Default: false. */
+  readonly dryRun?: boolean;
 }
 
 /** The options of `apply`. */
@@ -42,10 +44,17 @@ export interface PatchOptions extends WriteOptions {
 export interface DeleteOptions extends RequestOptions {
   /** What becomes of the objects that it owns. Default: `Background`, as in kubectl. */
   readonly propagation?: 'Background' | 'Foreground' | 'Orphan';
+  /** The server checks the delete, admission included, and keeps the object. Default: false. */
+  readonly dryRun?: boolean;
 }
 
 type Rules<O> = Readonly<Record<keyof O, Rule>>;
 
 export const requestRules: Rules<RequestOptions> = { signal: aSignal, timeout: aTimeLimit };
 export const getRules: Rules<GetOptions> = { ...requestRules, keepManagedFields: aBoolean };
-export const writeRules: Rules<WriteOptions> = { ...getRules, fieldManager: aName };
+export const writeRules: Rules<WriteOptions> = { ...getRules, fieldManager: aName, dryRun: aBoolean };
+export const deleteRules: Rules<DeleteOptions> = {
+  ...requestRules,
+  propagation: oneOf('Background', 'Foreground', 'Orphan'),
+  dryRun: aBoolean,
+};

@@ -1,28 +1,24 @@
-import { firstValueFrom, retry, Subject } from 'rxjs';
-import { cloneJson, isRecord } from '../../model/json.js';
+import { firstValueFrom, Subject } from 'rxjs';
+import { cloneJson, deepFreeze, isRecord } from '../../model/json.js';
 import type { KubeObject } from '../../model/object.js';
-import type { ResourceRequest } from '../../model/transport.js';
-import { after } from '../../rx/scheduling.js';
-import { whenAborted } from '../../rx/whenAborted.js';
-import { DEFAULT_TIMEOUT, failWhen, type ApiClient } from '../client/apiClient.js';
-import { isThrottled } from '../client/refusal.js';
-import type { RawObject, RawPage, ReplyBody } from '../client/replies.js';
+import { isWrite, type PathRequest, type ResourceRequest } from '../../model/request.js';
+import { failWhen, whenAborted } from '../../rx/cancellation.js';
+import { DEFAULT_TIMEOUT, type ApiClient, type Success } from '../client/apiClient.js';
+import type { RawObject, RawPage } from '../client/replies.js';
+import { retryThrottled } from '../client/retries.js';
 import { freezeLike } from '../objects/structuralSharing.js';
-import { normalized } from '../objects/wireObject.js';
+import { normalized, type ObjectForm } from '../objects/wireObject.js';
 import { clusterPart } from '../parts.js';
 import type { Write } from '../writeLog.js';
 import { addressed } from './address.js';
-import type { RequestOptions } from './requestOptions.js';
-import { failedWrite, finishedWrite } from './writeReport.js';
+import type { WriteOptions } from './requestOptions.js';
+import { foundGone, storedWrite } from './writeReport.js';
 
 /** Sends one request. `R` is the caller's knowledge of what its verb answers. */
-export type SendRequest = <R = unknown>(request: ResourceRequest, options?: RequestOptions) => Promise<R>;
+export type SendRequest = <R = unknown>(request: ResourceRequest | PathRequest, options?: WriteOptions) => Promise<R>;
 
 export const requesterPart = clusterPart<SendRequest>('requester');
 export const requesterOf = requesterPart.of;
-
-const THROTTLE_RETRIES = 5;
-const THROTTLE_DELAY = 1000;
 
 /** The path of every single request: checks, limits, retries, the form of the reply, and the report of a write. */
 export class Requester {
@@ -31,51 +27,54 @@ export class Requester {
 
   constructor(private readonly client: ApiClient) {}
 
-  readonly request: SendRequest = async <R>(given: ResourceRequest, options: RequestOptions = {}) => {
-    const request = { ...addressed(given), body: bodyOf(given) };
+  readonly request: SendRequest = async <R>(given: ResourceRequest | PathRequest, options: WriteOptions = {}) => {
+    const target = 'path' in given ? given : addressed(given);
+    const request = { ...target, query: queryOf(given, options), body: bodyOf(given) };
     if (options.signal?.aborted) throw options.signal.reason;
     if (this.client.isClosed) throw this.client.closedError();
-    const isWrite = request.verb !== 'get' && request.verb !== 'list';
-    let reply: unknown;
+    const form = formOf(request, options);
     // A write is reported after the await, which returns to the caller's async context. A socket's callback does not.
+    let success: Success;
     try {
-      reply = received(await this.exchange(request, options), request);
+      success = await this.exchange(request, form, options);
     } catch (error) {
-      if (isWrite) this.writes.next(failedWrite(request, error));
+      this.report(foundGone(error));
       throw error;
     }
-    if (isWrite) this.writes.next(finishedWrite(request, reply));
+    const reply = form ? received(success.body, request, form) : deepFreeze(success.body);
+    this.report(storedWrite(success.sent, reply));
     return reply as R;
   };
 
   private exchange(
-    request: ResourceRequest,
-    { signal, timeout = DEFAULT_TIMEOUT }: RequestOptions,
-  ): Promise<ReplyBody> {
+    request: ResourceRequest | PathRequest,
+    form: ObjectForm | undefined,
+    { signal, timeout = DEFAULT_TIMEOUT }: WriteOptions,
+  ): Promise<Success> {
     const { client } = this;
-    const deadline = client.scheduler.now() + timeout;
+    const decoding = form ? { dropManagedFields: form.dropManagedFields } : { anyReply: true };
     return firstValueFrom(
-      client.send(request).pipe(
-        // Only a 429 is safe to repeat: the server has done nothing.
-        retry({
-          count: THROTTLE_RETRIES,
-          delay: (error: unknown) => {
-            if (!isThrottled(error)) throw error;
-            const delay = error.retryAfter ?? THROTTLE_DELAY;
-            if (client.scheduler.now() + delay >= deadline) throw error;
-            return after(delay, client.scheduler);
-          },
-        }),
-        client.within(timeout, request),
+      client.send(request, { decoding, timeout, retry: retryThrottled(timeout, client.scheduler) }).pipe(
         failWhen(whenAborted(signal), () => signal?.reason),
         failWhen(client.closed$, () => client.closedError()),
       ),
     );
   }
+
+  private report(write: Write | undefined): void {
+    if (write) this.writes.next(write);
+  }
+}
+
+function queryOf(
+  { verb, query }: ResourceRequest | PathRequest,
+  { fieldManager, dryRun }: WriteOptions,
+): ResourceRequest['query'] {
+  return isWrite(verb) ? { ...query, ...(fieldManager && { fieldManager }), ...(dryRun && { dryRun: 'All' }) } : query;
 }
 
 /** A copy of the body, so that neither the caller nor the transport can change the other's. */
-function bodyOf({ body, patchType }: ResourceRequest): unknown {
+function bodyOf({ body, patchType }: ResourceRequest | PathRequest): unknown {
   const copy = cloneJson(body);
   if (patchType !== 'apply' || !isRecord(copy) || !isRecord(copy.metadata)) return copy;
   const { metadata } = copy;
@@ -87,14 +86,21 @@ function bodyOf({ body, patchType }: ResourceRequest): unknown {
   return copy;
 }
 
-function received(body: ReplyBody, request: ResourceRequest): unknown {
-  if (request.verb === 'list') {
+/** The form of the objects in the reply; `undefined` when that may be anything, as for `/version` or a pod's log. */
+function formOf(request: ResourceRequest | PathRequest, { keepManagedFields }: WriteOptions): ObjectForm | undefined {
+  if ('path' in request || (request.subresource ?? 'status') !== 'status') return undefined;
+  if (Object.keys(request.headers ?? {}).some((name) => name.toLowerCase() === 'accept')) return undefined;
+  return { kind: request.kind, metadataOnly: request.metadataOnly, dropManagedFields: !keepManagedFields };
+}
+
+function received(body: unknown, { verb }: ResourceRequest | PathRequest, form: ObjectForm): unknown {
+  if (verb === 'list') {
     const page = body as RawPage;
     let sibling: KubeObject | undefined;
-    const items = page.items.map((item) => (sibling = freezeLike(normalized(item, request), sibling)));
+    const items = page.items.map((item) => (sibling = freezeLike(normalized(item, form), sibling)));
     return Object.freeze({ metadata: freezeLike(page.metadata, undefined), items: Object.freeze(items) });
   }
   const { kind, metadata } = body as Partial<RawObject>;
-  const isObject = isRecord(metadata) && !(request.verb === 'delete' && kind === 'Status' && !metadata.name);
-  return freezeLike(isObject ? normalized(body as RawObject, request) : body, undefined);
+  const isObject = isRecord(metadata) && !(verb === 'delete' && kind === 'Status' && !metadata.name);
+  return freezeLike(isObject ? normalized(body as RawObject, form) : body, undefined);
 }

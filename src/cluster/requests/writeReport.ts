@@ -1,37 +1,31 @@
+import { ApiError } from '../../model/errors/apiError.js';
 import type { KubeObject } from '../../model/object.js';
-import type { ResourceRequest } from '../../model/transport.js';
+import { addressIn } from '../../model/paths.js';
+import { isDryRun, isWrite, type ClusterRequest } from '../../model/request.js';
 import { isMissingObject } from '../client/refusal.js';
 import { isRawObject } from '../client/replies.js';
 import type { Write } from '../writeLog.js';
 
-/** The report of a write that the server answered with `reply`. */
-export function finishedWrite(request: ResourceRequest, reply: unknown): Write {
-  if (!isRawObject(reply)) return { ...targetOf(request), ...(request.verb === 'delete' && { gone: true }) };
+/** What a request that succeeded has stored, if anything. A dry run stores nothing, and a `token` no object. */
+export function storedWrite(sent: ClusterRequest, reply: unknown): Write | undefined {
+  if (!isWrite(sent.verb) || isDryRun(sent) || (sent.subresource ?? 'status') !== 'status') return undefined;
+  const { namespace, name, kind = addressIn(sent.path)?.kind } = sent;
+  if (!kind) return undefined;
+  const place = { kind, ...(namespace && { namespace }) };
+  if (!isRawObject(reply)) return sent.verb === 'delete' && name ? { ...place, name, gone: true } : undefined;
   const object = reply as KubeObject;
-  return { ...targetOf(request), name: object.metadata.name, object, ...(isGone(request, object) && { gone: true }) };
+  return { ...place, name: object.metadata.name, object, ...(isGone(sent, object) && { gone: true }) };
 }
 
-/** The report of a write that was refused, or got no reply. */
-export function failedWrite(request: ResourceRequest, error: unknown): Write {
-  return { ...targetOf(request), error, ...(request.verb === 'delete' && isMissingObject(error) && { gone: true }) };
-}
-
-function targetOf({ verb, kind, namespace, subresource, body, name: given }: ResourceRequest): Write {
-  const name = given ?? (isRawObject(body) ? body.metadata.name : undefined);
-  return {
-    verb: verb as Write['verb'],
-    kind,
-    ...(namespace && { namespace }),
-    ...(name && { name }),
-    ...(subresource && { subresource }),
-  };
+/** A delete that did not find its object counts as a write: the watches have yet to show that it is gone. */
+export function foundGone(error: unknown): Write | undefined {
+  if (!(error instanceof ApiError) || error.verb !== 'delete' || !isMissingObject(error)) return undefined;
+  const { kind, namespace, name, subresource } = addressIn(error.path) ?? {};
+  return kind && name && !subresource ? { kind, ...(namespace && { namespace }), name, gone: true } : undefined;
 }
 
 // The server answers with the object even when it has just removed it, as after the last finalizer goes.
-function isGone(
-  { verb }: ResourceRequest,
-  object: KubeObject & { spec?: { finalizers?: readonly string[] } },
-): boolean {
+function isGone({ verb }: ClusterRequest, object: KubeObject & { spec?: { finalizers?: readonly string[] } }): boolean {
   const { deletionTimestamp, deletionGracePeriodSeconds, finalizers } = object.metadata;
   if (!deletionTimestamp) return verb === 'delete';
   const heldNamespace = object.apiVersion === 'v1' && object.kind === 'Namespace' && object.spec?.finalizers?.length;

@@ -3,15 +3,16 @@ import { isRecord } from '../../model/json.js';
 import type { Kind } from '../../model/kind.js';
 import { manifest, type ManifestBody } from '../../model/manifest.js';
 import type { KubeObject } from '../../model/object.js';
-import { aBoolean, aName, anObject, checkOptions, oneOf, required } from '../../model/options.js';
+import { aBoolean, aName, anObject, checkOptions, required } from '../../model/options.js';
+import { aPathSegment } from '../../model/paths.js';
 import { isKubeObject, refOf, type Ref } from '../../model/ref.js';
-import type { ResourceRequest } from '../../model/transport.js';
+import type { ResourceRequest } from '../../model/request.js';
 import { isMissingObject } from '../client/refusal.js';
 import type { Cluster } from '../cluster.js';
-import { aPathSegment, checkNoNamespace } from './address.js';
+import { checkNoNamespace } from './address.js';
 import type { SendRequest } from './requester.js';
 import {
-  requestRules,
+  deleteRules,
   writeRules,
   type ApplyOptions,
   type DeleteOptions,
@@ -30,7 +31,7 @@ export function writeMethods(send: SendRequest): Pick<Cluster, 'create' | 'apply
     const body = manifest(kind, object);
     const { name, namespace } = body.metadata;
     if (name) aPathSegment(name, `create ${kind.kind}: the name`);
-    return send({ verb: 'create', kind, namespace, body, ...writeFields(options) }, options);
+    return send({ verb: 'create', kind, namespace, body }, options);
   }
 
   async function apply<T extends KubeObject>(
@@ -44,8 +45,8 @@ export function writeMethods(send: SendRequest): Pick<Cluster, 'create' | 'apply
     if (!name)
       throw new TypeError(`apply ${kind.kind}: the object needs metadata.name; only create takes generateName`);
     checkNoNamespace(`apply ${kind.kind}`, kind, namespace);
-    const fields = writeFields(options, options.force ? { force: 'true' } : {});
-    return send({ verb: 'patch', patchType: 'apply', kind, namespace, name, body, ...fields }, options);
+    const query = options.force ? { force: 'true' } : {};
+    return send({ verb: 'patch', patchType: 'apply', kind, namespace, name, body, query }, options);
   }
 
   async function patch<T extends KubeObject>(
@@ -57,17 +58,17 @@ export function writeMethods(send: SendRequest): Pick<Cluster, 'create' | 'apply
     checkOptions('patch', options, { ...writeRules, strategic: aBoolean });
     const { name, namespace, uid } = writeTargetOf('patch', kind, ref);
     const content = guardedPatch(given, uid, options.strategic);
-    return send({ verb: 'patch', kind, namespace, name, ...content, ...writeFields(options) }, options);
+    return send({ verb: 'patch', kind, namespace, name, ...content }, options);
   }
 
   async function remove(kind: Kind, ref: Ref | KubeObject, options: DeleteOptions = {}): Promise<boolean> {
-    checkOptions('delete', options, { ...requestRules, propagation: oneOf('Background', 'Foreground', 'Orphan') });
+    checkOptions('delete', options, deleteRules);
     const { name, namespace, uid } = writeTargetOf('delete', kind, ref);
     // Left to itself, the server orphans the pods of a Job or a ReplicationController.
     const propagationPolicy = options.propagation ?? 'Background';
     const body = { apiVersion: 'v1', kind: 'DeleteOptions', propagationPolicy, ...(uid && { preconditions: { uid } }) };
     try {
-      await send({ verb: 'delete', kind, namespace, name, body, dropManagedFields: true }, options);
+      await send({ verb: 'delete', kind, namespace, name, body }, options);
       return true;
     } catch (error) {
       const replaced = uid && isConflict(error) && /\buid\b/i.test(error.status?.message ?? '');
@@ -77,14 +78,6 @@ export function writeMethods(send: SendRequest): Pick<Cluster, 'create' | 'apply
   }
 
   return { create, apply, patch, delete: remove };
-}
-
-/** The parts of a request that follow from a write's options. */
-export function writeFields(
-  { fieldManager, keepManagedFields }: WriteOptions,
-  query?: ResourceRequest['query'],
-): Pick<ResourceRequest, 'query' | 'dropManagedFields'> {
-  return { query: { ...(fieldManager && { fieldManager }), ...query }, dropManagedFields: !keepManagedFields };
 }
 
 /** Where a write goes and, when it is given an object, the uid that guards it. */

@@ -1,6 +1,7 @@
 import { map, type Observable } from 'rxjs';
-import { UnreadPage, type ResourceRequest } from '../../model/transport.js';
-import { DEFAULT_TIMEOUT, type ApiClient } from '../client/apiClient.js';
+import type { ResourceRequest } from '../../model/request.js';
+import { UnreadPage, type Decoding } from '../../model/transport.js';
+import type { ApiClient } from '../client/apiClient.js';
 import { checkedBody, type RawObject, type RawPage } from '../client/replies.js';
 
 /** One page of a list. Only the last has a `version`, and only the others a token for `more`. */
@@ -10,10 +11,10 @@ export type Page = ({ readonly version: string; readonly more?: undefined } | { 
 };
 
 /** Emits the page that `request` asks for. It is left unparsed if it can be, so that the next can be asked for first. */
-export function fetchPage(client: ApiClient, request: ResourceRequest): Observable<Page> {
+export function fetchPage(client: ApiClient, request: ResourceRequest, decoding: Decoding): Observable<Page> {
   function parsed({ token, read }: UnreadPage): RawObject[] {
     try {
-      const { items, metadata } = checkedBody(request, read()) as RawPage;
+      const { items, metadata } = checkedBody('list', read()) as RawPage;
       if (metadata.continue !== token) throw new Error('the list has two tokens for its next page');
       return items;
     } catch (cause) {
@@ -21,9 +22,8 @@ export function fetchPage(client: ApiClient, request: ResourceRequest): Observab
     }
   }
 
-  return client.send({ ...request, acceptUnread: true }).pipe(
-    client.within(DEFAULT_TIMEOUT, request),
-    map((body): Page => {
+  return client.send(request, { decoding: { ...decoding, acceptUnread: true } }).pipe(
+    map(({ body }): Page => {
       if (body instanceof UnreadPage) return { more: body.token, takeItems: once(() => parsed(body)) };
       const page = body as RawPage;
       const [version, more] = [versionOf(client, request, page), page.metadata.continue];
@@ -37,10 +37,7 @@ export function fetchPage(client: ApiClient, request: ResourceRequest): Observab
 export function fetchVersion(client: ApiClient, list: ResourceRequest): Observable<string> {
   // The field selector stays, since RBAC may allow one name only. A label selector would make the server search.
   const request = { ...list, query: { fieldSelector: list.query?.fieldSelector, limit: '1' }, metadataOnly: true };
-  return client.send(request).pipe(
-    client.within(DEFAULT_TIMEOUT, request),
-    map((body) => versionOf(client, request, body as RawPage)),
-  );
+  return client.send(request).pipe(map(({ body }) => versionOf(client, request, body as RawPage)));
 }
 
 function versionOf(client: ApiClient, request: ResourceRequest, { metadata }: RawPage): string {

@@ -1,6 +1,7 @@
 import { catchError, defer, EMPTY, ignoreElements, map, merge, of, tap, type Observable } from 'rxjs';
 import { ApiError } from '../../model/errors/apiError.js';
-import type { ResourceRequest } from '../../model/transport.js';
+import type { ResourceRequest } from '../../model/request.js';
+import type { Decoding } from '../../model/transport.js';
 import { runStates } from '../../rx/runStates.js';
 import { after } from '../../rx/scheduling.js';
 import type { ApiClient } from '../client/apiClient.js';
@@ -66,6 +67,7 @@ const PATIENCE = 3;
 export function listWatch(
   client: ApiClient,
   list: ResourceRequest,
+  decoding: Decoding,
   { backoff, idleTimeout }: WatchPlan,
   report: (notice: Notice) => void,
 ): Observable<never> {
@@ -88,7 +90,7 @@ export function listWatch(
   function listing(token: string | undefined, arrived: Page | undefined): Observable<ListWatchState> {
     const takeIn = (page: Page): void => report({ type: 'page', items: page.takeItems() });
     const takeInArrived = (): void => arrived && takeIn(arrived);
-    const next$ = fetchPage(client, pageRequest(list, token)).pipe(
+    const next$ = fetchPage(client, pageRequest(list, token), decoding).pipe(
       tap({ next: takeInArrived, error: takeInArrived }),
       map((page): ListWatchState => {
         if (page.more !== undefined) return { name: 'listing', token: page.more, arrived: page };
@@ -114,7 +116,7 @@ export function listWatch(
       else version = frame.object.metadata.resourceVersion || version;
       if (frame.type !== 'BOOKMARK') report(frame);
     };
-    return watchConnection(client, request, idleTimeout, onFrame).pipe(
+    return watchConnection(client, request, { decoding, idleTimeout }, onFrame).pipe(
       map((ending): ListWatchState => {
         if (openedAt !== undefined) pacing.connected(scheduler.now() - openedAt);
         const resume: ListWatchState = { name: 'watching', version };

@@ -2,10 +2,10 @@ import { deepFreeze } from '../../model/json.js';
 import type { ObjectErrorHandler } from '../../model/logger.js';
 import type { KubeObject, WatchEvent } from '../../model/object.js';
 import { localKeyOf, type Ref } from '../../model/ref.js';
-import type { ResourceRequest, SpecReader } from '../../model/transport.js';
+import type { SpecReader } from '../../model/transport.js';
 import type { RawObject } from '../client/replies.js';
 import { freezeLike } from '../objects/structuralSharing.js';
-import { normalized } from '../objects/wireObject.js';
+import { normalized, type ObjectForm } from '../objects/wireObject.js';
 import { specReader } from './specReader.js';
 import { transformed, type Transform } from './transform.js';
 
@@ -28,7 +28,7 @@ export class ObjectCache {
   readonly readSpec: SpecReader | undefined;
 
   constructor(
-    private readonly request: ResourceRequest,
+    private readonly form: ObjectForm,
     private readonly transform: Transform | undefined,
     private readonly onObjectError: ObjectErrorHandler,
   ) {
@@ -87,7 +87,7 @@ export class ObjectCache {
 
   // Objects are compared by value, not by version: a CRD's new default, or a restored etcd, changes one and not the other.
   private admit(raw: RawObject, previous: KubeObject | undefined): KubeObject | undefined {
-    const received = normalized(raw, this.request);
+    const received = normalized(raw, this.form);
     try {
       const object = this.transform ? transformed(deepFreeze(received), this.transform) : received;
       return object && (this.sibling = freezeLike(object, previous ?? this.sibling));

@@ -1,10 +1,10 @@
 import { defer, EMPTY, filter, finalize, ignoreElements, Subject, take, type Observable } from 'rxjs';
-import { groupKindOf } from '../../model/kind.js';
+import { groupOf } from '../../model/kind.js';
 import type { KubeObject } from '../../model/object.js';
 import { localKeyOf } from '../../model/ref.js';
+import type { ResourceRequest } from '../../model/request.js';
 import { matchesFields } from '../../model/selectors/fieldSelector.js';
 import { matches } from '../../model/selectors/labelSelector.js';
-import type { ResourceRequest } from '../../model/transport.js';
 import type { Write } from '../writeLog.js';
 import type { ObjectCache } from './objectCache.js';
 
@@ -42,7 +42,8 @@ export class Progress {
 
   private testOf({ kind, namespace, name, object, gone }: Write): (() => boolean) | undefined {
     const { list } = this;
-    if (!name || !this.cache.synced || groupKindOf(kind) !== groupKindOf(list.kind)) return undefined;
+    const isOfKind = kind.plural === list.kind.plural && groupOf(kind.apiVersion) === groupOf(list.kind.apiVersion);
+    if (!isOfKind || !this.cache.synced) return undefined;
     if (list.namespace && list.namespace !== namespace) return undefined;
     const heldUid = (): string | undefined => this.cache.get({ namespace, name })?.metadata.uid;
     // That the cache lacks an object proves nothing while the write that brings it is still to come.

@@ -2,7 +2,8 @@ import { merge, Observable, ReplaySubject, takeUntil, type Subscriber } from 'rx
 import { KubeConfigError } from '../../model/errors/errors.js';
 import { withLogFields, type Logger } from '../../model/logger.js';
 import type { KubeObject, WatchEvent } from '../../model/object.js';
-import type { ResourceRequest } from '../../model/transport.js';
+import type { ResourceRequest } from '../../model/request.js';
+import type { Decoding } from '../../model/transport.js';
 import { Sequencer } from '../../rx/sequencer.js';
 import type { ApiClient } from '../client/apiClient.js';
 import type { Connection, ConnectionState } from '../cluster.js';
@@ -26,6 +27,7 @@ export interface WatchListener {
 /** One namespace of a watch. */
 interface NamespaceWatch {
   readonly list: ResourceRequest;
+  readonly decoding: Decoding;
   readonly cache: ObjectCache;
   readonly progress: Progress;
   readonly logger: Logger;
@@ -66,10 +68,12 @@ export class SharedWatch {
     private readonly listener: WatchListener,
   ) {
     const onObjectError = objectErrorReporter(plan.onObjectError, logger, 'transform');
+    const { dropManagedFields } = plan;
     this.parts = plan.lists.map((list) => {
-      const cache = new ObjectCache(list, plan.transform, onObjectError);
+      const cache = new ObjectCache({ ...list, dropManagedFields }, plan.transform, onObjectError);
       return {
-        list: { ...list, readSpec: cache.readSpec },
+        list,
+        decoding: { dropManagedFields, readSpec: cache.readSpec },
         cache,
         progress: new Progress(list, cache),
         logger: withLogFields(logger, { kind: plan.kind.kind, ...(list.namespace && { namespace: list.namespace }) }),
@@ -101,7 +105,9 @@ export class SharedWatch {
     this.phase = 'running';
     this.listener.onConnections();
     const connections = this.parts.map((part) =>
-      listWatch(this.client, part.list, this.plan, (notice) => this.queue.run(() => this.handle(part, notice))),
+      listWatch(this.client, part.list, part.decoding, this.plan, (notice) =>
+        this.queue.run(() => this.handle(part, notice)),
+      ),
     );
     merge(...connections)
       .pipe(takeUntil(this.stopped$))

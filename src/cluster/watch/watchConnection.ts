@@ -1,6 +1,6 @@
-import { Observable, type Subscription } from 'rxjs';
-import { timedOut } from '../../model/errors/connectionError.js';
-import type { ResourceRequest } from '../../model/transport.js';
+import { Observable } from 'rxjs';
+import type { ResourceRequest } from '../../model/request.js';
+import type { Decoding } from '../../model/transport.js';
 import { scheduleAfter } from '../../rx/scheduling.js';
 import { DEFAULT_TIMEOUT, type ApiClient } from '../client/apiClient.js';
 import type { Frame } from '../client/replies.js';
@@ -22,7 +22,7 @@ export function watchRequest(list: ResourceRequest, version: string): ResourceRe
 export function watchConnection(
   client: ApiClient,
   request: ResourceRequest,
-  idleTimeout: number,
+  { decoding, idleTimeout }: { readonly decoding: Decoding; readonly idleTimeout: number },
   onFrame: (frame: Frame) => void,
 ): Observable<Ending> {
   const { scheduler } = client;
@@ -32,30 +32,20 @@ export function watchConnection(
       subscriber.next(ending);
       subscriber.complete();
     };
-    const setTimer = (delay: number, work: () => void): Subscription => {
-      const timer = scheduleAfter(scheduler, delay, work);
-      subscriber.add(timer);
-      return timer;
-    };
-    // A timer for each event would cost more than the event. This one wakes now and then, and looks at the last.
+    // Resetting a timer for each event would cost more than the event. This one checks when the last event came.
     const awaitSilence = (delay: number): void => {
       heardAt = undefined;
-      setTimer(delay, () => {
+      const check = (): void => {
         if (heardAt === undefined) end({ type: 'idle' });
         else awaitSilence(Math.min(idleTimeout, Math.max(0, heardAt + idleTimeout - scheduler.now())));
-      });
+      };
+      subscriber.add(scheduleAfter(scheduler, delay, check));
     };
 
-    const limit = Math.min(idleTimeout, DEFAULT_TIMEOUT);
-    const opening = setTimer(limit, () => end({ type: 'error', error: client.failure(request, timedOut(limit)) }));
-    return client.open(request).subscribe({
+    return client.open(request, { decoding, timeout: Math.min(idleTimeout, DEFAULT_TIMEOUT) }).subscribe({
       next: (frame) => {
-        if (frame.type === 'OPENED') {
-          opening.unsubscribe();
-          awaitSilence(idleTimeout);
-        } else {
-          heardAt = scheduler.now();
-        }
+        if (frame.type === 'OPENED') awaitSilence(idleTimeout);
+        else heardAt = scheduler.now();
         onFrame(frame);
       },
       error: (error: unknown) => end({ type: 'error', error }),

@@ -1,7 +1,7 @@
 import { completeBackoff, DEFAULT_BACKOFF, type Backoff } from '../../model/backoff.js';
 import type { Kind } from '../../model/kind.js';
 import type { ObjectErrorHandler } from '../../model/logger.js';
-import type { ResourceRequest } from '../../model/transport.js';
+import type { ResourceRequest } from '../../model/request.js';
 import { listRequestsOf } from '../selection.js';
 import type { Transform } from './transform.js';
 import type { WatchOptions } from './watchOptions.js';
@@ -11,6 +11,7 @@ export interface WatchPlan {
   readonly kind: Kind;
   /** One for each connection. */
   readonly lists: readonly ResourceRequest[];
+  readonly dropManagedFields: boolean;
   readonly backoff: Required<Backoff>;
   readonly idleTimeout: number;
   readonly transform: Transform | undefined;
@@ -25,7 +26,8 @@ export function watchPlanOf(where: string, kind: Kind, options: WatchOptions): W
   const { backoff, idleTimeout = IDLE_TIMEOUT, transform, onObjectError } = options;
   return {
     kind,
-    lists: listRequestsOf(where, kind, options),
+    lists: listRequestsOf(where, kind, options).map((list) => ({ ...list, forWatch: true })),
+    dropManagedFields: !options.keepManagedFields,
     backoff: completeBackoff(backoff, WATCH_BACKOFF),
     idleTimeout,
     transform,

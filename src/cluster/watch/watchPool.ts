@@ -51,7 +51,7 @@ export class WatchPool {
   }
 
   whenWatched(write: Write): Observable<never> {
-    const ofKind = [...this.open].filter(({ plan }) => plan.kind.kind === write.kind.kind);
+    const ofKind = [...this.open].filter(({ plan }) => plan.kind.plural === write.kind.plural);
     return merge(...ofKind.map((watch) => watch.whenShown(write)));
   }
 

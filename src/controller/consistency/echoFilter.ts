@@ -83,7 +83,7 @@ export class EchoFilter {
 
   private forgetWhenShown(object: KubeObject): void {
     const { namespace, name, uid, resourceVersion } = object.metadata;
-    const shown$ = writeLogOf(this.cluster).whenWatched({ verb: 'patch', kind: this.kind, namespace, name, object });
+    const shown$ = writeLogOf(this.cluster).whenWatched({ kind: this.kind, namespace, name, object });
     this.waits.add(shown$.subscribe({ complete: () => this.replaced.delete(versionKey(uid, resourceVersion)) }));
   }
 

@@ -1,7 +1,5 @@
-import { contextTransport } from '../../http/httpTransport.js';
 import type { KubeConfigDocument } from '../../kubeconfig/kubeConfigDocument.js';
-import { profileOf, type ProfileOptions } from '../../kubeconfig/profile.js';
-import type { Transport } from '../../model/transport.js';
+import { profileOf, type Profile, type ProfileOptions } from '../../kubeconfig/profile.js';
 
 /** How to reach one cluster. */
 export interface Access {
@@ -10,18 +8,19 @@ export interface Access {
   readonly server: string;
   /** The certificates that vouch for the server. Empty when the kubeconfig does not hold them itself. */
   readonly authorities: readonly string[];
-  open(): Transport;
+  readonly profile: Profile;
 }
 
 /** The access that one context gives. Throws a `KubeConfigError` when it is not usable or not allowed. */
 export function accessOf(document: KubeConfigDocument, options: ProfileOptions, version: string): Access {
-  const { url, ca } = profileOf(document, options).server;
+  const profile = profileOf(document, options);
+  const { url, ca } = profile.server;
   const certificates = typeof ca === 'string' ? ca.replace(/\s/g, '').split('-----') : [];
   return {
     version,
     server: url.href.replace(/\/+$/, ''),
     authorities: certificates.filter((_, index) => certificates[index - 1] === 'BEGINCERTIFICATE'),
-    open: () => contextTransport(document, options),
+    profile,
   };
 }
 

@@ -1,5 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import { asyncScheduler, type Observable, type SchedulerLike } from 'rxjs';
+import { middlewareRules, type MiddlewareOptions } from '../../cluster/client/middleware.js';
 import type { Cluster } from '../../cluster/cluster.js';
 import {
   contextsOf,
@@ -18,7 +19,7 @@ import { resolutionOf, type MemberSource } from './memberSource.js';
 import { tellSkipped } from './roster.js';
 
 /** The options of {@link clustersFromKubeConfig}. */
-export interface ClustersFromKubeConfigOptions {
+export interface ClustersFromKubeConfigOptions extends MiddlewareOptions {
   /** The contexts to use. Each must be in the file at the start. Default: all. */
   readonly contexts?: readonly string[];
   /** How often the file is read again, in milliseconds; `Infinity` for never. A change takes two reads. Default: 5 s. */
@@ -64,9 +65,11 @@ export function clustersFromKubeConfig(
     onSkipped: aFunction,
     logger: aLogger,
     scheduler: aScheduler,
+    ...middlewareRules,
   });
   const { contexts, pollInterval = 5000, logger = consoleLogger, scheduler = asyncScheduler } = options;
-  const settings = { logger, scheduler, onSkipped: options.onSkipped };
+  const { onSkipped, middleware, userAgent } = options;
+  const settings = { logger, scheduler, onSkipped, middleware, userAgent };
   const file = { path: resolve(path), label: `kubeconfig ${resolve(path)}` };
 
   function entriesOf(reading: Reading, isFirst: boolean): MemberSource[] {

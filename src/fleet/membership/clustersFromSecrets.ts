@@ -1,4 +1,5 @@
 import { map, type Observable } from 'rxjs';
+import { middlewareRules, type MiddlewareOptions } from '../../cluster/client/middleware.js';
 import type { Cluster } from '../../cluster/cluster.js';
 import { schedulerOf } from '../../cluster/parts.js';
 import { Secret } from '../../kinds/core.js';
@@ -12,8 +13,8 @@ import { accessOf, type Access } from './access.js';
 import { manageClusters } from './manageClusters.js';
 import { resolutionOf, type MemberSource } from './memberSource.js';
 
-/** The options of {@link clustersFromSecrets}. */
-export interface ClustersFromSecretsOptions {
+/** The options of {@link clustersFromSecrets}. Its clusters do not inherit the hub's `middleware` or `userAgent`. */
+export interface ClustersFromSecretsOptions extends MiddlewareOptions {
   /** Where the Secrets are. Unless it is one string, clusters are named `namespace/name`. Default: everywhere. */
   readonly namespace?: string | readonly string[];
   /** Which Secrets hold kubeconfigs. Default: those with the label `cluster.x-k8s.io/cluster-name`. */
@@ -61,8 +62,10 @@ export function clustersFromSecrets(
     allowExec: aBoolean,
     allowFiles: aBoolean,
     onSkipped: aFunction,
+    ...middlewareRules,
   });
   const { namespace, labelSelector = NAME_LABEL, key = 'value', allowExec = false, allowFiles = false } = options;
+  const { onSkipped, middleware, userAgent } = options;
 
   function read(secret: Secret): Access {
     const label = `The key "${key}" of ${describeObject(secret)}`;
@@ -92,7 +95,7 @@ export function clustersFromSecrets(
 
   return hub.reflect(Secret, { namespace, labelSelector, transform: keepKubeConfigs }).pipe(
     map((secrets) => secrets.list().toSorted(oldestFirst).map(entryOf)),
-    manageClusters({ logger: hub.logger, scheduler, onSkipped: options.onSkipped }),
+    manageClusters({ logger: hub.logger, scheduler, onSkipped, middleware, userAgent }),
   );
 }
 

@@ -1,7 +1,7 @@
 import type { SchedulerLike } from 'rxjs';
-import { swappableTransport, type SwappableTransport } from '../../cluster/client/swappableTransport.js';
+import type { MiddlewareOptions } from '../../cluster/client/middleware.js';
 import type { Cluster } from '../../cluster/cluster.js';
-import { createCluster } from '../../cluster/createCluster.js';
+import { connectRenewable, type RenewableCluster } from '../../cluster/connect.js';
 import { messageOf } from '../../model/errors/errors.js';
 import { deepEqual } from '../../model/json.js';
 import type { Logger } from '../../model/logger.js';
@@ -10,7 +10,7 @@ import { reachesSameServer, type Access } from './access.js';
 import type { MemberSource } from './memberSource.js';
 
 /** What the clusters of a fleet are made with. */
-export interface FleetSettings {
+export interface FleetSettings extends MiddlewareOptions {
   readonly logger: Logger;
   readonly scheduler: SchedulerLike;
   readonly onSkipped?: (sources: readonly string[]) => void;
@@ -25,9 +25,7 @@ export function tellSkipped({ onSkipped, logger }: FleetSettings, sources: reado
   }
 }
 
-interface Held {
-  readonly cluster: Cluster;
-  readonly transport: SwappableTransport;
+interface Held extends RenewableCluster {
   readonly state: { id: string; labels: Labels; access: Access };
 }
 
@@ -68,7 +66,7 @@ export class Roster {
       if (!entry.access)
         report(entry, entry.error, kept ? 'is not usable, so the last good one stays in use' : 'is skipped');
       if (kept) {
-        if (access && access.version !== known.state.access.version) known.transport.swap(access.open());
+        if (access && access.version !== known.state.access.version) known.renew(access.profile);
         relabelled ||= !deepEqual(known.state.labels, labels);
         Object.assign(known.state, { id, labels, access: access ?? known.state.access });
         held.set(name, known);
@@ -92,12 +90,7 @@ export class Roster {
   }
 
   #open(name: string, state: Held['state']): Held {
-    const { logger, scheduler } = this.settings;
-    const transport = swappableTransport(state.access.open());
-    return {
-      state,
-      transport,
-      cluster: createCluster({ name, labels: () => state.labels, transport, logger, scheduler }),
-    };
+    const { onSkipped, ...settings } = this.settings;
+    return { state, ...connectRenewable(state.access.profile, { ...settings, name, labels: () => state.labels }) };
   }
 }

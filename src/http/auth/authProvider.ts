@@ -1,23 +1,23 @@
 import type { User } from '@kubernetes/client-node';
 import type { RequestOptions } from 'node:https';
 import type { KubeConfigLike } from '../../kubeconfig/kubeConfigSource.js';
-import type { Mapping } from '../../kubeconfig/mapping.js';
+import type { AuthProviderSettings } from '../../kubeconfig/userSettings.js';
 import { KubeConfigError, messageOf } from '../../model/errors/errors.js';
 import { cloneJson } from '../../model/json.js';
 import type { Credentials } from './credentials.js';
 
-// All that is asked of @kubernetes/client-node is here. Importing it about doubles the memory of a small process, so
-// that happens only for an auth provider.
+// This is the only file that runs @kubernetes/client-node. Loading it about doubles the memory of a small process, so
+// it is loaded only for an auth provider.
 
 /** Asks an authenticator of client-node for credentials. It keeps its own cache, so it is asked for each request. */
-export type Provider = () => Promise<Credentials>;
+type Provider = () => Promise<Credentials>;
 
-/** The provider for a `user` entry that has an `auth-provider`. */
-export function providerOf(user: Mapping): Provider {
-  const label = user.labelOf('auth-provider');
-  const name = user.mapping('auth-provider').requiredText('name');
+/** The provider for a kubeconfig's `auth-provider`, or for the authenticators of a `KubeConfig`. */
+export function providerOf(settings: AuthProviderSettings): Provider {
+  const { label } = settings;
+  if ('kubeConfig' in settings) return providerFrom(settings.kubeConfig, settings.user as User, label);
   // client-node stores refreshed tokens in this object.
-  const authProvider = { name, config: cloneJson(user.mapping('auth-provider').value('config')) ?? {} };
+  const authProvider = { name: settings.name, config: cloneJson(settings.config) };
   let provider: Promise<Provider> | undefined;
   return async () => {
     provider ??= newKubeConfig(label).then((base) => providerFrom(base, { name: 'user', authProvider }, label));
@@ -28,7 +28,7 @@ export function providerOf(user: Mapping): Provider {
 }
 
 /** The provider that runs the authenticators of `kubeConfig`, custom ones too, for `user`. */
-export function providerFrom(kubeConfig: KubeConfigLike, user: User, label: string): Provider {
+function providerFrom(kubeConfig: KubeConfigLike, user: User, label: string): Provider {
   const view = viewOf(kubeConfig, user);
   return async () => {
     const {

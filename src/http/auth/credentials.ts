@@ -1,13 +1,3 @@
-import { defer, map, of, switchMap, type Observable, type SchedulerLike } from 'rxjs';
-import { bearer } from '../../kubeconfig/headerText.js';
-import { decodeText, readRequired } from '../../kubeconfig/localFile.js';
-import { pairProblem, readPem } from '../../kubeconfig/pem.js';
-import type { Profile } from '../../kubeconfig/profile.js';
-import type { UserSettings } from '../../kubeconfig/userSettings.js';
-import { KubeConfigError } from '../../model/errors/errors.js';
-import { runExecPlugin } from './execPlugin.js';
-import { renewable } from './renewable.js';
-
 /** The PEM texts that a connection is made with. */
 export interface TlsMaterial {
   readonly ca?: string;
@@ -20,75 +10,4 @@ export interface Credentials extends TlsMaterial {
   readonly authorization?: string;
   /** From a custom authenticator. */
   readonly headers?: Readonly<Record<string, string>>;
-}
-
-/** Credentials, and the way to tell their source that the server answered 401. */
-export interface Grant {
-  readonly credentials: Credentials;
-  refuse(): void;
-}
-
-const REREAD_AFTER = 30_000;
-
-/** Each subscription emits a profile's credentials as they are now, and completes. */
-export function grantsOf(profile: Profile, scheduler: SchedulerLike): Observable<Grant> {
-  const { server, user } = profile;
-  const files = renewable<Credentials>(
-    (last) =>
-      defer(() => readCredentials(profile, last)).pipe(
-        map((value) => ({ value, expires: scheduler.now() + REREAD_AFTER })),
-      ),
-    scheduler,
-  );
-  const { exec, provider } = user;
-
-  let ca: string | undefined;
-  const plugin = renewable<Credentials>((last) => {
-    if (exec) return runExecPlugin(exec, { server, ca, hasWorked: last !== undefined, scheduler });
-    if (provider) return defer(provider).pipe(map((value) => ({ value, expires: -Infinity })));
-    return of({ value: {}, expires: Infinity });
-  }, scheduler);
-
-  return files.current$.pipe(
-    switchMap((read) => {
-      ca = read.ca;
-      return plugin.current$.pipe(
-        map((given) => ({
-          credentials: { ...read, ...given },
-          refuse() {
-            files.refuse(read);
-            plugin.refuse(given);
-          },
-        })),
-      );
-    }),
-  );
-}
-
-/** A file may be missing, empty or half of a new pair while it rotates. Then what was read last stays in use. */
-async function readCredentials({ server, user }: Profile, last: Credentials | undefined): Promise<Credentials> {
-  const orLast = <T>(reading: Promise<T>, kept: T) => (last ? reading.catch(() => kept) : reading);
-  const [ca, pair, authorization] = await Promise.all([
-    orLast(readPem(server.url.protocol === 'https:' ? server.ca : undefined, 'certificate'), last?.ca),
-    orLast(readPair(user), { cert: last?.cert, key: last?.key }),
-    readAuthorization(user, last?.authorization ?? user.authorization),
-  ]);
-  return { ca, ...pair, authorization };
-}
-
-async function readPair(user: UserSettings): Promise<TlsMaterial> {
-  const [cert, key] = await Promise.all([readPem(user.cert, 'certificate'), readPem(user.key, 'private key')]);
-  const problem = cert && key && pairProblem(cert, key);
-  if (problem)
-    throw new KubeConfigError(`The kubeconfig's client certificate and key are not a usable pair: ${problem}`);
-  return { cert, key };
-}
-
-async function readAuthorization({ tokenFile }: UserSettings, fallback?: string): Promise<string | undefined> {
-  try {
-    return tokenFile ? bearer(decodeText(await readRequired(tokenFile)), tokenFile.label) : fallback;
-  } catch (error) {
-    if (fallback === undefined) throw error;
-    return fallback;
-  }
 }

@@ -1,7 +1,8 @@
 import { constants } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
 import { defer, map, takeWhile, toArray, type Observable } from 'rxjs';
-import { UnreadPage, type ApiReply, type ResourceRequest } from '../../model/transport.js';
+import type { ClusterRequest } from '../../model/request.js';
+import { UnreadPage, type ApiReply, type Decoding } from '../../model/transport.js';
 import { continueTokenIn } from './continueToken.js';
 import { parseJson } from './parseJson.js';
 import { parseObjects } from './parseObjects.js';
@@ -16,13 +17,15 @@ export function isSuccess({ statusCode = 0 }: IncomingMessage): boolean {
 }
 
 /**
- * Emits the whole reply. A success that is not JSON is an error; a refusal that is not JSON has the start of its text
- * for a body. No refusal keeps the credential in `authorization`, which a proxy may echo.
+ * Emits the whole reply. A success that is not JSON is an error, unless `decoding` takes any reply. A refusal that is
+ * not JSON has the start of its text for a body.
+ * No refusal keeps the credential in `authorization`, which a proxy may echo.
  */
 export function readReply(
   response: IncomingMessage,
   authorization: string | undefined,
-  request: ResourceRequest,
+  request: ClusterRequest,
+  decoding: Decoding,
 ): Observable<ApiReply> {
   const success = isSuccess(response);
   const limit = success ? constants.MAX_STRING_LENGTH : REFUSAL_LIMIT;
@@ -39,7 +42,7 @@ export function readReply(
         const warnings = warningsOf(response, authorization);
         return {
           code: response.statusCode ?? 0,
-          body: success ? successIn(bytes, response, request) : refusalIn(bytes, authorization),
+          body: success ? successIn(bytes, response, request, decoding) : refusalIn(bytes, authorization),
           ...(retryAfter !== undefined && { retryAfter }),
           ...(warnings.length > 0 && { warnings }),
         };
@@ -48,15 +51,21 @@ export function readReply(
   });
 }
 
-function successIn(bytes: Buffer, response: IncomingMessage, request: ResourceRequest): unknown {
+function successIn(bytes: Buffer, response: IncomingMessage, { verb }: ClusterRequest, decoding: Decoding): unknown {
+  if (decoding.anyReply && !isJson(response, bytes)) return bytes.toString();
   function read(): unknown {
     const text = bytes.toString();
-    const json = request.verb === 'list' ? parseObjects(text, (list) => list.items, request) : parseJson(text);
+    const json = verb === 'list' ? parseObjects(text, (list) => list.items, decoding) : parseJson(text);
     if (json === undefined) throw notJson(response);
     return json;
   }
-  const token = request.acceptUnread && continueTokenIn(bytes);
+  const token = decoding.acceptUnread && continueTokenIn(bytes);
   return token ? new UnreadPage(token, read) : read();
+}
+
+// The content type decides, since a pod's log may well be valid JSON.
+function isJson({ headers }: IncomingMessage, bytes: Buffer): boolean {
+  return bytes.length > 0 && /^application\/([\w.-]+\+)?json\s*(;|$)/i.test(headers['content-type'] ?? '');
 }
 
 function refusalIn(bytes: Buffer, authorization: string | undefined): unknown {

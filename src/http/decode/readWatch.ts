@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { map, startWith, throwError, type Observable } from 'rxjs';
-import type { ResourceRequest, WatchFrame } from '../../model/transport.js';
+import type { ClusterRequest } from '../../model/request.js';
+import type { Decoding, WatchFrame } from '../../model/transport.js';
 import { decodeEvents } from './decodeEvents.js';
 import { isSuccess, readReply } from './readReply.js';
 import { bodyOf, notJson } from './responseBody.js';
@@ -9,12 +10,13 @@ import { bodyOf, notJson } from './responseBody.js';
 export function readWatch(
   response: IncomingMessage,
   authorization: string | undefined,
-  request: ResourceRequest,
+  request: ClusterRequest,
+  decoding: Decoding,
 ): Observable<WatchFrame> {
   if (!isSuccess(response)) {
-    return readReply(response, authorization, request).pipe(map((reply) => ({ type: 'REFUSED', reply })));
+    return readReply(response, authorization, request, decoding).pipe(map((reply) => ({ type: 'REFUSED', reply })));
   }
   // A proxy's page must not count as an open watch, however briefly.
   if (/html|xml/i.test(response.headers['content-type'] ?? '')) return throwError(() => notJson(response));
-  return bodyOf(response).pipe(decodeEvents(request), startWith({ type: 'OPENED' } as const));
+  return bodyOf(response).pipe(decodeEvents(decoding), startWith({ type: 'OPENED' } as const));
 }

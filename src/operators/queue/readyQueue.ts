@@ -1,4 +1,4 @@
-import { LinkedList, type ListNode } from './linkedList.js';
+import { LinkedList, type ListNode } from '../../model/linkedList.js';
 
 /** While low-priority values wait, one of them goes after this many live ones. */
 const LIVE_PER_LOW = 9;

@@ -1,6 +1,6 @@
 import type { SchedulerLike } from 'rxjs';
 import type { Cluster } from '../../cluster/cluster.js';
-import { requesterOf } from '../../cluster/requests/requester.js';
+import { request } from '../../cluster/requests/request.js';
 import { Lease } from '../../kinds/index.js';
 import { ApiError, isAlreadyExists, isConflict, isNotFound } from '../../model/errors/apiError.js';
 import { deepEqual } from '../../model/json.js';
@@ -154,7 +154,7 @@ export class LeaseLock {
     const base = this.lease ?? { apiVersion, kind, metadata: { name, namespace } };
     const body = { ...base, spec: { ...this.seen.spec, ...fields } };
     const target = this.lease ? ({ verb: 'update', name } as const) : ({ verb: 'create' } as const);
-    this.observe((await requesterOf(this.cluster)({ ...target, kind: Lease, namespace, body }, { signal })) as Lease);
+    this.observe(await request<Lease>(this.cluster, { ...target, kind: Lease, namespace, body, signal }));
   }
 
   private observe(lease: Lease | undefined): void {

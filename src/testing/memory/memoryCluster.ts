@@ -1,4 +1,5 @@
 import type { SchedulerLike } from 'rxjs';
+import { middlewareRules, type MiddlewareOptions } from '../../cluster/client/middleware.js';
 import type { Cluster } from '../../cluster/cluster.js';
 import { createCluster } from '../../cluster/createCluster.js';
 import { isRecord } from '../../model/json.js';
@@ -23,7 +24,7 @@ import { memoryTransport } from './memoryTransport.js';
 import type { RecordedRequest } from './recordedRequest.js';
 
 /** The options of {@link memoryCluster}. */
-export interface MemoryClusterOptions {
+export interface MemoryClusterOptions extends MiddlewareOptions {
   /** Default: `memory`. Clusters of different names give out different uids. */
   readonly name?: string;
   /** Your own labels for the cluster, such as its region. */
@@ -47,7 +48,7 @@ export interface MemoryCluster extends Cluster {
   readonly requests: readonly RecordedRequest[];
   /** Empties `requests`. A process that runs for long calls it now and then. */
   clearRequests(): void;
-  /** Another client of the same server, for a test's own reads and writes. No fault strikes it, and it is not recorded. */
+  /** Another client of the same server, for a test's own reads and writes: no faults, no middleware, no record. */
   readonly direct: Cluster;
 }
 
@@ -79,15 +80,31 @@ export function memoryCluster(options: MemoryClusterOptions = {}): MemoryCluster
     garbageCollection: aBoolean,
     scheduler: aScheduler,
     logger: aLogger,
+    ...middlewareRules,
   });
-  const { name = 'memory', labels, objects, seed = 0, garbageCollection, scheduler, logger } = options;
+  const {
+    name = 'memory',
+    labels,
+    objects,
+    seed = 0,
+    garbageCollection,
+    scheduler,
+    logger,
+    middleware,
+    userAgent,
+  } = options;
   const server = new MemoryServer({ seed: `${seed} ${name}`, objects, garbageCollection, scheduler });
   const requests: RecordedRequest[] = [];
   const { transport, faults } = faultyTransport(server, (request) => requests.push(request));
 
   const identity = { name, labels, scheduler, logger };
   const direct = createCluster({ ...identity, transport: memoryTransport(server) });
-  const cluster = createCluster({ ...identity, transport: { ...transport, close: () => direct.close() } });
+  const cluster = createCluster({
+    ...identity,
+    middleware,
+    userAgent,
+    transport: { ...transport, close: () => direct.close() },
+  });
   return {
     ...cluster,
     faults,

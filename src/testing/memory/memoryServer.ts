@@ -1,8 +1,10 @@
 import { asyncScheduler, Observable, type SchedulerLike } from 'rxjs';
 import { cloneJson } from '../../model/json.js';
+import type { Kind } from '../../model/kind.js';
 import type { KubeObject } from '../../model/object.js';
+import type { ResourceAddress } from '../../model/paths.js';
 import { timestampOf } from '../../model/timestamps.js';
-import type { ApiReply, ResourceRequest, WatchFrame } from '../../model/transport.js';
+import type { ApiReply, WatchFrame } from '../../model/transport.js';
 import type { Client, Controller } from './controllers/controller.js';
 import { definitionController } from './controllers/definitions.js';
 import { GarbageCollector } from './controllers/garbageCollector.js';
@@ -11,8 +13,10 @@ import type { ServerObject } from './document.js';
 import { Identifiers } from './identifiers.js';
 import { Registry } from './kinds/registry.js';
 import { Refusal } from './refusal.js';
+import type { RoutedRequest } from './routing.js';
 import { callOf, type Call, type ServerState } from './server/call.js';
 import { remove } from './server/delete.js';
+import { answerPath } from './server/otherPaths.js';
 import { get, list, present } from './server/read.js';
 import { seed } from './server/seed.js';
 import { Storage, type Commit } from './server/storage.js';
@@ -82,7 +86,7 @@ export class MemoryServer {
   }
 
   /** Answers any request but a watch. The reply is the caller's own copy. */
-  handle(request: ResourceRequest): ApiReply {
+  handle(request: RoutedRequest): ApiReply {
     const reply = cloneJson(this.answer(request));
     try {
       // The list grows as the controllers write.
@@ -95,7 +99,7 @@ export class MemoryServer {
   }
 
   /** Opens a watch for each subscriber. */
-  watch(request: ResourceRequest): Observable<WatchFrame> {
+  watch(request: RoutedRequest): Observable<WatchFrame> {
     return new Observable((subscriber) => {
       try {
         subscriber.add(this.watches.open(callOf(this.state, request), subscriber));
@@ -105,6 +109,11 @@ export class MemoryServer {
       }
       this.watches.flush();
     });
+  }
+
+  /** The kind whose objects are at this place in the API, if the server knows one. */
+  kindAt(resource: ResourceAddress['kind']): Kind | undefined {
+    return this.state.registry.kindAt(resource);
   }
 
   /** Every stored object, frozen and with its `managedFields`, ordered by kind, namespace and name. */
@@ -118,8 +127,9 @@ export class MemoryServer {
     this.state.storage.expire();
   }
 
-  private answer(request: ResourceRequest): ApiReply {
+  private answer(request: RoutedRequest): ApiReply {
     try {
+      if (request.unrouted !== undefined) return answerPath(request.verb, request.unrouted);
       return dispatch(callOf(this.state, { ...request, body: cloneJson(request.body) }));
     } catch (error) {
       return replyTo(error);

@@ -1,6 +1,6 @@
-import type { ResourceRequest } from '../../../model/transport.js';
 import type { ServerObject } from '../document.js';
 import { collectionOf } from '../kinds/makeResource.js';
+import type { RoutedRequest } from '../routing.js';
 import type { ServerState } from '../server/call.js';
 import type { Commit } from '../server/storage.js';
 
@@ -10,7 +10,7 @@ export type Controller = (commit: Commit) => void;
 /** How a controller reads and writes. */
 export interface Client extends ServerState {
   /** Sends a request about a stored object. A refusal changes nothing, and is dropped. */
-  send(object: ServerObject, request: Omit<ResourceRequest, 'kind' | 'namespace' | 'name'>): void;
+  send(object: ServerObject, request: Omit<RoutedRequest, 'kind' | 'namespace' | 'name'>): void;
 }
 
 /** The stored version of `object`, unless it is gone or another has its name. */

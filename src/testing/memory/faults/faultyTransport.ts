@@ -1,10 +1,11 @@
 import { concatMap, defer, filter, first, of, Subject, takeUntil, tap, throwError, type Observable } from 'rxjs';
 import { aBoolean, aCount, aDelay, aDuration, aNumber, aString, checkOptions } from '../../../model/options.js';
-import type { ApiReply, ResourceRequest, Transport } from '../../../model/transport.js';
+import type { ApiReply, Transport } from '../../../model/transport.js';
 import type { MemoryServer } from '../memoryServer.js';
-import { memoryTransport } from '../memoryTransport.js';
+import { endpointOf } from '../memoryTransport.js';
 import { recordOfRequest, type RecordedRequest } from '../recordedRequest.js';
 import { Refusal } from '../refusal.js';
+import { routedTransport, type Endpoint, type RoutedRequest } from '../routing.js';
 import type { FaultOptions, Faults, Undo } from './faults.js';
 import { lagging } from './lagging.js';
 import { predicateOf, type RequestMatch } from './requestMatch.js';
@@ -26,7 +27,7 @@ export function faultyTransport(
   server: MemoryServer,
   onRequest: (request: RecordedRequest) => void,
 ): { transport: Transport; faults: Faults } {
-  const healthy = memoryTransport(server);
+  const healthy = endpointOf(server);
   const active = new Set<Active>();
   const undone$ = new Subject<void>();
   const drops$ = new Subject<{ readonly matches: Matches; readonly cleanly?: boolean }>();
@@ -62,7 +63,7 @@ export function faultyTransport(
     }
   }
 
-  function recorded<T>(request: ResourceRequest, work: (record: RecordedRequest) => Observable<T>): Observable<T> {
+  function recorded<T>(request: RoutedRequest, work: (record: RecordedRequest) => Observable<T>): Observable<T> {
     return defer(() => {
       const record = recordOfRequest(request);
       onRequest(record);
@@ -75,8 +76,7 @@ export function faultyTransport(
     return 0;
   }
 
-  const transport: Transport = {
-    ...healthy,
+  const endpoint: Endpoint = {
     request: (request) => recorded(request, (record) => send(record, healthy.request(request), (reply) => reply)),
     watch: (request) =>
       recorded(request, (record) =>
@@ -129,7 +129,7 @@ export function faultyTransport(
       undone$.next();
     },
   };
-  return { transport, faults };
+  return { transport: routedTransport(server, endpoint), faults };
 }
 
 function breakConnection(): never {

@@ -10,7 +10,7 @@ export interface RequestPattern {
   readonly kind?: Kind | string;
   readonly namespace?: string;
   readonly name?: string;
-  readonly subresource?: 'status';
+  readonly subresource?: string;
   readonly patchType?: RecordedRequest['patchType'];
 }
 
@@ -23,7 +23,7 @@ const RULES: Readonly<Record<keyof RequestPattern, Rule>> = {
   kind: (value, label) => (typeof value === 'string' ? aName(value, label) : checkKind(label, value)),
   namespace: aName,
   name: aName,
-  subresource: oneOf('status'),
+  subresource: aName,
   patchType: oneOf('merge', 'json', 'strategic', 'apply'),
 };
 

@@ -29,8 +29,17 @@ export function isBuiltIn({ apiVersion, kind }: TypeName): boolean {
   return Object.hasOwn(BUILT_IN_KINDS, `${apiVersion} ${kind}`);
 }
 
-export function isInBuiltInGroup({ apiVersion }: TypeName): boolean {
+export function isInBuiltInGroup({ apiVersion }: Pick<TypeName, 'apiVersion'>): boolean {
   return BUILT_IN_GROUPS.has(groupOf(apiVersion));
+}
+
+/** The built-in kind that has this plural. */
+export function builtInKindAt(apiVersion: string, plural: string): Kind | undefined {
+  for (const [type, entry] of Object.entries(BUILT_IN_KINDS)) {
+    if (!type.startsWith(`${apiVersion} `) || !entry.startsWith(`${plural} `)) continue;
+    return { apiVersion, kind: type.split(' ')[1]!, plural, namespaced: entry.split(' ').includes('namespaced') };
+  }
+  return undefined;
 }
 
 /** The resource of a built-in kind that is stored. */

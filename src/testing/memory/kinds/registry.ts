@@ -1,10 +1,11 @@
 import { groupOf, type Kind } from '../../../model/kind.js';
+import type { ResourceAddress } from '../../../model/paths.js';
 import type { ServerObject } from '../document.js';
 import { noSuchPath, notModelled } from '../refusal.js';
 import { collectionDefinedBy, declaredVersionOf, namesClaimedBy, versionsOf } from './definition.js';
 import { convertEvent } from './event.js';
-import type { Resource } from './resource.js';
 import {
+  builtInKindAt,
   builtInResource,
   collectionOf,
   customResource,
@@ -13,6 +14,7 @@ import {
   isInBuiltInGroup,
   type TypeName,
 } from './makeResource.js';
+import type { Resource } from './resource.js';
 
 /** The kinds that one server serves: the built-in ones, those it has a definition for, and any other that is asked for. */
 export class Registry {
@@ -48,6 +50,14 @@ export class Registry {
     if (known) return known;
     const resource = builtInResource(type) ?? definedResource(type, this.definitionOf(collectionOf(type)));
     return resource && this.remember(resource);
+  }
+
+  /** The kind with this plural that is built in, defined, or has been asked for. */
+  kindAt({ apiVersion, plural }: ResourceAddress['kind']): Kind | undefined {
+    const defined = [...this.definitions.values()].flatMap((each) => (each === 'deleted' ? [] : each.spec.names.kind));
+    const asked = [...this.resources.values()].flatMap((versions) => versions.get(apiVersion)?.kind ?? []);
+    const resources = [...defined, ...asked].map((kind: string) => this.find({ apiVersion, kind }));
+    return builtInKindAt(apiVersion, plural) ?? resources.find((resource) => resource?.plural === plural);
   }
 
   /** The resource of an object that no request names. Without a definition its scope and plural are guessed. */

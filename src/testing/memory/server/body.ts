@@ -7,8 +7,6 @@ import { badRequest, invalidOptions, tooLong, unsupportedValue, type Refusal } f
 import { DecodeError, emptyStruct } from '../schema/decodeBuiltIn.js';
 import type { Call } from './call.js';
 
-/** A real server takes the name from the User-Agent header. */
-const DEFAULT_MANAGER = 'rxkube';
 const MANAGER_LIMIT = 128;
 
 /** An object of this resource with nothing set. */
@@ -39,8 +37,9 @@ export function decodeBody(call: Call, body: unknown, refuse: (fault: string) =>
 }
 
 /** Who makes this call, for the record of field ownership. */
-export function writerOf({ resource, subresource, query, now, verb }: Call): FieldWriter {
-  const manager = query.fieldManager || DEFAULT_MANAGER;
+export function writerOf({ resource, subresource, query, headers, now, verb }: Call): FieldWriter {
+  const program = (headers?.['user-agent'] ?? 'rxkube').split('/')[0]!;
+  const manager = query.fieldManager || program.slice(0, MANAGER_LIMIT);
   if (manager.length > MANAGER_LIMIT) throw invalidOptions(optionsOf(verb), tooLong('fieldManager', MANAGER_LIMIT));
   const keptByStatus = (resource.traits.keptByStatus ?? []).map((field) => `metadata.${field}`);
   const ignored = setOfPaths(subresource ? ['spec', ...keptByStatus] : resource.hasStatus ? ['status'] : []);
@@ -49,7 +48,8 @@ export function writerOf({ resource, subresource, query, now, verb }: Call): Fie
 
 /** Whether a write is only to be tried. */
 export function isDryRun({ query, verb, body }: Call): boolean {
-  const dryRun: unknown = query.dryRun ?? (verb === 'delete' ? (body as Document | undefined)?.dryRun?.[0] : undefined);
+  // A delete that has a body takes its options from there alone.
+  const dryRun: unknown = verb === 'delete' && body ? (body as Document).dryRun?.[0] : query.dryRun;
   if (dryRun === undefined || dryRun === 'All') return dryRun === 'All';
   throw invalidOptions(optionsOf(verb), unsupportedValue('dryRun', [dryRun], ['All']));
 }

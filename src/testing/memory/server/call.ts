@@ -1,9 +1,9 @@
-import type { ResourceRequest } from '../../../model/transport.js';
 import type { ServerObject } from '../document.js';
 import type { Identifiers } from '../identifiers.js';
 import type { Registry } from '../kinds/registry.js';
 import type { Resource } from '../kinds/resource.js';
 import { noSuchPath, notFound, notModelled, Refusal } from '../refusal.js';
+import type { RoutedRequest } from '../routing.js';
 import type { Storage } from './storage.js';
 
 /** All that one server knows. */
@@ -18,16 +18,16 @@ export interface ServerState {
 }
 
 /** A request that has found its resource. */
-export interface Call extends ServerState, Omit<ResourceRequest, 'kind' | 'query' | 'name'> {
+export interface Call extends ServerState, Omit<RoutedRequest, 'kind' | 'query' | 'name'> {
   readonly resource: Resource;
   /** Empty where the path has none. */
   readonly name: string;
-  readonly query: NonNullable<ResourceRequest['query']>;
+  readonly query: NonNullable<RoutedRequest['query']>;
 }
 
 const READ = ['resourceVersion', 'labelSelector', 'fieldSelector', 'timeoutSeconds', 'allowWatchBookmarks'];
 const WRITE = ['fieldManager', 'dryRun'];
-const PARAMETERS: Readonly<Record<ResourceRequest['verb'], readonly string[]>> = {
+const PARAMETERS: Readonly<Record<RoutedRequest['verb'], readonly string[]>> = {
   get: ['resourceVersion'],
   list: [...READ, 'resourceVersionMatch', 'limit', 'continue'],
   watch: READ,
@@ -38,17 +38,19 @@ const PARAMETERS: Readonly<Record<ResourceRequest['verb'], readonly string[]>> =
 };
 
 /** Routes a request. It refuses a path that nothing serves, and whatever the server would have to ignore. */
-export function callOf(state: ServerState, request: ResourceRequest): Call {
+export function callOf(state: ServerState, request: RoutedRequest): Call {
   const { kind, verb, namespace, name = '', subresource, query = {} } = request;
   const resource = state.registry.serve(kind);
   for (const [parameter, value] of Object.entries(query)) {
     if (value === undefined || parameter === 'timeout' || PARAMETERS[verb].includes(parameter)) continue;
     throw notModelled(`the query parameter "${parameter}" of a ${verb}`);
   }
+  if (subresource !== undefined && subresource !== 'status') throw notModelled(`the subresource "${subresource}"`);
+  const impersonates = Object.keys(request.headers ?? {}).some((header) => header.startsWith('impersonate-'));
+  if (impersonates) throw notModelled('impersonation');
+  if (/;as=(?!PartialObjectMetadata)/.test(request.headers?.accept ?? '')) throw notModelled('a reply as a table');
   const onCollection = verb === 'list' || verb === 'watch' || verb === 'create';
   if (onCollection === Boolean(name)) throw notModelled(`a ${verb} ${name ? 'with' : 'without'} a name in its path`);
-  if (subresource !== undefined && subresource !== 'status')
-    throw notModelled(`the subresource "${String(subresource)}"`);
   if (subresource && !resource.hasStatus) throw resource.custom ? notFound(resource, name) : noSuchPath(true);
   if (namespace ? !resource.namespaced : resource.namespaced && !onCollection) throw noSuchPath(!resource.custom);
   if (

@@ -17,7 +17,7 @@ const IMMORTAL_NAMESPACES = ['default', 'kube-system', 'kube-public'];
 export function remove(call: Call): Document {
   const { resource, storage, name } = call;
   const { collection, traits } = resource;
-  const options: Document = { ...call.query, ...(call.body as object | undefined) };
+  const options = (call.body ?? call.query) as Document;
   const dryRun = isDryRun(call);
   checkOptions(options);
   if (collection === 'Namespace' && IMMORTAL_NAMESPACES.includes(name)) {

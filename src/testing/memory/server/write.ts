@@ -87,7 +87,7 @@ function apply(call: Call): Written {
   if (!query.fieldManager)
     throw invalidOptions('PatchOptions', requiredValue('fieldManager', 'is required for apply patch'));
   const writer = writerOf(call);
-  const old = writableTargetOf(call) ?? (subresource && existingTargetOf(call));
+  const old = writableTargetOf(call) ?? (subresource ? existingTargetOf(call) : undefined);
   const merged = trackApply(old, appliedBy(call), writer, query.force === 'true');
   const object = decodeBody(call, merged, (fault) =>
     unclassified(`failed to convert new object (${describeApplied(call)}) to proper version: ${fault}`),

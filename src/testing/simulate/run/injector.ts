@@ -1,7 +1,8 @@
 import { filter, Subject, takeUntil, tap, throwError, type Observable } from 'rxjs';
 import { deepEqual } from '../../../model/json.js';
-import type { ApiReply, ResourceRequest, WatchFrame } from '../../../model/transport.js';
+import type { ApiReply, WatchFrame } from '../../../model/transport.js';
 import { Refusal } from '../../memory/refusal.js';
+import type { RoutedRequest } from '../../memory/routing.js';
 import { describeFault, DURATION, type Fault, type Moment, type Strike } from '../fault.js';
 import { seededRandom } from '../random.js';
 import type { Activity } from './activity.js';
@@ -44,7 +45,7 @@ export class Injector {
     return 1 + this.jitter();
   }
 
-  delayFrom(cluster: string, { verb, kind }: ResourceRequest): number {
+  delayFrom(cluster: string, { verb, kind }: RoutedRequest): number {
     if (verb !== 'watch') return this.jitter();
     const lags = this.faults.map((fault) =>
       fault.type === 'lateWatch' && fault.watched.cluster === cluster && fault.watched.kind === kind.kind
@@ -55,11 +56,11 @@ export class Injector {
   }
 
   /** Throws when `request` cannot reach `cluster` now. */
-  checkReach(cluster: string, request: ResourceRequest): void {
+  checkReach(cluster: string, request: RoutedRequest): void {
     if (this.blocks(cluster, request)) throw injected('ECONNREFUSED', 'the connection was refused');
   }
 
-  open(cluster: string, request: ResourceRequest): Observable<WatchFrame> {
+  open(cluster: string, request: RoutedRequest): Observable<WatchFrame> {
     const broken$ = throwError(() => injected('ECONNRESET', 'the connection was reset'));
     if (this.blocks(cluster, request)) return broken$;
     const breaks$ = this.spellBegan.pipe(
@@ -109,7 +110,7 @@ export class Injector {
     });
   }
 
-  private blocks(cluster: string, { verb }: ResourceRequest): boolean {
+  private blocks(cluster: string, { verb }: RoutedRequest): boolean {
     return [...this.spells].some((spell) => (spell.type === 'outage' ? spell.cluster === cluster : verb === 'watch'));
   }
 }

@@ -1,16 +1,17 @@
 import { Observable } from 'rxjs';
-import type { ApiReply, ResourceRequest, Transport, WatchFrame } from '../../../model/transport.js';
+import type { ApiReply, WatchFrame } from '../../../model/transport.js';
+import type { Endpoint, RoutedRequest } from '../../memory/routing.js';
 import type { Actor } from '../time/actor.js';
 
 /** What lies between one client and one server. */
 export interface NetworkPath {
   /** How long a request is on its way. With 0 it arrives at once. */
-  delayTo(request: ResourceRequest): number;
+  delayTo(request: RoutedRequest): number;
   /** How long a reply is on its way, or a frame of a watch. */
-  delayFrom(request: ResourceRequest): number;
+  delayFrom(request: RoutedRequest): number;
   /** Throws when the client gets no reply. */
-  answer(request: ResourceRequest): ApiReply;
-  open(request: ResourceRequest): Observable<WatchFrame>;
+  answer(request: RoutedRequest): ApiReply;
+  open(request: RoutedRequest): Observable<WatchFrame>;
 }
 
 /** A request costs about as much as this many Promises, when it comes to telling a spin. */
@@ -20,7 +21,7 @@ const REQUEST_EFFORT = 50;
  * An actor's connection to a server. Each message travels as one of the actor's timers, so once it is dead nothing
  * arrives at either end, and its requests never settle.
  */
-export function link(actor: Actor, route: NetworkPath): Transport {
+export function link(actor: Actor, route: NetworkPath): Endpoint {
   function travel(delay: number, arrive: () => void): void {
     if (delay > 0) actor.after(delay, arrive);
     else if (actor.alive) arrive();
@@ -59,7 +60,5 @@ export function link(actor: Actor, route: NetworkPath): Transport {
           actor.lifetime.add(connection);
         });
       }),
-    defaultNamespace: () => Promise.resolve('default'),
-    close: () => undefined,
   };
 }

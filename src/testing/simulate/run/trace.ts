@@ -1,5 +1,6 @@
 import { describeObject, type KubeObject } from '../../../model/object.js';
-import type { ApiReply, ResourceRequest } from '../../../model/transport.js';
+import type { ApiReply } from '../../../model/transport.js';
+import type { RoutedRequest } from '../../memory/routing.js';
 import { contentOf, describePath, differencesOf } from '../compare/fields.js';
 import { START, type Clock } from '../time/clock.js';
 import type { StoredChange } from './world.js';
@@ -59,15 +60,9 @@ function lineOf({ time, type, text }: TraceLine): string {
 }
 
 /** `patch status of WebApp default/shop`. */
-export function describeRequest({
-  verb,
-  kind,
-  namespace,
-  name,
-  subresource,
-  patchType,
-  body,
-}: ResourceRequest): string {
+export function describeRequest(request: RoutedRequest): string {
+  const { verb, kind, namespace, name, subresource, patchType, body, unrouted } = request;
+  if (unrouted) return `${verb} ${unrouted}`;
   const created = (body as Partial<KubeObject> | undefined)?.metadata;
   const metadata = { namespace, name: name ?? created?.name ?? `${created?.generateName}*****` };
   const action = patchType === 'apply' ? 'apply' : verb;
@@ -76,7 +71,7 @@ export function describeRequest({
 
 /** Tells later what a write did: `409 Conflict`, `created`, or the fields that it changed. */
 export function describeResult(
-  request: ResourceRequest,
+  request: RoutedRequest,
   { code, body }: ApiReply,
   changes: readonly StoredChange[],
 ): () => string {

@@ -1,6 +1,7 @@
 import type { Status } from '../../../model/errors/apiError.js';
 import { deepEqual } from '../../../model/json.js';
-import type { ApiReply, ResourceRequest } from '../../../model/transport.js';
+import type { ApiReply } from '../../../model/transport.js';
+import type { RoutedRequest } from '../../memory/routing.js';
 import { contentOf } from '../compare/fields.js';
 import type { Moment } from '../fault.js';
 import type { Report } from '../finding.js';
@@ -84,7 +85,7 @@ export class Traffic {
     };
   }
 
-  private answer(by: Author, cluster: string, request: ResourceRequest): ApiReply {
+  private answer(by: Author, cluster: string, request: RoutedRequest): ApiReply {
     const { world, report } = this.setting;
     const isRead = request.verb === 'get' || request.verb === 'list';
     const reply = isRead ? world.serverOf(cluster).handle(request) : this.write(by, cluster, request);
@@ -95,7 +96,7 @@ export class Traffic {
     return reply;
   }
 
-  private write(by: Author, cluster: string, request: ResourceRequest): ApiReply {
+  private write(by: Author, cluster: string, request: RoutedRequest): ApiReply {
     const { world, injector, activity, trace, onChanges, onWorkloadWrite } = this.setting;
     const at = { by, step: this.step, write: ++this.counts[by] };
     const label = `${world.prefixOf(cluster)}${describeRequest(request)}`;
@@ -124,7 +125,7 @@ export class Traffic {
     return this.idleWrites.size < this.idleWrites.add(write).size;
   }
 
-  private addTarget(at: Moment, cluster: string, { verb, kind }: ResourceRequest): void {
+  private addTarget(at: Moment, cluster: string, { verb, kind }: RoutedRequest): void {
     const { now } = this.setting.world.clock;
     const { last } = this;
     this.last = { by: at.by, time: now };

@@ -2,6 +2,7 @@ import type { Cluster } from '../../../cluster/cluster.js';
 import { createCluster } from '../../../cluster/createCluster.js';
 import { messageOf } from '../../../model/errors/errors.js';
 import { consoleLogger, type Logger } from '../../../model/logger.js';
+import { routedTransport } from '../../memory/routing.js';
 import type { WorldState } from '../compare/state.js';
 import { slackOf, type Fault } from '../fault.js';
 import type { Finding, Report } from '../finding.js';
@@ -170,7 +171,12 @@ export class Trial {
 
   private connect(actor: Actor, logger: Logger, routeTo: (cluster: string) => NetworkPath): SimulationContext<Cluster> {
     return this.world.contextOf((name, { labels }) =>
-      createCluster({ name, labels, logger, transport: link(actor, routeTo(name)) }),
+      createCluster({
+        name,
+        labels,
+        logger,
+        transport: routedTransport(this.world.serverOf(name), link(actor, routeTo(name))),
+      }),
     );
   }
 

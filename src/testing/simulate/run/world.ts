@@ -6,10 +6,11 @@ import { deepFreeze } from '../../../model/json.js';
 import { checkKind, type Kind } from '../../../model/kind.js';
 import type { KubeObject } from '../../../model/object.js';
 import { refOf } from '../../../model/ref.js';
-import type { ApiReply, ResourceRequest } from '../../../model/transport.js';
+import type { ApiReply } from '../../../model/transport.js';
 import type { Snapshot } from '../../../store/snapshot.js';
 import { snapshotOf } from '../../../store/snapshotOf.js';
 import { MemoryServer } from '../../memory/memoryServer.js';
+import type { RoutedRequest } from '../../memory/routing.js';
 import type { ClusterState, SimulatedCluster, SimulationContext } from '../simulationOptions.js';
 import type { Actor } from '../time/actor.js';
 import type { Clock } from '../time/clock.js';
@@ -70,7 +71,7 @@ export class World {
   }
 
   /** Carries out a write. The changes include those of the server's own controllers. */
-  write(cluster: string, request: ResourceRequest): { reply: ApiReply; changes: StoredChange[] } {
+  write(cluster: string, request: RoutedRequest): { reply: ApiReply; changes: StoredChange[] } {
     const reply = this.serverOf(cluster).handle(request);
     return { reply, changes: this.changesIn(cluster) };
   }
@@ -97,7 +98,7 @@ export class World {
     const key = `${cluster} ${kind.kind}`;
     const known = this.snapshots.get(key);
     if (known?.apiVersion === kind.apiVersion) return known.snapshot as Snapshot<T>;
-    const request: ResourceRequest = { verb: 'list', kind, dropManagedFields: true };
+    const request: RoutedRequest = { verb: 'list', kind, dropManagedFields: true };
     // A kind that is not served has no objects.
     const { items = [] } = this.serverOf(cluster).handle(request).body as Partial<RawPage>;
     const snapshot = snapshotOf(items.map((item) => deepFreeze(normalized(item, request)) as T));

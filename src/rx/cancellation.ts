@@ -1,4 +1,4 @@
-import { fromEvent, NEVER, share, type Observable } from 'rxjs';
+import { fromEvent, NEVER, share, takeUntil, tap, type MonoTypeOperatorFunction, type Observable } from 'rxjs';
 
 const aborts = new WeakMap<AbortSignal, Observable<unknown>>();
 
@@ -11,4 +11,15 @@ export function whenAborted(signal: AbortSignal | undefined): Observable<unknown
   let abort$ = aborts.get(signal);
   if (!abort$) aborts.set(signal, (abort$ = fromEvent(signal, 'abort').pipe(share())));
   return abort$;
+}
+
+/** Errors with `errorOf()` as soon as `notifier` emits. When it emits at once, the source is never subscribed. */
+export function failWhen<T>(notifier: Observable<unknown>, errorOf: () => unknown): MonoTypeOperatorFunction<T> {
+  return takeUntil(
+    notifier.pipe(
+      tap(() => {
+        throw errorOf();
+      }),
+    ),
+  );
 }

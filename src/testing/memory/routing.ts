@@ -1,0 +1,39 @@
+import { defer, type Observable } from 'rxjs';
+import type { Kind } from '../../model/kind.js';
+import { addressIn } from '../../model/paths.js';
+import { isMetadataOnly, patchTypeOf, type ClusterRequest, type ResourceRequest } from '../../model/request.js';
+import type { ApiReply, Decoding, Transport, WatchFrame } from '../../model/transport.js';
+import type { Registry } from './kinds/registry.js';
+
+/** A request as the in-memory server takes it: with its kind found, and its headers read. */
+export interface RoutedRequest extends ResourceRequest, Pick<Decoding, 'dropManagedFields'> {
+  /** The path, when it names no kind that the server knows. `kind` then has empty fields. */
+  readonly unrouted?: string;
+}
+
+/** The far end of a connection to an in-memory server. */
+export interface Endpoint {
+  request(request: RoutedRequest): Observable<ApiReply>;
+  watch(request: RoutedRequest): Observable<WatchFrame>;
+}
+
+const NO_KIND: Kind = { apiVersion: '', kind: '', plural: '', namespaced: false };
+
+/** The `Transport` that takes requests to `endpoint`. `kinds` finds the kind of one that has a path alone. */
+export function routedTransport(kinds: Pick<Registry, 'kindAt'>, endpoint: Endpoint): Transport {
+  function route(request: ClusterRequest, { dropManagedFields }: Decoding): RoutedRequest {
+    const { verb, path, query, headers, body, namespace, name, subresource } = request;
+    const resource = request.kind ? undefined : addressIn(path)?.kind;
+    const kind = request.kind ?? (resource && kinds.kindAt(resource));
+    const reading = { patchType: patchTypeOf(request), metadataOnly: isMetadataOnly(request), dropManagedFields };
+    const target = kind ? { kind } : { kind: NO_KIND, unrouted: path };
+    return { verb, query, headers, body, namespace, name, subresource, ...reading, ...target };
+  }
+  return {
+    request: (request, decoding) => defer(() => endpoint.request(route(request, decoding))),
+    watch: (request, decoding) => defer(() => endpoint.watch(route(request, decoding))),
+    defaultNamespace: () => Promise.resolve('default'),
+    // It holds nothing: a watch belongs to its subscriber.
+    close: () => undefined,
+  };
+}
