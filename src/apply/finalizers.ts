@@ -40,12 +40,12 @@ export interface WithFinalizerOptions<O extends KubeObject, R = unknown> {
  * );
  * ```
  *
- * | being deleted | has the finalizer | what happens                            |
- * | ------------- | ----------------- | --------------------------------------- |
- * | no            | no                | the finalizer is added, then `apply`    |
- * | no            | yes               | `apply`                                 |
+ * | being deleted | has the finalizer | what happens                             |
+ * | ------------- | ----------------- | ---------------------------------------- |
+ * | no            | no                | the finalizer is added, then `apply`     |
+ * | no            | yes               | `apply`                                  |
  * | yes           | yes               | `cleanUp`, then the finalizer is removed |
- * | yes           | no                | nothing                                 |
+ * | yes           | no                | nothing                                  |
  *
  * Nothing happens either when `object` is `undefined`, or proves to be gone. It may be transformed or metadata-only.
  * Both callbacks may return a value, a Promise or an Observable. The call resolves to the value of `apply`, or to the
@@ -138,7 +138,7 @@ function finalizersOf({ metadata }: KubeObject): readonly string[] {
   return metadata.finalizers ?? [];
 }
 
-/** `reply` in the form of `object`. A reply is whole, so for a transformed `object` only what the write changed is taken. */
+/** `reply` in the form of `object`. A transformed `object` takes only the fields that the write changed. */
 function inFormOf<O extends KubeObject>(object: O, reply: KubeObject): O {
   if (!mayBeTrimmed(object, 'spec')) return reply as O;
   const { finalizers, resourceVersion } = reply.metadata;
@@ -146,7 +146,7 @@ function inFormOf<O extends KubeObject>(object: O, reply: KubeObject): O {
   return Object.freeze(markedPartial(copy, mayBeTrimmed(object, 'metadata') ? 'nothing' : 'metadata'));
 }
 
-/** A stale `object` conflicts. It is not read again, because `apply` would then get a newer object than the stores have. */
+/** A stale `object` conflicts. It is not read again: `apply` would get a newer object than the stores have. */
 function addFinalizer(finalizer: FinalizerWrite, object: KubeObject): Promise<KubeObject | undefined> {
   return setFinalizers(finalizer, object, [...finalizersOf(object), finalizer.name]);
 }

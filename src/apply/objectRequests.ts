@@ -70,7 +70,7 @@ export async function retryWhenStale<R>(
   }
 }
 
-/** Puts `prefix` before the message of an `ApiError`. It stays an `ApiError`, so guards such as `isConflict` know it. */
+/** Puts `prefix` before the message of an `ApiError`. Guards such as `isConflict` still know the error. */
 export function withPrefix(error: unknown, prefix: string): unknown {
   if (error instanceof ApiError) {
     const message = `${prefix}: ${error.message}`;

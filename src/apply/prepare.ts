@@ -56,7 +56,7 @@ export function prepare<O extends KubeObject, S extends Slots>(
   return asPrepared(set, owner, Object.fromEntries(slots));
 }
 
-/** Identifies a child in its cluster: `Deployment.apps/namespace/name`. It is stored in `rxkube/child`, so its form is fixed. */
+/** Identifies a child in its cluster: `Deployment.apps/namespace/name`. The mark `rxkube/child` stores this form. */
 export function identityOf(child: Pick<ChildBody, 'apiVersion' | 'kind' | 'metadata'>): string {
   return `${groupKindOf(child)}/${localKeyOf(child.metadata)}`;
 }

@@ -19,7 +19,7 @@ export function isCancelled(signal: AbortSignal): boolean {
   return signal.aborted && (signal.reason as Error).name !== 'TimeoutError';
 }
 
-/** Whether a request of `onFailure` failed after a `TerminalError`. With no retry, the status would never show the error. */
+/** Whether a request of `onFailure` failed after a `TerminalError`. Without a retry, the report would be lost. */
 export function isLostReport(error: unknown, reportError: unknown): boolean {
   return error instanceof TerminalError && (reportError instanceof ApiError || reportError instanceof ConnectionError);
 }

@@ -99,7 +99,7 @@ function relatedTriggers(
   });
 }
 
-/** A value of the option `triggers` as a plain Ref, like the controller's own triggers, so that one object has one key. */
+/** A value of the option `triggers` as a plain Ref, like the controller's own, so that one object has one key. */
 function outsideTrigger(kind: Kind, given: Trigger | KubeObject, logger: Logger): Trigger[] {
   try {
     const { namespace, name } = refOf(given);

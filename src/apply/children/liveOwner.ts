@@ -5,7 +5,7 @@ import type { Applier } from '../applier.js';
 /** While an owner has one of these, the garbage collector is at work on its children. */
 const COLLECTOR_FINALIZERS = ['foregroundDeletion', 'orphan'];
 
-/** Checks that the owner still exists, for writes that would do harm if it did not. They share one `get`, sent lazily. */
+/** Checks that the owner still exists, for writes that would otherwise do harm. They share one lazy `get`. */
 export interface OwnerChecks {
   /** Before creating a child that no garbage collector would remove. */
   beforeCreating(): Promise<void>;
@@ -13,7 +13,7 @@ export interface OwnerChecks {
   beforeAdopting(): Promise<void>;
 }
 
-/** The {@link OwnerChecks} of one apply. Each rejects with a conflict, so that the run is retried on the newer owner. */
+/** The {@link OwnerChecks} of one apply. Each rejects with a conflict, so the run is retried on the newer owner. */
 export function ownerChecksOf(applier: Applier): OwnerChecks {
   let read: Promise<KubeObject | undefined> | undefined;
   const check = async (mayBeDeleting: boolean): Promise<void> => {

@@ -10,7 +10,7 @@ import { digestOf } from '../digest.js';
 /** The part of an object that a write sets. */
 export type WrittenPart = 'body' | 'status';
 
-/** Notes that the server stored a write of `wanted` as `result`, which does not look like it. Never call it for a dry run. */
+/** Notes that the server stored a write of `wanted` as `result`, which differs from it. Not for a dry run. */
 export function noteAltered(cluster: Cluster, part: WrittenPart, wanted: unknown, result: KubeObject): void {
   writeLogOf(cluster).altered.set(
     `${part}/${result.metadata.uid}`,
