@@ -1,6 +1,9 @@
 import { describe, expect, it } from '@jest/globals';
-import { defineResources, manifest } from 'rxkube';
+import { controller, defineResources, manifest } from 'rxkube';
 import { ConfigMap } from 'rxkube/kinds';
+import { memoryCluster } from 'rxkube/testing';
+import { dryRunAll } from '../support/dryRunAll.js';
+import { record } from '../support/observables.js';
 import { pass } from '../support/virtualTime.js';
 import { at, widget, Widget, world } from './harness.js';
 
@@ -32,5 +35,41 @@ describe('controller: a dry run of apply', () => {
       },
     });
     expect((await read('a')).status).toEqual({ conditions: [expect.objectContaining(ready)] });
+  });
+});
+
+describe('controller: behind a middleware that makes a dry run of every write', () => {
+  const name = 'example.com/ours';
+
+  it.each([
+    ['whole', {}],
+    ['transformed', { transform: ({ spec }) => ({ spec }) }],
+  ])('runs each %s primary once for each change, at once, and stores nothing', async (_, watch) => {
+    const objects = [widget('live'), widget('deleted', {}, { finalizers: [name] })];
+    const cluster = memoryCluster({ objects, middleware: [dryRunAll] });
+    await cluster.direct.delete(Widget, at('deleted'));
+    const before = await cluster.direct.list(Widget);
+    const outcomes = record(
+      controller(cluster, Widget, {
+        name: 'widgets',
+        watch,
+        owns: resources,
+        finalizer: { name, cleanUp() {} },
+        reconcile: async (object, { apply, setStatus }) => setStatus(await apply(pagesOf(object)), statusOf),
+      }),
+    );
+    const runs = () => outcomes.values.map(({ type, trigger }) => `${trigger.name} ${type}`).sort();
+
+    await pass(60_000);
+    expect(runs()).toEqual(['deleted done', 'live done']);
+    expect([await cluster.direct.list(Widget), await cluster.direct.get(ConfigMap, at('home'))]).toEqual([
+      before,
+      undefined,
+    ]);
+
+    await cluster.direct.patch(Widget, at('live'), { spec: { size: 2 } });
+    await pass(100);
+    expect(runs()).toEqual(['deleted done', 'live done', 'live done']);
+    outcomes.stop();
   });
 });

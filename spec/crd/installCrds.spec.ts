@@ -2,9 +2,10 @@ import { afterEach, beforeEach, describe, expect, it, jest } from '@jest/globals
 import { NEVER, of } from 'rxjs';
 import * as z from 'zod';
 import { crdOf, customKind, installCrds } from 'rxkube/crd';
-import { ConfigMap } from 'rxkube/kinds';
+import { ConfigMap, CustomResourceDefinition } from 'rxkube/kinds';
 import { memoryCluster } from 'rxkube/testing';
 import { createCluster } from '../../src/cluster/createCluster.js';
+import { dryRunAll } from '../support/dryRunAll.js';
 
 const names = { group: 'example.com', version: 'v1', kind: 'Thing', plural: 'things', namespaced: true };
 const Thing = customKind({ ...names, spec: z.object({ size: z.int().default(2) }) });
@@ -66,6 +67,17 @@ describe('installCrds', () => {
     expect(result.state).toBe('pending');
     await jest.advanceTimersByTimeAsync(1);
     expect(result.state).toContain(`cluster "east" after 5050 ms: things.example.com: ${cause}`);
+  });
+
+  it.each([
+    ['its option', { dryRun: true }, []],
+    ['a middleware', {}, [dryRunAll]],
+  ])('stores nothing and waits for nothing in a dry run by %s', async (_, options, middleware) => {
+    const cluster = memoryCluster({ middleware });
+    const result = settlingOf(installCrds(cluster, [Thing], options));
+    await jest.advanceTimersByTimeAsync(10);
+    expect([result.state, cluster.requests.length]).toEqual(['resolved', 1]);
+    expect(await cluster.direct.get(CustomResourceDefinition, crd)).toBeUndefined();
   });
 
   it('is not misled by a conflict over a name that it no longer asks for', async () => {

@@ -4,7 +4,7 @@ import type { Cluster } from '../cluster/cluster.js';
 import { schedulerOf } from '../cluster/parts.js';
 import { CustomResourceDefinition } from '../kinds/index.js';
 import type { Manifest } from '../model/manifest.js';
-import { aName, aSignal, aTimeLimit, checkOptions, listOf, satisfying } from '../model/options.js';
+import { aBoolean, aName, aSignal, aTimeLimit, checkOptions, listOf, satisfying } from '../model/options.js';
 import { after, scheduleAfter } from '../rx/scheduling.js';
 import { crdOf, type CustomKind } from './customKind.js';
 import { obstacleOf } from './readiness.js';
@@ -15,6 +15,8 @@ export interface InstallCrdsOptions {
   readonly fieldManager?: string;
   /** How long to wait for all of them, in milliseconds. Default: 60,000. */
   readonly timeout?: number;
+  /** Has the server check the definitions, and store none. Nothing is waited for. Default: false. */
+  readonly dryRun?: boolean;
   /** Stops the waiting. What was applied stays. */
   readonly signal?: AbortSignal;
 }
@@ -46,8 +48,8 @@ export async function installCrds(
 ): Promise<void> {
   const scheduler = schedulerOf(cluster);
   listOf(aDefinition)(kinds, 'installCrds: kinds');
-  checkOptions('installCrds', options, { fieldManager: aName, timeout: aTimeLimit, signal: aSignal });
-  const { fieldManager = 'rxkube', timeout = 60_000 } = options;
+  checkOptions('installCrds', options, { fieldManager: aName, timeout: aTimeLimit, dryRun: aBoolean, signal: aSignal });
+  const { fieldManager = 'rxkube', timeout = 60_000, dryRun } = options;
   const definitions = distinctDefinitions(kinds);
   options.signal?.throwIfAborted();
 
@@ -68,7 +70,14 @@ export async function installCrds(
     for (let first = true; ; first = false) {
       // A definition whose deletion was under way goes missing, and is then applied again.
       stored &&= await cluster.get(CustomResourceDefinition, { name }, { signal });
-      stored ??= await cluster.apply(CustomResourceDefinition, definition, { fieldManager, force: true, signal });
+      stored ??= await cluster.apply(CustomResourceDefinition, definition, {
+        fieldManager,
+        force: true,
+        dryRun,
+        signal,
+      });
+      // A new object has no resource version when a middleware has made a dry run of the apply.
+      if (dryRun || !stored.metadata.resourceVersion) return void obstacles.delete(name);
       const obstacle = await obstacleOf(cluster, stored, signal);
       if (obstacle === undefined) return void obstacles.delete(name);
       obstacles.set(name, obstacle);

@@ -1,6 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
-import { manifest, updateStatus } from 'rxkube';
+import { manifest, updateStatus, withFinalizer } from 'rxkube';
 import { ConfigMap, Secret } from 'rxkube/kinds';
+import { dryRunAll } from '../../support/dryRunAll.js';
 import { base64, namesOf } from '../../support/objects.js';
 import { config, key, Terse, WebApp } from '../support/webApp.js';
 
@@ -96,6 +97,36 @@ export function dryRunRules(scene) {
       await expect(scene.apply({}, { dryRun: 'All' })).rejects.toThrow(`applyResources: ${message}`);
       await expect(scene.deleteAll({ dryRun: 'All' })).rejects.toThrow(`deleteResources: ${message}`);
       await expect(updateStatus(scene.admin, applied, () => ({}), { dryRun: 'All' })).rejects.toThrow(message);
+    });
+  });
+
+  describe('a middleware that makes a dry run of every write', () => {
+    it('lets a whole run succeed, and store nothing', async () => {
+      await scene.apply({ configMaps: [config('old')] });
+      const operator = scene.start('home', { middleware: [dryRunAll] });
+      async function apply(owner) {
+        const applied = await scene.apply({ configMaps: [config('new')], secrets: [key()] }, { owner, operator });
+        return updateStatus(operator.cluster, applied, () => ({ url: 'a' }));
+      }
+      const options = { name: 'example.com/ours', apply, cleanUp() {} };
+      const owner = await storingNothing(() => withFinalizer(operator.cluster, WebApp, scene.owner, options));
+      expect(owner.status.url).toBe('a');
+    });
+
+    it('does not keep an altered write from being sent once it is switched off', async () => {
+      let on = true;
+      const operator = scene.start('home', {
+        middleware: [(request, next) => (on ? dryRunAll(request, next) : next(request))],
+      });
+      const owner = await scene.newOwner('terse', Terse);
+      await scene.apply({ secrets: [secret('old')] }, { owner });
+      operator.once('patch Secret', rewritingData);
+      for (on of [true, false]) {
+        const applied = await scene.apply({ secrets: [secret('new')] }, { owner, operator });
+        await updateStatus(operator.cluster, applied, () => ({ url: 'a' }));
+      }
+      expect((await scene.get(Secret, 'token')).data).toEqual({ token: base64('new') });
+      expect((await scene.get(Terse, 'terse')).status).toEqual({ url: 'a', phase: 'New' });
     });
   });
 }

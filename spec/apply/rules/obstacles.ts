@@ -1,6 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { Deployment, Service } from '../../../src/kinds/index.js';
 import { manifest } from '../../../src/model/index.js';
+import { dryRunAll } from '../../support/dryRunAll.js';
 import { failureOf } from '../../support/failures.js';
 import { deployment } from '../support/webApp.js';
 
@@ -40,12 +41,15 @@ export function obstacleRules(scene) {
       expect(await scene.applyAfterRestart({ services: [service(...ports)] }, options)).toEqual([]);
     });
 
-    it('shows in a dry run how an edit would be undone, and takes over nothing', async () => {
+    it.each([
+      ['its option', () => ({ dryRun: true })],
+      ['a middleware', () => ({ operator: scene.start('home', { middleware: [dryRunAll] }) })],
+    ])('shows in a dry run by %s how an edit would be undone, and takes over nothing', async (_, dryRunOptions) => {
       await applyPorts(http);
       await scene.patch(Service, 'web', [swap('/spec/ports/0/port', 81)]);
       const read = () => scene.admin.get(Service, scene.ref('web'), { keepManagedFields: true });
       const before = await read();
-      const { children } = await scene.apply({ services: [service(http)] }, { ...options, dryRun: true });
+      const { children } = await scene.apply({ services: [service(http)] }, { ...options, ...dryRunOptions() });
       expect(children.services[0].spec.ports).toMatchObject([http]);
       expect(await read()).toEqual(before);
     });

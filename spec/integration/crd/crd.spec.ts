@@ -6,6 +6,7 @@ import { ClusterRole, ClusterRoleBinding, ConfigMap, CustomResourceDefinition } 
 import * as z from 'zod';
 import { writeLogOf } from '../../../src/cluster/writeLog.js';
 import { serverForms, sharedForms } from '../../crd/forms.js';
+import { dryRunAll } from '../../support/dryRunAll.js';
 import { eventually, kubectl, usePlane } from '../support/plane.js';
 
 const plane = usePlane();
@@ -159,6 +160,20 @@ describe('installCrds', () => {
     const after = kindOf('Growing', { spec: z.object({ size: z.int().default(4) }) });
     await installCrds(plane.cluster, [after]);
     await eventually(async () => expect((await create(after, {})).spec).toEqual({ size: 4 }));
+  });
+
+  it('creates and updates nothing in a dry run, which the server can still refuse', async () => {
+    const [fresh, present] = [kindOf('Rehearsed'), kindOf('Steady')];
+    await installCrds(plane.cluster, [present]);
+    const { spec } = await storedOf(present);
+    const changed = kindOf('Steady', { spec: z.object({ size: z.int() }) });
+    await installCrds(plane.cluster, [fresh, changed], { dryRun: true });
+    const rehearsing = connect({ kubeConfig: plane.kubeConfig, middleware: [dryRunAll] });
+    await installCrds(rehearsing, [fresh, changed]).finally(() => rehearsing.close());
+    expect([await storedOf(fresh), (await storedOf(present)).spec]).toEqual([undefined, spec]);
+
+    const misnamed = { ...crdOf(fresh), metadata: { name: 'other.example.com' } };
+    await expect(installCrds(plane.cluster, [misnamed], { dryRun: true })).rejects.toMatchObject({ code: 422 });
   });
 
   it('names the name that another definition holds, and succeeds once it is given up', async () => {
