@@ -38,10 +38,12 @@ export function writeTo(address: ObjectAddress, request: Parameters<typeof sendT
 
 /**
  * Whether `reply` shows a change of `before` that was not stored: its content differs, and its resource version does
- * not. That is how a dry run looks, also one that a middleware made without the caller's knowledge.
+ * not. That is how a dry run looks, also one that a middleware made without the caller's knowledge. A new object
+ * then has no resource version at all.
  */
 export function isUnstoredChange(before: KubeObject | undefined, reply: KubeObject): boolean {
-  if (before?.metadata.resourceVersion !== reply.metadata.resourceVersion) return false;
+  if (!before) return !reply.metadata.resourceVersion;
+  if (before.metadata.resourceVersion !== reply.metadata.resourceVersion) return false;
   return !deepEqual(before, before.metadata.managedFields ? reply : withoutManagedFields(reply));
 }
 
