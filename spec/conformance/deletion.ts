@@ -18,6 +18,16 @@ const referenceTo = ({ apiVersion, kind, metadata: { name, uid } }, blockOwnerDe
 const ownedBy = (...ownerReferences: object[]) => ({ metadata: { ownerReferences } });
 
 export function deletionRules(context: Context): void {
+  test('a delete takes dryRun from its query only when it has no body', async () => {
+    const { api } = context;
+    await api.created(ConfigMap, 'a');
+    const request = { verb: 'delete', kind: ConfigMap, name: 'a', query: { dryRun: 'All' } } as const;
+    await api.send(request);
+    expect((await api.get(ConfigMap, 'a')).code).toBe(200);
+    await api.send({ ...request, body: { propagationPolicy: 'Background' } });
+    expect((await api.get(ConfigMap, 'a')).code).toBe(404);
+  });
+
   const metadataOf = async (kind, name: string) => (await context.api.get(kind, name)).body.metadata;
 
   test('a delete is answered with a Status, or for some kinds with the object', async () => {

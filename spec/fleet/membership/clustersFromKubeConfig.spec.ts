@@ -3,8 +3,8 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { firstValueFrom, VirtualTimeScheduler } from 'rxjs';
-import { clustersFromKubeConfig, KubeConfigError } from 'rxkube';
+import { firstValueFrom, throwError, VirtualTimeScheduler } from 'rxjs';
+import { clustersFromKubeConfig, KubeConfigError, request } from 'rxkube';
 import { recordingLogger } from '../../support/loggers.js';
 import { isClosed, kubeConfigOf } from '../clusters.js';
 
@@ -35,6 +35,12 @@ async function fleetOf(text: string, options = {}) {
 }
 
 describe('clustersFromKubeConfig', () => {
+  it('gives each cluster its middleware and user agent', async () => {
+    const refuse = ({ cluster, headers }) => throwError(() => new Error(`${cluster} ${headers['user-agent']}`));
+    const { lists } = await fleetOf(kubeConfigOf({ west: {} }), { middleware: [refuse], userAgent: 'fleet/1' });
+    await expect(request(lists[0][0], { path: '/version' })).rejects.toThrow('west fleet/1');
+  });
+
   it('emits a cluster for each context, once', async () => {
     const fleet = await fleetOf(kubeConfigOf({ west: {}, 'arn:aws:eks:cluster/east': {} }));
     await fleet.poll(3);

@@ -1,6 +1,7 @@
 import { describe, expect, it, jest } from '@jest/globals';
 import { generateKeyPairSync } from 'node:crypto';
 import { inspect } from 'node:util';
+import { of } from 'rxjs';
 import { clustersFromSecrets } from 'rxkube';
 import { Secret } from 'rxkube/kinds';
 import { memoryCluster } from 'rxkube/testing';
@@ -40,6 +41,18 @@ describe('clustersFromSecrets', () => {
     const { lists } = await fleetOf([secretOf('west', good), secretOf('east', good, { labels: { env: 'prod' } })]);
     expect(lists.map((list) => list.map(({ name }) => name))).toEqual([['east', 'west']]);
     expect(lists[0][0].labels).toEqual({ 'cluster.x-k8s.io/cluster-name': 'east', env: 'prod' });
+  });
+
+  it("gives each cluster its middleware and user agent, which the hub's requests do not pass", async () => {
+    const seen = [];
+    const refuse = ({ cluster, headers }) => (seen.push([cluster, headers['user-agent']]), of({ code: 403 }));
+    const options = { namespace: 'fleet', middleware: [refuse], userAgent: 'fleet/1' };
+    const { lists } = await fleetOf([secretOf('west', good), secretOf('east', good)], options);
+    for (const cluster of lists[0]) await expect(cluster.list(Secret)).rejects.toThrow('403');
+    expect(seen).toEqual([
+      ['east', 'fleet/1'],
+      ['west', 'fleet/1'],
+    ]);
   });
 
   it('emits an empty list when there are none', async () => {
