@@ -15,7 +15,7 @@ import {
 import { feed } from '../rx/feed.js';
 import { scheduleAfter } from '../rx/scheduling.js';
 import { withAround, type AroundResult, type RunInfo } from './around.js';
-import { DrainShare } from './queue/drainRecord.js';
+import { countIn, currentDrainScope } from './queue/drainRecord.js';
 import { LatestStores, type Stores, type StoreValues } from './queue/latestStores.js';
 import type { QueueEvent, QueueMonitor } from './queue/monitor.js';
 import type { Outcome, RunValue } from './queue/outcome.js';
@@ -148,7 +148,7 @@ export function reconcile<K>(
   return (source) =>
     new Observable((subscriber) => {
       const latest = new LatestStores();
-      const share = new DrainShare(until);
+      const scope = currentDrainScope();
       let depth = 0;
       let draining = false;
       let end = (): void => subscriber.complete();
@@ -162,15 +162,14 @@ export function reconcile<K>(
         scheduler,
         monitor: monitor && tellMonitor,
         work: (trigger, attempt, run) =>
-          share.track(
-            work(trigger, {
-              stores: latest.values,
-              attempt,
-              get signal() {
-                return run.signal;
-              },
-            }),
-          ),
+          work(trigger, {
+            stores: latest.values,
+            attempt,
+            get signal() {
+              return run.signal;
+            },
+          }),
+        onBusy: (isBusy) => countIn(scope, 'working', isBusy ? 1 : -1),
         onOutcome: (outcome) => subscriber.next(outcome),
         onError: (error) => subscriber.error(error),
         onEmpty: () => end(),
@@ -196,15 +195,17 @@ export function reconcile<K>(
       function drain(): void {
         // The source and the stores stay: one may be all that keeps open a cluster to which a run still writes.
         draining = true;
+        countIn(scope, 'draining', 1);
+        subscriber.add(() => countIn(scope, 'draining', -1));
         subscriber.add(scheduleAfter(scheduler, gracePeriod, cutShort));
         queue.drain();
         tellDropped();
       }
 
       function cutShort(): void {
-        for (const outcome of queue.stop(`The run outlasted the grace period of ${gracePeriod} ms`)) {
-          subscriber.next(share.cutShort(outcome));
-        }
+        const outcomes = queue.stop(`The run outlasted the grace period of ${gracePeriod} ms`);
+        countIn(scope, 'cutShort', outcomes.length);
+        for (const outcome of outcomes) subscriber.next(outcome);
         end();
       }
 
@@ -215,7 +216,6 @@ export function reconcile<K>(
         return EMPTY;
       }
 
-      subscriber.add(() => share.end());
       subscriber.add(() => void queue.stop('The stream was unsubscribed from, or ended with an error'));
       // `until` comes first: one that has already emitted starts nothing, not even a watch.
       if (until) feed(until.pipe(take(1)), subscriber, { next: drain });

@@ -16,15 +16,15 @@ import {
 import type { Cluster } from '../cluster/cluster.js';
 import { consoleLogger, type Logger } from '../model/logger.js';
 import { aFunction, anObservable } from '../model/options.js';
+import { inDrainScope } from '../operators/queue/drainRecord.js';
 import { splitSources } from './clusterSources.js';
-import { checkDrain } from './drainCheck.js';
+import { checkDrain, warnOfStall } from './drain.js';
 import type { LeaderState } from './leader/leaderOptions.js';
 import { whileLeader } from './leader/whileLeader.js';
 import { startProbeServer, type ProbeServer } from './probes/probeServer.js';
 import { readinessOf } from './probes/readiness.js';
 import { checkRunOptions, type HttpOptions, type RunOptions } from './runOptions.js';
 import { stopSignal } from './signals.js';
-import { warnOfStall } from './warnOfStall.js';
 
 /**
  * Runs an operator as a process: it handles SIGTERM and SIGINT and, if asked, elects a leader and serves probes and
@@ -87,7 +87,10 @@ class Runner {
         http.onListening?.(server.port);
         keep(this.observeClusters(http));
       }
-      await lastValueFrom(this.supervise(work$).pipe(takeUntil(failure$)), { defaultValue: undefined });
+      // A process is no part of another pipeline, so no election elsewhere waits for its runs.
+      await lastValueFrom(this.supervise(work$).pipe(inDrainScope([]), takeUntil(failure$)), {
+        defaultValue: undefined,
+      });
     } finally {
       try {
         subscriptions.unsubscribe();
@@ -140,7 +143,7 @@ class Runner {
     const work$ = pipeline$.pipe(warnOfStall(this.until, this.logger));
     if (!leaderElection) {
       return work$.pipe(
-        checkDrain(this.until, (problem) => problem && this.logger.error({}, problem)),
+        checkDrain((problem) => problem && this.logger.error({}, problem)),
         ignoreElements(),
       );
     }

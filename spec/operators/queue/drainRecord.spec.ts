@@ -1,61 +1,104 @@
-import { describe, expect, it } from '@jest/globals';
-import { of, Subject } from 'rxjs';
-import { drainRecordOf, DrainShare, recordOn } from '../../../src/operators/queue/drainRecord.js';
+import { describe, expect, it, jest } from '@jest/globals';
+import { concat, NEVER, of, Subject, switchMap, timer } from 'rxjs';
+import { perCluster, reconcile } from 'rxkube';
+import { currentDrainScope, DrainRecord, inDrainScope, recordDrain } from '../../../src/operators/queue/drainRecord.js';
+import { silentCluster } from '../../fleet/clusters.js';
+import { pass, sleep, useVirtualTime } from '../../support/virtualTime.js';
 
-describe('drainRecordOf', () => {
-  it('gives each until one record of its own', () => {
-    const until = new Subject();
-    drainRecordOf(until).cutShort++;
-    expect(drainRecordOf(until)).toEqual({ open: 0, abandoned: 0, cutShort: 1 });
-    expect(drainRecordOf(new Subject())).toEqual({ open: 0, abandoned: 0, cutShort: 0 });
+useVirtualTime();
+
+const queue = (work: () => unknown = () => sleep(100), options = {}) =>
+  concat(of('key'), NEVER).pipe(reconcile(work, options));
+
+/** Records each pipeline as `run` does, and gives their counts of working runs after `time`. */
+async function workingAfter(time: number, ...pipelines: any[]) {
+  const records = pipelines.map(() => new DrainRecord());
+  const subscriptions = pipelines.map((pipeline, index) =>
+    pipeline.pipe(recordDrain(records[index]!), inDrainScope([])).subscribe(),
+  );
+  await pass(time);
+  const counts = records.map(({ working }) => working);
+  for (const subscription of subscriptions) subscription.unsubscribe();
+  return counts;
+}
+
+describe('a queue', () => {
+  it('that starts with a pipeline reports to that one alone', async () => {
+    expect(await workingAfter(10, NEVER, queue(), NEVER)).toEqual([0, 1, 0]);
   });
 
-  it('shares nothing among queues that have no until', () => {
-    drainRecordOf(undefined).cutShort++;
-    expect(drainRecordOf(undefined).cutShort).toBe(0);
+  it('that starts later reports to every pipeline, because its owner is unknown', async () => {
+    expect(await workingAfter(10, NEVER, timer(5).pipe(switchMap(() => queue())))).toEqual([1, 1]);
   });
 
-  it('keeps the record where another copy of rxkube finds it, and no comparison does', () => {
-    const until = new Subject();
-    const record = drainRecordOf(until);
-    expect(until[Symbol.for('rxkube.drain')]).toBe(record);
-    expect(until).toEqual(new Subject());
+  it('that perCluster starts later reports to its own pipeline alone', async () => {
+    const clusters$ = timer(5).pipe(switchMap(() => of([silentCluster('a')])));
+    expect(await workingAfter(10, NEVER, clusters$.pipe(perCluster(() => queue())))).toEqual([0, 1]);
+  });
+
+  it('reports to the pipelines around its own too', async () => {
+    expect(await workingAfter(10, queue().pipe(recordDrain(new DrainRecord())))).toEqual([1]);
+  });
+
+  it('of another copy of rxkube reports too', async () => {
+    let other: any;
+    await jest.isolateModulesAsync(async () => void (other = await import('../../../src/operators/reconcile.js')));
+    expect(await workingAfter(10, of('key').pipe(other.reconcile(() => sleep(100))))).toEqual([1]);
+  });
+
+  it('counts as draining from until to its end, and then counts the runs that it cut short', async () => {
+    const [until, record] = [new Subject<void>(), new DrainRecord()];
+    queue(undefined, { until, gracePeriod: 20 }).pipe(recordDrain(record)).subscribe();
+    await pass(10);
+    until.next();
+    expect(record).toEqual({ draining: 1, working: 1, cutShort: 0 });
+    await pass(20);
+    expect(record).toEqual({ draining: 0, working: 1, cutShort: 1 });
+    expect(Object.getOwnPropertySymbols(until)).toEqual([]);
   });
 });
 
-describe('DrainShare', () => {
-  it.each([undefined, null, 'value', of(1)])('passes on a result that is no Promise, and counts nothing', (result) => {
-    const until = new Subject();
-    const share = new DrainShare(until);
-    expect(share.track(result)).toBe(result);
-    share.end();
-    expect(drainRecordOf(until).abandoned).toBe(0);
-  });
-
-  it.each(['resolve', 'reject'] as const)(
-    'counts a Promise from the end of its queue until just before its %s is handled',
-    async (settle) => {
-      const until = new Subject();
-      const [record, share] = [drainRecordOf(until), new DrainShare(until)];
-      const tracked = share.track((Promise as any)[settle]('result')) as Promise<string>;
-      expect(record).toMatchObject({ open: 1, abandoned: 0 });
-      share.end();
-      expect(record).toMatchObject({ open: 0, abandoned: 1 });
-      const seen = (result: unknown) => [result, record.abandoned];
-      expect(await tracked.then(seen, seen)).toEqual(['result', 0]);
+describe('a run', () => {
+  it.each([undefined, null, 'value', of(1), Promise.resolve(of(1))])(
+    'that gives %p has stopped working',
+    async (result) => {
+      expect(
+        await workingAfter(
+          10,
+          queue(() => result),
+        ),
+      ).toEqual([0]);
     },
   );
 
-  it('starts a lazy thenable once', async () => {
-    let starts = 0;
-    expect(await new DrainShare(new Subject()).track({ then: (resolve) => resolve(++starts) })).toBe(1);
-    expect(starts).toBe(1);
+  it.each<[string, () => unknown, number]>([
+    ['a Promise that resolves', () => sleep(100), 1],
+    ['a Promise that rejects', () => sleep(100).then(() => Promise.reject(new Error('late'))), 1],
+    ['an Observable', () => NEVER, 0],
+    ['a Promise of an Observable', async () => NEVER, 0],
+  ])('that is %s counts until it has really stopped', async (_, work, afterAbort) => {
+    const record = new DrainRecord();
+    const subscription = queue(work).pipe(recordDrain(record)).subscribe();
+    await pass(10);
+    const counts = [record.working];
+    subscription.unsubscribe();
+    counts.push(record.working);
+    await pass(100);
+    expect([...counts, record.working]).toEqual([1, afterAbort, 0]);
   });
 
-  it('marks the outcome of a run that was cut short, where no comparison sees it', () => {
-    const until = new Subject();
-    const outcome = new DrainShare(until).cutShort({ type: 'aborted' });
-    expect(recordOn(outcome)).toBe(drainRecordOf(until));
-    expect(outcome).toEqual({ type: 'aborted' });
+  it('that is a lazy thenable is started once', async () => {
+    let starts = 0;
+    await workingAfter(
+      10,
+      queue(() => ({ then: (resolve) => resolve(++starts) })),
+    );
+    expect(starts).toBe(1);
   });
+});
+
+it('nothing is kept of a pipeline that has ended', () => {
+  of(1).pipe(recordDrain(new DrainRecord())).subscribe();
+  NEVER.pipe(recordDrain(new DrainRecord())).subscribe().unsubscribe();
+  expect(currentDrainScope()).toEqual([]);
 });

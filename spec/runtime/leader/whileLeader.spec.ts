@@ -10,7 +10,10 @@ import {
   NEVER,
   of,
   range,
+  share,
+  shareReplay,
   Subject,
+  switchMap,
   take,
   takeUntil,
   tap,
@@ -488,6 +491,19 @@ describe('ending', () => {
     ['it timed out earlier and never settled', (until) => stuck(until, { timeout: 10 }).pipe(ignoreElements())],
     ['its queue has an `until` of its own', (until) => stuck(ownUntil(until))],
     ['that outcome is wrapped', (until) => stuck(ownUntil(until)).pipe(map((value) => ({ cluster, value })))],
+    [
+      'its `until` is merged, and its outcome mapped',
+      (until) => stuck(merge(until, NEVER)).pipe(map(({ type }) => type)),
+    ],
+    ['its `until` is relayed', (until) => stuck(until.pipe(share())).pipe(ignoreElements())],
+    [
+      'its queue started later',
+      (until) =>
+        timer(10).pipe(
+          switchMap(() => stuck(ownUntil(until))),
+          ignoreElements(),
+        ),
+    ],
   ])('reports a run that outlasts the grace period and lets the Lease expire, when %s', async (_, work) => {
     const a = candidate(cluster, { identity: 'a', work });
     await pass(100);
@@ -500,11 +516,37 @@ describe('ending', () => {
     expect(await recordIn(cluster)).toMatchObject({ holderIdentity: 'a' });
   });
 
-  it('lets the Lease expire when the source completes while an aborted run is still at work', async () => {
-    const a = candidate(cluster, { identity: 'a', work: (until) => stuck(until).pipe(takeUntil(timer(50))) });
+  it.each([
+    ['an aborted run', (until) => stuck(until)],
+    ['a run of a queue with no `until`', () => stuck(undefined)],
+    ['a run of a queue that is kept subscribed', () => stuck(undefined).pipe(shareReplay(1))],
+  ])('lets the Lease expire when the source completes while %s is still at work', async (_, queue) => {
+    const a = candidate(cluster, { identity: 'a', work: (until) => queue(until).pipe(takeUntil(timer(50))) });
     await pass(100);
     expect(a.events).toContain('complete');
     expect(logger.complaints()).toEqual([expect.stringContaining('1 run still at work')]);
+    expect(await recordIn(cluster)).toMatchObject({ holderIdentity: 'a' });
+  });
+
+  it("releases although another election's run outlasts the grace period", async () => {
+    const a = candidate(cluster, { work: (until) => NEVER.pipe(takeUntil(until)) });
+    const b = candidate(cluster, { name: 'other', work: stuck });
+    await pass(100);
+    b.stop();
+    await pass(1_000);
+    a.stop();
+    await pass(0);
+    expect(logger.complaints()).toHaveLength(1);
+    expect(await recordIn(cluster)).toMatchObject({ holderIdentity: '' });
+  });
+
+  it('lets the Lease expire when a run of an election inside its source outlasts the grace period', async () => {
+    const work = (until) => stuck(until).pipe(whileLeader(cluster, { namespace: 'default', name: 'inner', until }));
+    const a = candidate(cluster, { identity: 'a', work });
+    await pass(100);
+    a.stop();
+    await pass(1_000);
+    expect(a.events).toContain('complete');
     expect(await recordIn(cluster)).toMatchObject({ holderIdentity: 'a' });
   });
 
@@ -543,11 +585,8 @@ describe('ending', () => {
   });
 
   it('releases while a queue outside the election, with the same `until`, still drains', async () => {
-    const work = (until) => {
-      stuck(until).subscribe();
-      return NEVER.pipe(takeUntil(until));
-    };
-    const a = candidate(cluster, { work });
+    const a = candidate(cluster, { work: (until) => NEVER.pipe(takeUntil(until)) });
+    stuck(a.until).subscribe();
     await pass(100);
     a.stop();
     await pass(0);

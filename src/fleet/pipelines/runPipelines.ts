@@ -1,6 +1,7 @@
 import {
   asyncScheduler,
   BehaviorSubject,
+  defer,
   NEVER,
   Observable,
   Subscription,
@@ -16,6 +17,7 @@ import { aCluster } from '../../cluster/parts.js';
 import { backoffRules, completeBackoff, DEFAULT_BACKOFF, type Backoff } from '../../model/backoff.js';
 import { withLogFields } from '../../model/logger.js';
 import { aFunction, anObservable, aScheduler, checkOptions, listOf, withFields } from '../../model/options.js';
+import { currentDrainScope, inDrainScope } from '../../operators/queue/drainRecord.js';
 import { feed, whenClosed } from '../../rx/feed.js';
 import { Sequencer } from '../../rx/sequencer.js';
 import { PipelineHealth } from './pipelineHealth.js';
@@ -65,6 +67,7 @@ export function runPipelines<V>(
       const pipelines = new Map<Cluster, { readonly pipeline: Subscription; readonly membership: Subscription }>();
       const draining = new BehaviorSubject(false);
       const lists = new Sequencer();
+      const scope = currentDrainScope();
       let isLastList = false;
 
       function follow(clusters: readonly Cluster[]): void {
@@ -87,7 +90,8 @@ export function runPipelines<V>(
         const membership = health.showOn(cluster);
         membership.add(pipeline);
         pipelines.set(cluster, { pipeline, membership });
-        supervise(() => pipelineOf(cluster), { backoff, scheduler, logger, health, draining })
+        const pipeline$ = defer(() => pipelineOf(cluster)).pipe(inDrainScope<V>(scope));
+        supervise(pipeline$, { backoff, scheduler, logger, health, draining })
           .pipe(takeUntil(whenClosed(pipeline)))
           .subscribe({
             next: (event) => subscriber.next({ ...event, cluster }),

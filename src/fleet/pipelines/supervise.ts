@@ -11,7 +11,6 @@ import {
   throwError,
   type BehaviorSubject,
   type Observable,
-  type ObservableInput,
   type SchedulerLike,
 } from 'rxjs';
 import type { Backoff } from '../../model/backoff.js';
@@ -32,9 +31,9 @@ export interface Supervision {
   readonly draining: BehaviorSubject<boolean>;
 }
 
-/** Runs a pipeline, and after each error logs it and starts a new one. The result never errors. */
+/** Runs a pipeline, and after each error logs it and subscribes again. The result never errors. */
 export function supervise<V>(
-  pipeline: () => ObservableInput<V>,
+  pipeline$: Observable<V>,
   { backoff, scheduler, logger, health, draining }: Supervision,
 ): Observable<PipelineEvent<V>> {
   return defer(() => {
@@ -51,7 +50,7 @@ export function supervise<V>(
       const since = scheduler.now();
       waiting = false;
       health.start();
-      return defer(pipeline).pipe(
+      return pipeline$.pipe(
         tap({ next: () => health.set('sound'), complete: () => health.set('sound') }),
         map((value): PipelineEvent<V> => ({ type: 'value', value })),
         catchError((error: unknown) => {

@@ -1,70 +1,76 @@
-import type { Observable } from 'rxjs';
+import { Observable, type MonoTypeOperatorFunction } from 'rxjs';
 
-/** What the queues that share one `until` have left undone. Leader election reads it before it releases its Lease. */
-export interface DrainRecord {
-  /** Queues that have not ended. */
-  open: number;
-  /** Runs whose queues have ended, and whose Promises have not settled. */
-  abandoned: number;
+// Leader election may release its Lease only when no run of its pipeline is at work. The user's operators stand between
+// it and the queues, and can hide or replace any value or Observable, so neither can carry that news. Instead a queue
+// finds its records when it is subscribed:
+//
+// | the queue is subscribed                                   | it reports to                          |
+// |-----------------------------------------------------------|----------------------------------------|
+// | inside the `subscribe` call of a recorded pipeline        | that pipeline, and those around it     |
+// | at any other time, as by a `switchMap` or after a `timer` | every pipeline that is being recorded  |
+//
+// In the second case its owner is unknown. Counting it everywhere may leave a Lease to expire, and never releases one early.
+
+/** What the queues of one pipeline are doing. */
+export class DrainRecord {
+  /** Queues whose `until` has emitted, and that have not ended. */
+  draining = 0;
+  /** Runs that may still be doing something. That includes an aborted run, until its Promise settles. */
+  working = 0;
   /** Runs that a grace period has cut short, so far. */
-  cutShort: number;
+  cutShort = 0;
 }
 
-// The record lives on the `until` itself. No operator between a queue and its leader election can hide it, as one can
-// an outcome, and a registered symbol reaches across the two module formats.
-const RECORD = Symbol.for('rxkube.drain');
+/** The records that a queue reports to. */
+export type DrainScope = readonly DrainRecord[];
 
-/** The record of `until`. Without an `until` it is a record that nobody else sees. */
-export function drainRecordOf(until: Observable<unknown> | undefined): DrainRecord {
-  const known = recordOn(until);
-  if (known) return known;
-  const record = { open: 0, abandoned: 0, cutShort: 0 };
-  if (until) Reflect.defineProperty(until, RECORD, { value: record });
-  return record;
+interface Recordings {
+  readonly open: Set<DrainRecord>;
+  /** Set during the `subscribe` call of a pipeline whose scope is known. */
+  subscribing: DrainScope | undefined;
 }
 
-/** The record on an `until`, or on the outcome of a run that was cut short. Any other value has none. */
-export function recordOn(value: unknown): DrainRecord | undefined {
-  return (value as { [RECORD]?: DrainRecord } | null | undefined)?.[RECORD];
+// A registered symbol, so that an election of the ES module build sees the queues of the CommonJS build.
+const RECORDINGS = Symbol.for('rxkube.drain');
+
+function recordings(): Recordings {
+  return ((globalThis as { [RECORDINGS]?: Recordings })[RECORDINGS] ??= { open: new Set(), subscribing: undefined });
 }
 
-/** One queue's part in the record of its `until`. */
-export class DrainShare {
-  private readonly record: DrainRecord;
-  private unsettled = 0;
-  private ended = false;
+/** The scope of whatever is being subscribed now. */
+export function currentDrainScope(): DrainScope {
+  const { subscribing, open } = recordings();
+  return subscribing ?? [...open];
+}
 
-  constructor(private readonly until: Observable<unknown> | undefined) {
-    this.record = drainRecordOf(until);
-    this.record.open++;
-  }
+/** Adds `change` to one count of each record. */
+export function countIn(scope: DrainScope, count: keyof DrainRecord, change: number): void {
+  for (const record of scope) record[count] += change;
+}
 
-  /** Passes on what a run returned. A Promise counts as unsettled until just before its other handlers are called. */
-  track(result: unknown): unknown {
-    if (!this.until || typeof (result as PromiseLike<unknown> | null | undefined)?.then !== 'function') return result;
-    const promise = Promise.resolve(result);
-    this.count(1);
-    promise.then(this.settle, this.settle);
-    return promise;
-  }
+/** Subscribes to its source in `scope`. An operator that subscribes later uses it to keep the scope that it began in. */
+export function inDrainScope<T>(scope: DrainScope): MonoTypeOperatorFunction<T> {
+  return (source) =>
+    new Observable((subscriber) => {
+      const all = recordings();
+      const outer = all.subscribing;
+      all.subscribing = scope;
+      try {
+        source.subscribe(subscriber);
+      } finally {
+        all.subscribing = outer;
+      }
+    });
+}
 
-  /** Counts a run that outlasted the grace period, and marks its outcome for an election with another `until`. */
-  cutShort<T extends object>(outcome: T): T {
-    this.record.cutShort++;
-    return Object.defineProperty(outcome, RECORD, { value: this.record });
-  }
-
-  /** Call it once, when the queue has ended. Before that its runs are its own concern, not another election's. */
-  end(): void {
-    this.ended = true;
-    this.record.open--;
-    this.record.abandoned += this.unsettled;
-  }
-
-  private readonly settle = (): void => this.count(-1);
-
-  private count(change: number): void {
-    this.unsettled += change;
-    if (this.ended) this.record.abandoned += change;
-  }
+/** Keeps `record` for the queues of its source, for as long as that is subscribed. */
+export function recordDrain<T>(record: DrainRecord): MonoTypeOperatorFunction<T> {
+  return (source) =>
+    new Observable((subscriber) => {
+      const scope = [...currentDrainScope(), record];
+      const { open } = recordings();
+      open.add(record);
+      subscriber.add(() => open.delete(record));
+      source.pipe(inDrainScope(scope)).subscribe(subscriber);
+    });
 }

@@ -4,11 +4,13 @@ type RunResult = { readonly value: unknown } | { readonly error: unknown };
 
 /** Hears how each {@link Run} goes. `subject` is what the run is for. */
 export interface RunListener<S> {
+  /** The work began, or can no longer be doing anything. It is called before `ended` or `settled`. */
+  busyChanged(isBusy: boolean): void;
   /** The work returned or threw. Not called after `abort`. */
   ended(subject: S, result: RunResult): void;
   /** The Promise of an aborted run has settled at last. */
   settled(subject: S): void;
-  /** Called after the other two when nothing else is on the stack, so no emission can be under way. */
+  /** Called after `ended` or `settled` when nothing else is on the stack, so no emission can be under way. */
   atRest(): void;
 }
 
@@ -35,6 +37,7 @@ export class Run<S = unknown> {
   }
 
   start(work: () => unknown): void {
+    this.listener.busyChanged(true);
     let result: unknown;
     try {
       result = work();
@@ -51,7 +54,7 @@ export class Run<S = unknown> {
   abort(reason: Error): void {
     if (this.abortReason) return;
     this.abortReason = reason;
-    if (this.subscription) this.busy = false;
+    if (this.subscription && this.busy) this.becomeIdle();
     this.controller?.abort(reason);
     try {
       this.subscription?.unsubscribe();
@@ -77,9 +80,14 @@ export class Run<S = unknown> {
     );
   }
 
+  private becomeIdle(): void {
+    this.busy = false;
+    this.listener.busyChanged(false);
+  }
+
   private end(result: RunResult): void {
     if (!this.busy) return;
-    this.busy = false;
+    this.becomeIdle();
     if (this.abortReason) this.listener.settled(this.subject);
     else this.listener.ended(this.subject, result);
   }

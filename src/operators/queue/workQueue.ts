@@ -21,6 +21,8 @@ export interface WorkQueueOptions<K> {
   readonly scheduler: SchedulerLike;
   readonly monitor: ((event: QueueEvent) => void) | undefined;
   work(trigger: K, attempt: number, run: Pick<Run, 'signal'>): unknown;
+  /** A run began, or has really stopped. An aborted one may do so after the queue has ended. */
+  onBusy(isBusy: boolean): void;
   onOutcome(outcome: Outcome<K>): void;
   onError(error: unknown): void;
   /** After `finish` or `drain`: nothing is left to wait for. */
@@ -74,6 +76,7 @@ export class WorkQueue<K> {
   private readonly ready = new ReadyQueue<ActiveKey<K>>();
   private readonly pump: Pump;
   private readonly listener: RunListener<ActiveKey<K>> = {
+    busyChanged: (isBusy) => this.options.onBusy(isBusy),
     ended: (entry, result) => {
       const state = entry.state as Running<K>;
       if ('error' in result) this.fail(entry, state, result.error);

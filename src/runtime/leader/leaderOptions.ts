@@ -54,7 +54,7 @@ export interface LeaseOptions {
 
 /** The options of `whileLeader`. */
 export interface WhileLeaderOptions extends LeaseOptions {
-  /** Ends a standby's wait. Give the same Observable to each `reconcile` and `controller` in the source. */
+  /** Ends a standby's wait. A leader's source must end by itself: give each `reconcile` and `controller` an `until`. */
   readonly until?: Observable<unknown>;
 }
 

@@ -14,8 +14,9 @@ import {
 import type { Cluster } from '../../cluster/cluster.js';
 import { aCluster, schedulerOf } from '../../cluster/parts.js';
 import { anObservable, checkOptions } from '../../model/options.js';
+import { currentDrainScope, inDrainScope } from '../../operators/queue/drainRecord.js';
 import { whenClosed } from '../../rx/feed.js';
-import { checkDrain } from '../drainCheck.js';
+import { checkDrain } from '../drain.js';
 import { Candidate } from './candidate.js';
 import { leaseRules, timingOf, type WhileLeaderOptions } from './leaderOptions.js';
 
@@ -38,7 +39,8 @@ import { leaseRules, timingOf, type WhileLeaderOptions } from './leaderOptions.j
  *
  * - **`until`** completes a standby at once. It does not stop a leader's source: give the source the same `until`.
  * - **When the source completes**, the Lease is released and the stream completes. If a run outlasted its grace period
- *   or is still at work, that is logged and the Lease is left to expire.
+ *   or is still at work, that is logged and the Lease is left to expire. A queue that starts later than the source,
+ *   as after a `switchMap`, counts as the source's wherever in the process it is, since nothing can tell.
  * - **On loss**, when the Lease has another holder or was not renewed within `renewDeadline`, the source is
  *   unsubscribed, and then the stream errors with `LeadershipLostError`.
  * - **On an error** of the source, `until` or `warm`, and **on unsubscription**, renewals stop and the Lease is left to
@@ -69,6 +71,8 @@ export function whileLeader<T>(cluster: Cluster, options: WhileLeaderOptions): M
 class Tenure<T> {
   /** Holds what the current phase runs. Each phase ends before the next begins, and before the subscriber hears. */
   private phase = new Subscription();
+  /** Taken now, because the source is subscribed only when the Lease is won. */
+  private readonly scope = currentDrainScope();
 
   constructor(
     private readonly candidate: Candidate,
@@ -103,7 +107,8 @@ class Tenure<T> {
     if (leading.closed) return;
     source
       .pipe(
-        checkDrain(this.until, (problem) => leading.closed || this.leave(problem)),
+        checkDrain((problem) => leading.closed || this.leave(problem)),
+        inDrainScope(this.scope),
         takeUntil(whenClosed(leading)),
       )
       .subscribe({ next: (value) => this.subscriber.next(value), error: this.fail });
