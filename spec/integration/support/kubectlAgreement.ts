@@ -1,8 +1,9 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
+import { request } from 'rxkube';
 import { defineKind } from '../../../src/model/kind.js';
 import { findBinary } from '../../../src/testing/controlPlane/binaries.js';
-import { ask } from '../../http/support/transports.js';
+import { clusterOver } from '../../http/support/transports.js';
 import type { ResourceTransport } from '../../support/resourceRequests.js';
 
 const SelfSubjectReview = defineKind<any>({
@@ -15,9 +16,12 @@ const SelfSubjectReview = defineKind<any>({
 /** Who the API server takes `transport` for. */
 export async function identityOf(transport: ResourceTransport): Promise<any> {
   const { apiVersion, kind } = SelfSubjectReview;
-  const { code, body } = await ask(transport, { verb: 'create', kind: SelfSubjectReview, body: { apiVersion, kind } });
-  if (code !== 201) throw new Error(`The server answered ${code}`);
-  return (body as any).status.userInfo;
+  const review: any = await request(clusterOver(transport), {
+    verb: 'create',
+    kind: SelfSubjectReview,
+    body: { apiVersion, kind },
+  });
+  return review.status.userInfo;
 }
 
 /** Runs kubectl with this environment and no other. `HOME` must be a folder of the test's. */
