@@ -67,10 +67,10 @@ givesStrings(
     reconcile: async (site, { stores }) => site.spec.theme.repeat(stores.size),
   }),
 );
-// @ts-expect-error the outcome's value would not be what the work returns
-triggers.pipe(reconcile((ref) => ref.name, { around: () => 1 }));
-// @ts-expect-error the outcome's value would not be what the work returns
-controller(cluster, Site, { name: 'sites', reconcile: () => 'a', around: () => 1 });
+// So does one that knows nothing of the result.
+const timed = async (_: RunInfo, next: () => unknown): Promise<unknown> => await next();
+givesStrings(triggers.pipe(reconcile((ref) => ref.name, { around: timed })));
+givesStrings(controller(cluster, Site, { name: 'sites', reconcile: () => 'a', around: timed }));
 
 // Options that name no result fit any work.
 declare const queueOptions: ReconcileOptions<Trigger>;

@@ -1,8 +1,8 @@
 import type { Observable } from 'rxjs';
+import { aFieldManager } from '../apply/applier.js';
 import { aResourceSet, childKindsOf } from '../apply/defineResources.js';
 import { finalizerRules } from '../apply/finalizers.js';
 import type { ResourceSet } from '../apply/resources.js';
-import { aFieldManager } from '../apply/applier.js';
 import { watchRules, type WatchOptions } from '../cluster/watch/watchOptions.js';
 import { groupKindOf, type Kind } from '../model/kind.js';
 import type { Logger } from '../model/logger.js';
@@ -20,7 +20,7 @@ import {
   type Rule,
 } from '../model/options.js';
 import type { Ref, Trigger } from '../model/ref.js';
-import type { AroundResult, RunInfo } from '../operators/around.js';
+import type { RunInfo } from '../operators/around.js';
 import type { Stores } from '../operators/queue/latestStores.js';
 import { queueRules, type QueueOptions } from '../operators/reconcile.js';
 import type { ControllerContext, Relations } from './context.js';
@@ -76,7 +76,7 @@ export interface ControllerOptions<
    * Wraps each run, as for a trace or a log context. `next()` gives a Promise of the whole run: the finalizer,
    * `reconcile` or `cleanUp`, and `onFailure`. The result of `around`, or its error, is the run's.
    */
-  readonly around?: <V>(run: RunInfo & { readonly name: string }, next: () => Promise<V>) => AroundResult<V>;
+  readonly around?: (run: RunInfo & { readonly name: string }, next: () => Promise<unknown>) => unknown;
   /** How many milliseconds a key must be quiet before it runs, as in `debounceByKey`. Default: no wait. */
   readonly debounce?: number;
   /** Runs every primary this often, in milliseconds, at low priority. Default: never. */

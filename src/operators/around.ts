@@ -1,6 +1,4 @@
-import type { Observable } from 'rxjs';
 import type { Trigger } from '../model/ref.js';
-import type { Requeue } from './requeueAfter.js';
 
 /** What the option `around` is told of the run that it wraps. */
 export interface RunInfo<K = Trigger> {
@@ -12,14 +10,6 @@ export interface RunInfo<K = Trigger> {
   /** The run's signal. It is made when first read, which spreading this object does too. */
   readonly signal: AbortSignal;
 }
-
-/** What `around` may return for a run whose value is a `V`: that, a `Requeue` or nothing, now or later. */
-export type AroundResult<V> =
-  | V
-  | Requeue
-  | void
-  | Observable<V | Requeue | void>
-  | PromiseLike<V | Requeue | void | Observable<V | Requeue | void>>;
 
 type Work<K, C> = (trigger: K, context: C) => unknown;
 

@@ -5,7 +5,7 @@ export { debounceByKey, type DebounceByKeyOptions } from './debounceByKey.js';
 export type { Outcome, RunValue } from './queue/outcome.js';
 export type { Stores, StoreValues } from './queue/latestStores.js';
 export { reconcile, type QueueOptions, type ReconcileOptions, type RunContext } from './reconcile.js';
-export type { AroundResult, RunInfo } from './around.js';
+export type { RunInfo } from './around.js';
 export { requeueAfter, type Requeue } from './requeueAfter.js';
 export { retryWithBackoff, type Retry, type RetryWithBackoffOptions } from './retryWithBackoff.js';
 export type { Keyed, KeyFunction } from './queue/triggerKey.js';

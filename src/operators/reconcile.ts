@@ -14,7 +14,7 @@ import {
 } from '../model/options.js';
 import { feed } from '../rx/feed.js';
 import { scheduleAfter } from '../rx/scheduling.js';
-import { withAround, type AroundResult, type RunInfo } from './around.js';
+import { withAround, type RunInfo } from './around.js';
 import { countIn, currentDrainScope } from './queue/drainRecord.js';
 import { LatestStores, type Stores, type StoreValues } from './queue/latestStores.js';
 import type { QueueEvent, QueueMonitor } from './queue/monitor.js';
@@ -68,9 +68,9 @@ export interface ReconcileOptions<K, S extends Stores = Record<never, never>, R 
   readonly holdUntil?: (trigger: K) => Observable<unknown> | undefined;
   /**
    * Wraps each run, as for a trace or a log context. `next()` calls the work and returns exactly what that returns. The
-   * result of `around`, or its error, is the run's.
+   * result of `around`, or its error, is the run's. An outcome's `value` keeps the type of the work's.
    */
-  readonly around?: (run: RunInfo<K>, next: () => R) => R | AroundResult<RunValue<R>>;
+  readonly around?: (run: RunInfo<K>, next: () => R) => unknown;
 }
 
 export const queueRules = {
