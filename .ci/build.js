@@ -1,12 +1,15 @@
 // Builds dist/esm and dist/cjs. The code is bundled, because Node loads a few large files much faster than many small
 // ones. The declarations are not, so that all entry points share one declaration of each type.
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+// With --if-stale it does nothing while dist and its sources are as the last build left them.
+import { createHash } from 'node:crypto';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { rollup } from 'rollup';
 import ts from 'typescript';
 import { entryPoints } from './entryPoints.js';
 
 const ESM_ONLY = '@kubernetes/client-node';
+const LAST_BUILD = '.cache/last-build';
 const [src, dist] = [resolve('src'), resolve('dist')];
 
 function write(path, text) {
@@ -28,6 +31,18 @@ function compile() {
   if (errors.length > 0) throw new Error(ts.formatDiagnostics(errors, ts.createCompilerHost(emitting)));
   return files;
 }
+
+/** A hash of what a build reads and writes. */
+function fingerprint() {
+  const hash = createHash('sha256').update(readFileSync(new URL(import.meta.url)));
+  const settings = ['package.json', 'package-lock.json', 'tsconfig.json', '.ci/entryPoints.js'];
+  for (const path of [...settings, ...ts.sys.readDirectory(src), ...ts.sys.readDirectory(dist)]) {
+    hash.update(`${path}\0${ts.sys.readFile(path)}\0`);
+  }
+  return hash.digest('hex');
+}
+
+if (process.argv.includes('--if-stale') && ts.sys.readFile(LAST_BUILD) === fingerprint()) process.exit();
 
 const files = compile();
 const bundle = await rollup({
@@ -60,3 +75,4 @@ for (const format of ['esm', 'cjs']) {
   for (const [path, text] of files) if (path.endsWith('.d.ts')) write(join(dist, format, relative(src, path)), text);
 }
 write(join(dist, 'cjs/package.json'), `${JSON.stringify({ type: 'commonjs', sideEffects: false })}\n`);
+write(LAST_BUILD, fingerprint());

@@ -100,18 +100,19 @@ describe('module formats', () => {
 });
 
 test.each([
-  ['typescript', 'nodenext', 'nodenext', 'mts'],
-  ['typescript', 'nodenext', 'nodenext', 'cts'],
-  ['typescript', 'preserve', 'bundler', 'ts'],
-  ['typescript5', 'node16', 'node16', 'cts'],
-  ['typescript5', 'commonjs', 'node10', 'ts'],
+  ['typescript', 'nodenext', 'nodenext', ['mts', 'cts']],
+  ['typescript', 'preserve', 'bundler', ['ts']],
+  ['typescript5', 'node16', 'node16', ['cts']],
+  ['typescript5', 'commonjs', 'node10', ['ts']],
 ])(
-  'the declarations compile without skipLibCheck: %s, %s, %s, .%s',
-  (compiler, module, moduleResolution, extension) => {
-    const files = ['operator', 'types'].map((name) => {
-      app.write(`${name}.${extension}`, app.read(`${name}.ts`));
-      return `${name}.${extension}`;
-    });
+  'the declarations compile without skipLibCheck: %s, %s, %s, %j',
+  (compiler, module, moduleResolution, extensions) => {
+    const files = ['operator', 'types'].flatMap((name) =>
+      extensions.map((extension) => {
+        app.write(`${name}.${extension}`, app.read(`${name}.ts`));
+        return `${name}.${extension}`;
+      }),
+    );
     const compilerOptions = { module, moduleResolution, target: 'es2022', lib: ['es2022'], types: ['node'] };
     const strictly = { strict: true, esModuleInterop: true, skipLibCheck: false, noEmit: true };
     app.write('check.json', JSON.stringify({ files, compilerOptions: { ...compilerOptions, ...strictly } }));
