@@ -1,7 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { editOf } from '../../src/store/bucket.js';
-import { hashOf } from '../../src/store/hash.js';
+import { editOf, hashOfKey } from '../../src/store/bucket.js';
 import { diffTries, editTrie, EMPTY_TRIE, find, sizeOf, sortedItems } from '../../src/store/trie.js';
 import { collidingKeys, sameItems } from './things.js';
 
@@ -60,7 +59,7 @@ describe('the trie', () => {
 
   it('is tested with keys whose hashes really are equal', () => {
     expect(new Set(collidingKeys).size).toBe(256);
-    expect(new Set(collidingKeys.map(hashOf)).size).toBe(1);
+    expect(new Set(collidingKeys.map(hashOfKey)).size).toBe(1);
   });
 
   it('grows and shrinks one key at a time, back to a bare list', () => {

@@ -18,7 +18,7 @@ export function wireRequestOf(request: ClusterRequest, { url, disableCompression
   const headers = Object.entries(request.headers).map(([name, text]) => [name, headerBytes(text)] as const);
   return {
     method: METHODS[verb],
-    path: url.pathname.replace(/\/+$/, '') + path + queryOf(request),
+    path: url.pathname.replace(/\/+$/, '') + path + queryStringOf(request),
     headers: {
       ...Object.fromEntries(headers),
       ...(verb === 'list' && !disableCompression && { 'accept-encoding': 'gzip' }),
@@ -28,7 +28,7 @@ export function wireRequestOf(request: ClusterRequest, { url, disableCompression
   };
 }
 
-function queryOf({ verb, query }: ClusterRequest): string {
+function queryStringOf({ verb, query }: ClusterRequest): string {
   const parameters = new URLSearchParams(query);
   if (verb === 'watch') parameters.set('watch', 'true');
   return parameters.size > 0 ? `?${parameters}` : '';

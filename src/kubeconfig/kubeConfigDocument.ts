@@ -74,14 +74,14 @@ export function documentOf(fields: Readonly<Record<string, unknown>>, origin: Or
   return {
     label: origin.label,
     currentContext: root.text('current-context'),
-    contexts: entriesOf(root, 'context'),
+    contexts: entriesByName(root, 'context'),
     hasContextsField: Object.hasOwn(fields, 'contexts'),
-    clusters: entriesOf(root, 'cluster'),
-    users: entriesOf(root, 'user'),
+    clusters: entriesByName(root, 'cluster'),
+    users: entriesByName(root, 'user'),
   };
 }
 
-function entriesOf(root: Mapping, type: string): Map<string, Mapping> {
+function entriesByName(root: Mapping, type: string): Map<string, Mapping> {
   const entries = new Map<string, Mapping>();
   for (const entry of root.mappings(`${type}s`)) {
     const name = entry.text('name') ?? '';

@@ -3,7 +3,7 @@ import { documentOf } from './kubeConfigDocument.js';
 import type { KubeConfigLike } from './kubeConfigSource.js';
 import { profileOf, type Profile } from './profile.js';
 
-const LABEL = 'the KubeConfig';
+const ORIGIN_LABEL = 'the KubeConfig';
 
 /**
  * Copies a `KubeConfig` of client-node at once, because callers switch its context between one `connect` and the next.
@@ -23,7 +23,7 @@ export function captureKubeConfig(kubeConfig: KubeConfigLike, context?: string):
       clusters: clusters.map((cluster) => ({ name: cluster.name, cluster: clusterFields(cluster) })),
       users: users.map((user) => ({ name: user.name, user: userFields(user) })),
     };
-    const profile = profileOf(documentOf(fields, { label: LABEL }), { allowExec: true, allowFiles: true });
+    const profile = profileOf(documentOf(fields, { label: ORIGIN_LABEL }), { allowExec: true, allowFiles: true });
     const userName = contexts.find(({ name }) => name === current)?.user;
     const user = users.find(({ name }) => name === userName);
     const { authorization, tokenFile, exec } = profile.user;
@@ -31,7 +31,7 @@ export function captureKubeConfig(kubeConfig: KubeConfigLike, context?: string):
 
     // What is left may be an auth provider, or an authenticator that the caller added.
     const { certFile, certData, keyFile, keyData, impersonateUser, exec: unused, ...rest } = user;
-    return { ...profile, user: { ...profile.user, authProvider: { label: LABEL, kubeConfig, user: rest } } };
+    return { ...profile, user: { ...profile.user, authProvider: { label: ORIGIN_LABEL, kubeConfig, user: rest } } };
   };
 }
 

@@ -26,14 +26,14 @@ export interface ProfileOptions {
 /** Checks one context, touching no file and running nothing. Throws a `KubeConfigError` when it is not usable. */
 export function profileOf(document: KubeConfigDocument, options: ProfileOptions): Profile {
   const context = contextOf(document, options.context ?? document.currentContext);
-  const cluster = entryOf(context, 'cluster', document.clusters);
-  const user = context.has('user') ? entryOf(context, 'user', document.users) : new Mapping({}, document);
+  const cluster = referencedEntry(context, 'cluster', document.clusters);
+  const user = context.has('user') ? referencedEntry(context, 'user', document.users) : new Mapping({}, document);
 
-  if (!options.allowExec) refuse(user, ['exec', 'auth-provider'], 'runs a command', 'allowExec');
+  if (!options.allowExec) forbidFields(user, ['exec', 'auth-provider'], 'runs a command', 'allowExec');
   if (!options.allowFiles) {
-    refuse(cluster, ['certificate-authority'], 'names a local file', 'allowFiles');
-    refuse(user, ['client-certificate', 'client-key', 'tokenFile'], 'names a local file', 'allowFiles');
-    refuse(user.mapping('auth-provider').mapping('config'), ['tokenFile'], 'names a local file', 'allowFiles');
+    forbidFields(cluster, ['certificate-authority'], 'names a local file', 'allowFiles');
+    forbidFields(user, ['client-certificate', 'client-key', 'tokenFile'], 'names a local file', 'allowFiles');
+    forbidFields(user.mapping('auth-provider').mapping('config'), ['tokenFile'], 'names a local file', 'allowFiles');
   }
 
   const settings = userSettingsOf(user);
@@ -56,14 +56,14 @@ function contextOf(document: KubeConfigDocument, name: string | undefined): Mapp
   throw new KubeConfigError(`${document.label} ${problem}; ${known}`);
 }
 
-function entryOf(context: Mapping, type: string, entries: ReadonlyMap<string, Mapping>): Mapping {
+function referencedEntry(context: Mapping, type: string, entries: ReadonlyMap<string, Mapping>): Mapping {
   const name = context.requiredText(type);
   const entry = entries.get(name);
   if (!entry) throw context.error(type, `names the ${type} ${JSON.stringify(name)}, which is not defined`);
   return entry;
 }
 
-function refuse(mapping: Mapping, fields: readonly string[], effect: string, option: string): void {
+function forbidFields(mapping: Mapping, fields: readonly string[], effect: string, option: string): void {
   const field = fields.find((name) => mapping.has(name));
   if (field) throw mapping.error(field, `${effect}, which is refused without the option ${option}`);
 }

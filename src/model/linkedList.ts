@@ -18,13 +18,13 @@ export class LinkedList<T> {
   }
 
   push(value: T): ListNode<T> {
-    const link: ListNode<T> = { value, previous: this.tail, next: undefined };
-    if (this.tail) this.tail.next = link;
-    else this.head = link;
-    return (this.tail = link);
+    const node: ListNode<T> = { value, previous: this.tail, next: undefined };
+    if (this.tail) this.tail.next = node;
+    else this.head = node;
+    return (this.tail = node);
   }
 
-  /** `link` must be in this list. */
+  /** The node must be in this list. */
   remove({ previous, next }: ListNode<T>): void {
     if (previous) previous.next = next;
     else this.head = next;

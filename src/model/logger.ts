@@ -13,8 +13,8 @@ export interface Logger {
 export const consoleLogger: Logger = {
   debug: () => undefined,
   info: () => undefined,
-  warn: (fields, message) => console.warn(lineOf(fields, message)),
-  error: (fields, message) => console.error(lineOf(fields, message)),
+  warn: (fields, message) => console.warn(logLineOf(fields, message)),
+  error: (fields, message) => console.error(logLineOf(fields, message)),
 };
 
 /** A logger that adds `fields` to all that goes to `logger`. */
@@ -35,17 +35,17 @@ export function logObjectError(logger: Logger, callback: string): ObjectErrorHan
   return (err, object) => logger.error({ err }, `${callback} threw for ${describeObject(object)}`);
 }
 
-function lineOf(fields: object, message: string): string {
+function logLineOf(fields: object, message: string): string {
   const { err, ...rest } = fields as Record<string, unknown>;
   const pairs = Object.entries(rest)
     .filter(([, value]) => value !== undefined)
-    .map(([name, value]) => ` ${name}=${textOf(value)}`);
+    .map(([name, value]) => ` ${name}=${fieldText(value)}`);
   const text = err === undefined ? message : `${message}: ${messageOf(err)}`;
   // The server lists conflicts a line each, and a collector would take those lines for other entries.
   return `rxkube: ${text.replace(/[\r\n]+/g, ' ')}${pairs.join('')}`;
 }
 
-function textOf(value: unknown): string {
+function fieldText(value: unknown): string {
   try {
     return JSON.stringify(value);
   } catch {

@@ -16,7 +16,7 @@ export function isKubeObject(target: unknown): target is KubeObject {
 
 /** The plain `Ref` of an object or a `Ref`, with no other field and none that is empty. */
 export function refOf(target: Ref | KubeObject): Ref {
-  const { name, namespace, cluster } = addressOf(target);
+  const { name, namespace, cluster } = checkedRef(target);
   if (cluster) return namespace ? { cluster, namespace, name } : { cluster, name };
   return namespace ? { namespace, name } : { name };
 }
@@ -26,14 +26,14 @@ export function refOf(target: Ref | KubeObject): Ref {
  * `cluster//name` for a cluster-scoped object in a named cluster. Distinct Refs have distinct keys.
  */
 export function keyOf(target: Ref | KubeObject): string {
-  const { name, namespace, cluster } = addressOf(target);
-  if (cluster) return `${cluster}/${escaped(namespace ?? '')}/${escaped(name)}`;
+  const { name, namespace, cluster } = checkedRef(target);
+  if (cluster) return `${cluster}/${escapedKeyPart(namespace ?? '')}/${escapedKeyPart(name)}`;
   return localKey(namespace, name);
 }
 
 /** The key of `target` inside one cluster: {@link keyOf}, with `cluster` ignored. */
 export function localKeyOf(target: Ref | KubeObject): string {
-  const { name, namespace } = addressOf(target);
+  const { name, namespace } = checkedRef(target);
   return localKey(namespace, name);
 }
 
@@ -44,10 +44,10 @@ export function distinctRefs(refs: readonly Ref[]): readonly Ref[] {
 
 function localKey(namespace: string | undefined, name: string): string {
   // A store keeps these keys. `join` makes one flat string; `+` makes a tree of parts, larger and slower to compare.
-  return namespace ? [escaped(namespace), escaped(name)].join('/') : escaped(name);
+  return namespace ? [escapedKeyPart(namespace), escapedKeyPart(name)].join('/') : escapedKeyPart(name);
 }
 
-function addressOf(target: Ref | KubeObject): Ref {
+function checkedRef(target: Ref | KubeObject): Ref {
   if (typeof target === 'string')
     throw new TypeError('Expected a Ref or an object, such as { namespace, name }, not a string');
   const address: Partial<Ref> | undefined = isKubeObject(target) ? target.metadata : target;
@@ -64,7 +64,7 @@ function addressOf(target: Ref | KubeObject): Ref {
 }
 
 // No server accepts either character in a name, but a field that refers to one can hold anything.
-function escaped(part: string): string {
+function escapedKeyPart(part: string): string {
   return part.includes('/') || part.includes('%') ? part.replaceAll('%', '%25').replaceAll('/', '%2F') : part;
 }
 

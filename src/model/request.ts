@@ -94,11 +94,11 @@ export function clusterRequestOf(
     request.kind?.apiVersion === address?.kind.apiVersion && request.kind?.plural === address?.kind.plural;
   const contentType = verb === 'patch' ? PATCH_TYPES[patchType] : 'application/json';
   const given = Object.entries(request.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value] as const);
-  return frozenWithoutGaps({
+  return frozenWithoutUndefined({
     verb,
     path: 'path' in request ? request.path : pathOf(request),
-    query: frozenWithoutGaps({ ...request.query }),
-    headers: frozenWithoutGaps({
+    query: frozenWithoutUndefined({ ...request.query }),
+    headers: frozenWithoutUndefined({
       'user-agent': userAgent,
       accept: acceptOf(request),
       'content-type': body === undefined ? undefined : contentType,
@@ -142,6 +142,6 @@ function acceptOf({ verb, metadataOnly }: RequestContent): string {
   return `application/json;as=${kind};g=meta.k8s.io;v=v1,application/json`;
 }
 
-function frozenWithoutGaps<T extends object>(fields: T): { readonly [K in keyof T]: Exclude<T[K], undefined> } {
+function frozenWithoutUndefined<T extends object>(fields: T): { readonly [K in keyof T]: Exclude<T[K], undefined> } {
   return Object.freeze(Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined))) as never;
 }

@@ -11,14 +11,14 @@ export interface RunInfo<K = Trigger> {
   readonly signal: AbortSignal;
 }
 
-type Work<K, C> = (trigger: K, context: C) => unknown;
+type RunFunction<K, C> = (trigger: K, context: C) => unknown;
 
 /** `work`, wrapped in `around`. Without an `around` it is `work` itself. */
 export function withAround<K, C extends Pick<RunInfo, 'attempt' | 'signal'>>(
-  work: Work<K, C>,
+  work: RunFunction<K, C>,
   around: ((run: RunInfo<K>, next: () => never) => unknown) | undefined,
   name?: string,
-): Work<K, C> {
+): RunFunction<K, C> {
   if (!around) return work;
   return (trigger, context) => {
     const run: RunInfo<K> = {

@@ -97,25 +97,25 @@ export function debounceByKey<T>(dueTime: number, options: DebounceByKeyOptions<
         for (let left = pending.size; left > 0 && !subscriber.closed; left--) {
           const next = earliest();
           if (!next || next.at > limit) return;
-          const entry = pending.get(next.key)!;
-          pending.delete(entry.key);
-          quiet.remove(entry.quiet);
-          overdue.remove(entry.overdue);
-          subscriber.next(entry.value);
+          const waiting = pending.get(next.key)!;
+          pending.delete(waiting.key);
+          quiet.remove(waiting.quiet);
+          overdue.remove(waiting.overdue);
+          subscriber.next(waiting.value);
         }
       }
 
       function hold(value: T): void {
         const key = keyFor(value);
         advanceClock();
-        const quietLink = quiet.push({ key, at: time + dueTime });
-        const entry = pending.get(key);
-        if (entry) {
-          quiet.remove(entry.quiet);
-          entry.quiet = quietLink;
-          entry.value = mergeTriggers(entry.value, value);
+        const quietNode = quiet.push({ key, at: time + dueTime });
+        const waiting = pending.get(key);
+        if (waiting) {
+          quiet.remove(waiting.quiet);
+          waiting.quiet = quietNode;
+          waiting.value = mergeTriggers(waiting.value, value);
         } else {
-          pending.set(key, { key, value, quiet: quietLink, overdue: overdue.push({ key, at: time + maxWait }) });
+          pending.set(key, { key, value, quiet: quietNode, overdue: overdue.push({ key, at: time + maxWait }) });
         }
         arm();
       }

@@ -67,19 +67,19 @@ export function mapOldAndNew<T extends KubeObject>(
       const object = after ?? before;
       if (!object) throw new TypeError('mapOldAndNew: each value must be a Change, from changes()');
 
-      const remembered = lastGood.size > 0 ? lastGood.get(identityOf(object)) : undefined;
+      const remembered = lastGood.size > 0 ? lastGood.get(keyAndUidOf(object)) : undefined;
       // A remembered failure was reported when that version was new.
       const older = (before && tryMapper(before, remembered ? undefined : onObjectError)) ?? remembered ?? [];
       const newer = after ? tryMapper(after, onObjectError) : [];
-      if (!newer) lastGood.set(identityOf(object), older);
-      else if (remembered) lastGood.delete(identityOf(object));
+      if (!newer) lastGood.set(keyAndUidOf(object), older);
+      else if (remembered) lastGood.delete(keyAndUidOf(object));
 
       return distinctRefs(older.concat(newer ?? [])).map((ref) => Object.assign(refOf(ref), initial ? low : live));
     };
   });
 }
 
-function identityOf(object: KubeObject): string {
+function keyAndUidOf(object: KubeObject): string {
   return `${keyOf(object)} ${object.metadata.uid}`;
 }
 

@@ -21,7 +21,7 @@ export function checkDrain<T>(onEnd: (problem: string | undefined) => void): Mon
     defer(() => {
       const record = new DrainRecord();
       const verdict$ = defer(() => {
-        onEnd(problemOf(record));
+        onEnd(drainProblemOf(record));
         return EMPTY;
       });
       // `concat` unsubscribes from the source first, which stops the runs that are Observables.
@@ -29,7 +29,7 @@ export function checkDrain<T>(onEnd: (problem: string | undefined) => void): Mon
     });
 }
 
-function problemOf({ cutShort, working }: DrainRecord): string | undefined {
+function drainProblemOf({ cutShort, working }: DrainRecord): string | undefined {
   if (cutShort > 0) return `The drain timed out: ${runs(cutShort)} outlasted the grace period`;
   return working > 0 ? `The pipeline completed with ${runs(working)} still at work` : undefined;
 }

@@ -22,7 +22,7 @@ export function applyEvent<T extends KubeObject>(contents: Contents<T>, event: W
 
 function applyOne<T extends KubeObject>(contents: Contents<T>, key: string, object: T | undefined): Contents<T> {
   const editor = new ContentsEditor(contents);
-  editor.replace(key, find(contents.entries, key), object);
+  editor.replace(key, find(contents.objects, key), object);
   return editor.finish();
 }
 
@@ -36,15 +36,15 @@ function applyList<T extends KubeObject>(contents: Contents<T>, objects: readonl
 
   const editor = new ContentsEditor(contents);
   const stillListed: IndexedObject<T>[] = [];
-  const held = sizeOf(contents.entries);
+  const held = sizeOf(contents.objects);
   for (const { key, object } of listed) {
-    const entry = held > 0 ? find(contents.entries, key) : undefined;
-    if (entry) stillListed.push(entry);
-    editor.replace(key, entry, object);
+    const indexed = held > 0 ? find(contents.objects, key) : undefined;
+    if (indexed) stillListed.push(indexed);
+    editor.replace(key, indexed, object);
   }
   if (stillListed.length < held) {
     const kept = new Set(stillListed);
-    forEachItem(contents.entries, (entry) => kept.has(entry) || editor.replace(entry.key, entry, undefined));
+    forEachItem(contents.objects, (indexed) => kept.has(indexed) || editor.replace(indexed.key, indexed, undefined));
   }
 
   const edited = editor.finish();

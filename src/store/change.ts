@@ -10,7 +10,7 @@ export type Change<T> =
   | { readonly type: 'deleted'; readonly before: T; readonly after?: undefined; readonly initial?: undefined };
 
 /** The changes that lead from one set of entries to another, sorted by key. */
-export function changesOfEntries<T extends KubeObject>(
+export function changesBetweenTries<T extends KubeObject>(
   older: Trie<IndexedObject<T>>,
   newer: Trie<IndexedObject<T>>,
 ): Change<T>[] {

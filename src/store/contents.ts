@@ -15,7 +15,7 @@ export class IndexedObject<T> {
 /** All that a store holds at one moment. It is never changed. */
 export interface Contents<T> {
   readonly indexers: readonly Indexer<T>[];
-  readonly entries: Trie<IndexedObject<T>>;
+  readonly objects: Trie<IndexedObject<T>>;
   readonly namespaces: KeyIndex;
   /** One for each of `indexers`. */
   readonly indexes: readonly KeyIndex[];
@@ -24,5 +24,5 @@ export interface Contents<T> {
 }
 
 export function emptyContents<T>(indexers: readonly Indexer<T>[]): Contents<T> {
-  return { indexers, entries: EMPTY_TRIE, namespaces: EMPTY_TRIE, indexes: indexers.map(() => EMPTY_TRIE) };
+  return { indexers, objects: EMPTY_TRIE, namespaces: EMPTY_TRIE, indexes: indexers.map(() => EMPTY_TRIE) };
 }

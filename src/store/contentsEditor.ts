@@ -9,7 +9,7 @@ import { editTrie } from './trie.js';
 /** Collects the edits of one event, to make them in one pass over each trie. */
 export class ContentsEditor<T extends KubeObject> {
   readonly #contents: Contents<T>;
-  readonly #entries: Edit<IndexedObject<T>>[] = [];
+  readonly #objectEdits: Edit<IndexedObject<T>>[] = [];
   readonly #namespaces: KeyIndexEditor;
   readonly #indexes: readonly KeyIndexEditor[];
 
@@ -25,7 +25,7 @@ export class ContentsEditor<T extends KubeObject> {
     // The indexes hold the old entry's key. Using it again keeps one copy of the string.
     const after = object && new IndexedObject(before?.key ?? key, object, this.#valuesOf(object, before));
     const edit = editOf(key, after);
-    this.#entries.push(edit);
+    this.#objectEdits.push(edit);
     if (before?.values === after?.values) return;
 
     const remove = before && editOf<string>(key, undefined, edit.hash);
@@ -41,10 +41,10 @@ export class ContentsEditor<T extends KubeObject> {
 
   /** The contents after the edits: the very same value when there were none. */
   finish(): Contents<T> {
-    if (this.#entries.length === 0) return this.#contents;
+    if (this.#objectEdits.length === 0) return this.#contents;
     return {
       indexers: this.#contents.indexers,
-      entries: editTrie(this.#contents.entries, this.#entries),
+      objects: editTrie(this.#contents.objects, this.#objectEdits),
       namespaces: this.#namespaces.finish(),
       indexes: this.#indexes.map((index) => index.finish()),
     };

@@ -47,7 +47,7 @@ export function indexersOf<T extends KubeObject>({
       name,
       valuesOf(object) {
         try {
-          return valuesIn(indexFunction(object));
+          return indexValuesIn(indexFunction(object));
         } catch (error) {
           report(error, object);
           return undefined;
@@ -58,7 +58,7 @@ export function indexersOf<T extends KubeObject>({
 }
 
 /** The text under which an index keeps `value`. */
-export function textOf(value: IndexValue): string {
+export function indexTextOf(value: IndexValue): string {
   if (typeof value === 'string') return value;
   if (typeof value === 'object' && value !== null) return localKeyOf(value);
   throw new TypeError(
@@ -67,9 +67,9 @@ export function textOf(value: IndexValue): string {
 }
 
 // `null` counts as `undefined`: on the wire, a field that is not set may be either.
-function valuesIn(result: ReturnType<IndexFunction<never>>): IndexValues {
+function indexValuesIn(result: ReturnType<IndexFunction<never>>): IndexValues {
   if (result == null) return NO_VALUES;
-  if (!Array.isArray(result)) return textOf(result as IndexValue);
-  const texts = (result as readonly (IndexValue | undefined)[]).filter((value) => value != null).map(textOf);
+  if (!Array.isArray(result)) return indexTextOf(result as IndexValue);
+  const texts = (result as readonly (IndexValue | undefined)[]).filter((value) => value != null).map(indexTextOf);
   return texts.length > 1 ? texts : (texts[0] ?? NO_VALUES);
 }

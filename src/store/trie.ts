@@ -4,13 +4,14 @@ import {
   diffBuckets,
   editBucket,
   editOf,
+  HASH_BITS,
+  hashOfKey,
   keyOfItem,
   positionOf,
   type Bucket,
   type Edit,
   type Item,
 } from './bucket.js';
-import { HASH_BITS, hashOf } from './hash.js';
 
 const SLOT_BITS = 5;
 const SLOTS = 2 ** SLOT_BITS;
@@ -47,7 +48,7 @@ export function sizeOf(trie: Trie<Item>): number {
 /** The item at `key`. */
 export function find<I extends Item>(trie: Trie<I>, key: string): I | undefined {
   let node = trie;
-  for (let hash = hashOf(key); node instanceof Branch; hash >>>= SLOT_BITS) node = node.slots[hash % SLOTS]!;
+  for (let hash = hashOfKey(key); node instanceof Branch; hash >>>= SLOT_BITS) node = node.slots[hash % SLOTS]!;
   const at = positionOf(node, key);
   return at < 0 ? undefined : node[at];
 }
@@ -90,7 +91,7 @@ export function editTrie<I extends Item>(trie: Trie<I>, edits: readonly Edit<I>[
 
 function editNode<I extends Item>(node: Trie<I>, edits: readonly Edit<I>[], shift: number): Trie<I> {
   if (node instanceof Branch) return editBranch(node, edits, shift);
-  return shift >= HASH_BITS || fits(node, edits) ? editBucket(node, edits) : split(node, edits, shift);
+  return shift >= HASH_BITS || fits(node, edits) ? editBucket(node, edits) : splitBucket(node, edits, shift);
 }
 
 function editBranch<I extends Item>(branch: Branch<I>, edits: readonly Edit<I>[], shift: number): Trie<I> {
@@ -109,7 +110,7 @@ function editBranch<I extends Item>(branch: Branch<I>, edits: readonly Edit<I>[]
   return nodeOf(slots, size);
 }
 
-function split<I extends Item>(bucket: Bucket<I>, edits: readonly Edit<I>[], shift: number): Trie<I> {
+function splitBucket<I extends Item>(bucket: Bucket<I>, edits: readonly Edit<I>[], shift: number): Trie<I> {
   const held = bucket.map((item) => editOf(keyOfItem(item), item));
   const slots = Array.from(bySlot(held.concat(edits), shift), (own) =>
     own ? editNode<I>(EMPTY_TRIE, own, shift + SLOT_BITS) : EMPTY_TRIE,

@@ -2,9 +2,9 @@ import type { KubeObject } from '../model/object.js';
 import { aName, checkOptions } from '../model/options.js';
 import { localKeyOf, type Ref } from '../model/ref.js';
 import { aSelector, matcherOf } from '../model/selectors/labelSelector.js';
-import { changesOfEntries, type Change } from './change.js';
+import { changesBetweenTries, type Change } from './change.js';
 import type { Contents } from './contents.js';
-import { textOf, type IndexValue } from './indexer.js';
+import { indexTextOf, type IndexValue } from './indexer.js';
 import type { Group, KeyIndex } from './keyIndex.js';
 import type { Snapshot, SnapshotListOptions } from './snapshot.js';
 import { find, sizeOf, sortedItems } from './trie.js';
@@ -31,12 +31,12 @@ export class TrieSnapshot<T extends KubeObject> implements Snapshot<T, string> {
 
   constructor(contents: Contents<T>) {
     this.#contents = contents;
-    this.size = sizeOf(contents.entries);
+    this.size = sizeOf(contents.objects);
     Object.freeze(Object.defineProperty(this, 'objects', OBJECTS_FIELD));
   }
 
   get(ref: Ref | KubeObject): T | undefined {
-    return find(this.#contents.entries, localKeyOf(ref))?.object;
+    return find(this.#contents.objects, localKeyOf(ref))?.object;
   }
 
   has(ref: Ref | KubeObject): boolean {
@@ -54,7 +54,7 @@ export class TrieSnapshot<T extends KubeObject> implements Snapshot<T, string> {
   }
 
   byIndex(name: string, value: IndexValue): readonly T[] {
-    return this.#objectsUnder(this.#index(name), textOf(value));
+    return this.#objectsUnder(this.#index(name), indexTextOf(value));
   }
 
   countByIndex(name: string): ReadonlyMap<string, number> {
@@ -68,7 +68,7 @@ export class TrieSnapshot<T extends KubeObject> implements Snapshot<T, string> {
   /** The changes since `older`; `undefined` when that has no trie that this copy of rxkube can read. */
   [CHANGES_SINCE](older: Snapshot<T>): Change<T>[] | undefined {
     if (!(#contents in older)) return undefined;
-    return changesOfEntries((older as TrieSnapshot<T>).#contents.entries, this.#contents.entries);
+    return changesBetweenTries((older as TrieSnapshot<T>).#contents.objects, this.#contents.objects);
   }
 
   [Symbol.for('nodejs.util.inspect.custom')](
@@ -88,8 +88,8 @@ export class TrieSnapshot<T extends KubeObject> implements Snapshot<T, string> {
   }
 
   #allObjects(): readonly T[] {
-    const { sorted, entries } = this.#contents;
-    return (this.#all ??= Object.freeze(sorted ?? sortedItems(entries).map((entry) => entry.object)));
+    const { sorted, objects } = this.#contents;
+    return (this.#all ??= Object.freeze(sorted ?? sortedItems(objects).map((indexed) => indexed.object)));
   }
 
   #objectsUnder(index: KeyIndex, value: string): readonly T[] {
@@ -98,7 +98,7 @@ export class TrieSnapshot<T extends KubeObject> implements Snapshot<T, string> {
     this.#listsByGroup ??= new Map();
     let objects = this.#listsByGroup.get(group);
     if (!objects) {
-      objects = Object.freeze(group.sortedMembers.map((key) => find(this.#contents.entries, key)!.object));
+      objects = Object.freeze(group.sortedMembers.map((key) => find(this.#contents.objects, key)!.object));
       this.#listsByGroup.set(group, objects);
     }
     return objects;

@@ -9,16 +9,16 @@ const REDACTED = '[redacted]';
 const QUOTED_OBJECT = /"(?:[{[]|map\[)(?:[^"\\]|\\.)*"/gs;
 
 /** A value shorter than this is found only as a whole word, or hiding it would garble the message. */
-const SHORT = 6;
+const WHOLE_WORD_BELOW = 6;
 
 /** `status`, without the values that the server echoes when it refuses a write to a Secret. */
 export function withoutSecrets(status: Status, { path, body }: Pick<ClusterRequest, 'path' | 'body'>): Status {
   const kind = addressIn(path)?.kind;
   if (kind?.apiVersion !== 'v1' || kind.plural !== 'secrets' || body === undefined) return status;
-  const forms = [...new Set(valuesIn(body).flatMap(formsOf))].filter(Boolean).sort((a, b) => b.length - a.length);
+  const forms = [...new Set(secretValuesIn(body).flatMap(formsOf))].filter(Boolean).sort((a, b) => b.length - a.length);
   const redact = <M extends { readonly message?: string }>(part: M): M =>
     typeof part.message === 'string'
-      ? { ...part, message: forms.reduce(without, part.message.replace(QUOTED_OBJECT, REDACTED)) }
+      ? { ...part, message: forms.reduce(withoutForm, part.message.replace(QUOTED_OBJECT, REDACTED)) }
       : part;
   const causes = status.details?.causes;
   return redact(
@@ -27,11 +27,11 @@ export function withoutSecrets(status: Status, { path, body }: Pick<ClusterReque
 }
 
 /** The secret values of a manifest, a merge patch or a JSON patch. */
-function valuesIn(body: unknown): string[] {
+function secretValuesIn(body: unknown): string[] {
   if (isRecord(body)) return leavesOf([body.data, body.stringData]);
   if (!Array.isArray(body)) return [];
   return body.filter(isRecord).flatMap(({ path, value }) => {
-    if (path === '') return valuesIn(value);
+    if (path === '') return secretValuesIn(value);
     return /^\/(data|stringData)(\/|$)/.test(String(path)) ? leavesOf(value) : [];
   });
 }
@@ -47,8 +47,8 @@ function formsOf(value: string): string[] {
   return forms.flatMap((form) => [form, JSON.stringify(form).slice(1, -1)]);
 }
 
-function without(message: string, form: string): string {
-  if (form.length >= SHORT) return message.replaceAll(form, REDACTED);
+function withoutForm(message: string, form: string): string {
+  if (form.length >= WHOLE_WORD_BELOW) return message.replaceAll(form, REDACTED);
   const literal = form.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
   return message.replace(new RegExp(`(?<![A-Za-z0-9])${literal}(?![A-Za-z0-9])`, 'g'), REDACTED);
 }

@@ -17,7 +17,7 @@ export function refusalOf(cluster: string, request: ClusterRequest, { code, body
     verb: request.verb,
     path: request.path,
     retryAfter: retryAfter ?? (typeof seconds === 'number' ? seconds * 1000 : undefined),
-    hint: hintFor(request, code, status) ?? (status ? undefined : foreignHint(request, body)),
+    hint: hintFor(request, code, status) ?? (status ? undefined : nonStatusHint(request, body)),
   });
 }
 
@@ -84,7 +84,7 @@ function hintFor(request: ClusterRequest, code: number, status: Status | undefin
 }
 
 // A proxy's page may quote the request, so it is shown only when the request had no body to give away.
-function foreignHint(request: ClusterRequest, body: unknown): string | undefined {
+function nonStatusHint(request: ClusterRequest, body: unknown): string | undefined {
   const shown = typeof body === 'string' && body !== '' && request.body === undefined;
   // Outside the resources, as at /readyz, the server itself answers in text.
   if (!addressIn(request.path)) return shown ? body : undefined;

@@ -4,7 +4,7 @@ import type { ClusterRequest } from '../../model/request.js';
 import { withoutSecrets } from './redaction.js';
 
 /** After this many distinct warnings it starts afresh, so that memory stays bounded. */
-const REMEMBERED = 1_000;
+const WARNINGS_REMEMBERED = 1_000;
 
 /** Hears one of the server's warnings about `request`. */
 export type WarningListener = (request: ClusterRequest, text: string) => void;
@@ -17,7 +17,7 @@ export function warningLogger(logger: Logger): WarningListener {
     const { message } = withoutSecrets({ message: text }, request);
     const key = `${kind} ${message}`;
     if (seen.has(key)) return;
-    if (seen.size >= REMEMBERED) seen.clear();
+    if (seen.size >= WARNINGS_REMEMBERED) seen.clear();
     seen.add(key);
     logger.warn({ kind }, `the server warns: ${message}`);
   };

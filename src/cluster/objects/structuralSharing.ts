@@ -4,7 +4,7 @@ import { getField, setField } from '../../model/json.js';
 type Fields = Record<string, unknown>;
 
 /** `JSON.parse` keeps one copy of each string up to this length. */
-const SHORT = 10;
+const LONGEST_INTERNED = 10;
 
 /**
  * Returns a deeply frozen value that equals `value`, and that uses each subtree of `like` which equals the one at the
@@ -19,12 +19,12 @@ export function freezeLike<T>(value: T, like: unknown): T {
   // An equal string is taken from `like` too, so that only one copy stays in memory.
   if (typeof value !== 'object' || value === null) return Object.is(value, like) ? (like as T) : value;
   if (value === like) return value;
-  if (Array.isArray(value)) return shareItems(value, Array.isArray(like) ? like : undefined) as T;
-  if (isPlain(value)) return shareFields(value, isPlain(like) ? like : undefined) as T;
+  if (Array.isArray(value)) return freezeItemsLike(value, Array.isArray(like) ? like : undefined) as T;
+  if (isPlain(value)) return freezeFieldsLike(value, isPlain(like) ? like : undefined) as T;
   return isDeepStrictEqual(value, like) ? (like as T) : value;
 }
 
-function shareItems(items: unknown[], like: readonly unknown[] | undefined): readonly unknown[] {
+function freezeItemsLike(items: unknown[], like: readonly unknown[] | undefined): readonly unknown[] {
   let equal = like?.length === items.length;
   for (let index = 0; index < items.length; index++) {
     const other = like?.[index];
@@ -34,7 +34,7 @@ function shareItems(items: unknown[], like: readonly unknown[] | undefined): rea
 }
 
 // Most of an event's time goes here. V8 reads a field fastest in a `for…in` with this very test, and writes one slowly.
-function shareFields(fields: Fields, like: Fields | undefined): Fields {
+function freezeFieldsLike(fields: Fields, like: Fields | undefined): Fields {
   let equal = like !== undefined;
   let count = 0;
   const polluted = isPolluted();
@@ -45,7 +45,8 @@ function shareFields(fields: Fields, like: Fields | undefined): Fields {
     // Every other inherited field is a function, which equals no data, unless someone has polluted the prototype.
     const other = key === '__proto__' || polluted ? getField(like, key) : like?.[key];
     if (typeof field === 'object' ? freezeLike(field, other) !== other : !Object.is(field, other)) equal = false;
-    else if (typeof field === 'object' || (typeof field === 'string' && field.length > SHORT)) fields[key] = other;
+    else if (typeof field === 'object' || (typeof field === 'string' && field.length > LONGEST_INTERNED))
+      fields[key] = other;
   }
   return equal && Object.keys(like!).length === count ? like! : Object.freeze(fields);
 }

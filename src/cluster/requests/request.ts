@@ -38,7 +38,7 @@ export type RawRequest = Omit<WriteOptions, 'keepManagedFields'> & {
       }
   );
 
-const RULES = {
+const rawRequestRules = {
   ...requestRules,
   verb: oneOf(...Object.keys(METHODS).filter((verb) => verb !== 'watch')),
   path: aPath,
@@ -70,7 +70,7 @@ export async function request<R = unknown>(cluster: Cluster, options: RawRequest
   aCluster(cluster, 'request: cluster');
   // Ignoring a third argument could turn a dry run into a write.
   if (arguments.length > 2) throw new TypeError('request: options such as "dryRun" belong in the second argument');
-  checkOptions<Partial<Record<keyof RawRequest, unknown>>>('request', options, RULES);
+  checkOptions<Partial<Record<keyof RawRequest, unknown>>>('request', options, rawRequestRules);
   if (options?.kind === undefined) checkPathAlone(options);
 
   const { path, kind, namespace, name, subresource, query, headers, body, signal, timeout } = options;

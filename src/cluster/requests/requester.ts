@@ -29,7 +29,7 @@ export class Requester {
 
   readonly request: SendRequest = async <R>(given: ResourceRequest | PathRequest, options: WriteOptions = {}) => {
     const target = 'path' in given ? given : addressed(given);
-    const request = { ...target, query: queryOf(given, options), body: bodyOf(given) };
+    const request = { ...target, query: queryToSend(given, options), body: bodyToSend(given) };
     if (options.signal?.aborted) throw options.signal.reason;
     if (this.client.isClosed) throw this.client.closedError();
     const form = formOf(request, options);
@@ -66,7 +66,7 @@ export class Requester {
   }
 }
 
-function queryOf(
+function queryToSend(
   { verb, query }: ResourceRequest | PathRequest,
   { fieldManager, dryRun }: WriteOptions,
 ): ResourceRequest['query'] {
@@ -74,7 +74,7 @@ function queryOf(
 }
 
 /** A copy of the body, so that neither the caller nor the transport can change the other's. */
-function bodyOf({ body, patchType }: ResourceRequest | PathRequest): unknown {
+function bodyToSend({ body, patchType }: ResourceRequest | PathRequest): unknown {
   const copy = cloneJson(body);
   if (patchType !== 'apply' || !isRecord(copy) || !isRecord(copy.metadata)) return copy;
   const { metadata } = copy;

@@ -26,7 +26,7 @@ export function fetchPage(client: ApiClient, request: ResourceRequest, decoding:
     map(({ body }): Page => {
       if (body instanceof UnreadPage) return { more: body.token, takeItems: once(() => parsed(body)) };
       const page = body as RawPage;
-      const [version, more] = [versionOf(client, request, page), page.metadata.continue];
+      const [version, more] = [listVersionOf(client, request, page), page.metadata.continue];
       const takeItems = once(() => page.items);
       return more ? { more, takeItems } : { version, takeItems };
     }),
@@ -37,10 +37,10 @@ export function fetchPage(client: ApiClient, request: ResourceRequest, decoding:
 export function fetchVersion(client: ApiClient, list: ResourceRequest): Observable<string> {
   // The field selector stays, since RBAC may allow one name only. A label selector would make the server search.
   const request = { ...list, query: { fieldSelector: list.query?.fieldSelector, limit: '1' }, metadataOnly: true };
-  return client.send(request).pipe(map(({ body }) => versionOf(client, request, body as RawPage)));
+  return client.send(request).pipe(map(({ body }) => listVersionOf(client, request, body as RawPage)));
 }
 
-function versionOf(client: ApiClient, request: ResourceRequest, { metadata }: RawPage): string {
+function listVersionOf(client: ApiClient, request: ResourceRequest, { metadata }: RawPage): string {
   if (metadata.resourceVersion) return metadata.resourceVersion;
   throw client.failure(request, new Error('the list has no resource version, so it cannot be watched'));
 }

@@ -48,7 +48,7 @@ const LIST: ListWatchState = { name: 'listing' };
 const SHORT_WATCH = 1000;
 
 /** How many times a server that is filling its cache is waited for before that counts as an error. */
-const PATIENCE = 3;
+const STARTING_RETRIES = 3;
 
 /**
  * Lists and watches what `list` selects until unsubscribed, and tells `report` all that happens. It never gives up: that
@@ -150,7 +150,8 @@ export function listWatch(
   function failed(error: unknown, retry: ListWatchState): ListWatchState {
     if (isExpired(error)) return setBack('expired', error, LIST);
     // This 429 greets the first watch of a new CRD.
-    const starting = isThrottled(error) && /initializing/.test(error.message) && pacing.count('starting') < PATIENCE;
+    const starting =
+      isThrottled(error) && /initializing/.test(error.message) && pacing.count('starting') < STARTING_RETRIES;
     return setBack(starting ? 'starting' : 'error', error, retry);
   }
 

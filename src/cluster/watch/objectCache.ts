@@ -55,7 +55,7 @@ export class ObjectCache {
   addPage(items: readonly RawObject[]): void {
     for (const raw of items) {
       const key = localKeyOf(raw.metadata);
-      const object = this.admit(raw, this.held.get(key));
+      const object = this.cachedFormOf(raw, this.held.get(key));
       if (object) this.incoming.set(key, object);
     }
   }
@@ -73,7 +73,7 @@ export class ObjectCache {
     const key = localKeyOf(raw.metadata);
     const previous = this.held.get(key);
     if (type === 'DELETED' && !previous) return undefined;
-    const object = this.admit(raw, previous);
+    const object = this.cachedFormOf(raw, previous);
     if (type === 'DELETED' || !object) {
       if (!previous) return undefined;
       this.held.delete(key);
@@ -86,7 +86,7 @@ export class ObjectCache {
   }
 
   // Objects are compared by value, not by version: a CRD's new default, or a restored etcd, changes one and not the other.
-  private admit(raw: RawObject, previous: KubeObject | undefined): KubeObject | undefined {
+  private cachedFormOf(raw: RawObject, previous: KubeObject | undefined): KubeObject | undefined {
     const received = normalized(raw, this.form);
     try {
       const object = this.transform ? transformed(deepFreeze(received), this.transform) : received;

@@ -13,7 +13,7 @@ export class Progress {
   private version: string | undefined;
   private readonly advanced = new Subject<void>();
   /** By key, the latest written object that the cache will hold and somebody waits for. */
-  private readonly coming = new Map<string, KubeObject>();
+  private readonly awaited = new Map<string, KubeObject>();
 
   constructor(
     private readonly list: ResourceRequest,
@@ -28,26 +28,26 @@ export class Progress {
 
   /** Completes when the connection shows `write`: at once when it already does, or never would. */
   whenShown(write: Write): Observable<never> {
-    const isShown = this.testOf(write);
+    const isShown = this.shownTestOf(write);
     if (!isShown || isShown()) return EMPTY;
     const shown$ = this.advanced.pipe(filter(isShown), take(1), ignoreElements());
     const { object, gone } = write;
     if (gone || !object || !this.selects(object)) return shown$;
     return defer(() => {
       const key = localKeyOf(object);
-      this.coming.set(key, object);
-      return shown$.pipe(finalize(() => this.coming.get(key) === object && this.coming.delete(key)));
+      this.awaited.set(key, object);
+      return shown$.pipe(finalize(() => this.awaited.get(key) === object && this.awaited.delete(key)));
     });
   }
 
-  private testOf({ kind, namespace, name, object, gone }: Write): (() => boolean) | undefined {
+  private shownTestOf({ kind, namespace, name, object, gone }: Write): (() => boolean) | undefined {
     const { list } = this;
     const isOfKind = kind.plural === list.kind.plural && groupOf(kind.apiVersion) === groupOf(list.kind.apiVersion);
     if (!isOfKind || !this.cache.synced) return undefined;
     if (list.namespace && list.namespace !== namespace) return undefined;
     const heldUid = (): string | undefined => this.cache.get({ namespace, name })?.metadata.uid;
     // That the cache lacks an object proves nothing while the write that brings it is still to come.
-    const earlier = this.coming.get(localKeyOf({ namespace, name }));
+    const earlier = this.awaited.get(localKeyOf({ namespace, name }));
     const isPastEarlier = (): boolean => !earlier || this.hasReached(earlier);
 
     if (gone) {

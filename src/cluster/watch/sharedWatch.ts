@@ -43,7 +43,7 @@ export class SharedWatch {
   private readonly members = new Map<Subscriber<never>, ErrorPolicy>();
   /** Replaced, never changed, so that an event goes to those who were there when it began. */
   private readers: readonly Subscriber<WatchEvent<KubeObject>>[] = [];
-  private readonly parts: readonly NamespaceWatch[];
+  private readonly namespaceWatches: readonly NamespaceWatch[];
   /** A subscriber can cause an event while it is told of another. Queueing the second gives all the same order. */
   private readonly queue = new Sequencer();
   private readonly stopped$ = new ReplaySubject<void>(1);
@@ -69,7 +69,7 @@ export class SharedWatch {
   ) {
     const onObjectError = objectErrorReporter(plan.onObjectError, logger, 'transform');
     const { dropManagedFields } = plan;
-    this.parts = plan.lists.map((list) => {
+    this.namespaceWatches = plan.lists.map((list) => {
       const cache = new ObjectCache({ ...list, dropManagedFields }, plan.transform, onObjectError);
       return {
         list,
@@ -83,16 +83,18 @@ export class SharedWatch {
   }
 
   get connections(): Connection[] {
-    return this.parts.map((part) => part.connection);
+    return this.namespaceWatches.map((namespaceWatch) => namespaceWatch.connection);
   }
 
   get size(): number {
-    return this.parts.reduce((sum, part) => sum + part.cache.size, 0);
+    return this.namespaceWatches.reduce((sum, namespaceWatch) => sum + namespaceWatch.cache.size, 0);
   }
 
   /** Completes when subscribers have been told of `write`, or the watch stops. */
   whenShown(write: Write): Observable<never> {
-    return merge(...this.parts.map(({ progress }) => progress.whenShown(write))).pipe(takeUntil(this.stopped$));
+    return merge(...this.namespaceWatches.map(({ progress }) => progress.whenShown(write))).pipe(
+      takeUntil(this.stopped$),
+    );
   }
 
   /** Subscribes `member` to `view$`, and keeps the watch open until it leaves. */
@@ -104,9 +106,9 @@ export class SharedWatch {
     if (this.phase !== 'new') return;
     this.phase = 'running';
     this.listener.onConnections();
-    const connections = this.parts.map((part) =>
-      listWatch(this.client, part.list, part.decoding, this.plan, (notice) =>
-        this.queue.run(() => this.handle(part, notice)),
+    const connections = this.namespaceWatches.map((namespaceWatch) =>
+      listWatch(this.client, namespaceWatch.list, namespaceWatch.decoding, this.plan, (notice) =>
+        this.queue.run(() => this.handle(namespaceWatch, notice)),
       ),
     );
     merge(...connections)
@@ -128,40 +130,46 @@ export class SharedWatch {
     this.listener.onStop();
   }
 
-  private handle(part: NamespaceWatch, notice: Notice): void {
+  private handle(namespaceWatch: NamespaceWatch, notice: Notice): void {
     if (this.phase === 'stopped') return;
     switch (notice.type) {
       case 'ADDED':
       case 'MODIFIED':
       case 'DELETED': {
-        const event = part.cache.apply(notice.type, notice.object);
+        const event = namespaceWatch.cache.apply(notice.type, notice.object);
         if (event && this.synced) this.emit(event);
-        return part.progress.reach(notice.object.metadata.resourceVersion);
+        return namespaceWatch.progress.reach(notice.object.metadata.resourceVersion);
       }
       case 'listing':
-        part.cache.dropPages();
-        if (part.connection.state === 'live') this.setState(part, { state: 'syncing' });
+        namespaceWatch.cache.dropPages();
+        if (namespaceWatch.connection.state === 'live') this.setState(namespaceWatch, { state: 'syncing' });
         return;
       case 'page':
-        return part.cache.addPage(notice.items);
+        return namespaceWatch.cache.addPage(notice.items);
       case 'listed':
-        part.cache.finishList();
-        this.setLive(part);
-        this.synced = this.parts.every(({ cache }) => cache.synced);
+        namespaceWatch.cache.finishList();
+        this.setLive(namespaceWatch);
+        this.synced = this.namespaceWatches.every(({ cache }) => cache.synced);
         if (this.synced) this.emit(this.wholeState());
-        return part.progress.reach(notice.version);
+        return namespaceWatch.progress.reach(notice.version);
       case 'OPENED':
-        return this.setLive(part);
+        return this.setLive(namespaceWatch);
       case 'replaced':
         return this.listener.onRestart({ kind: this.plan.kind, reason: notice.reason });
       case 'rewound':
-        return part.logger.warn({}, "the server's history went backwards, as after restoring a backup; listing again");
+        return namespaceWatch.logger.warn(
+          {},
+          "the server's history went backwards, as after restoring a backup; listing again",
+        );
       case 'setback':
-        return this.handleSetback(part, notice);
+        return this.handleSetback(namespaceWatch, notice);
     }
   }
 
-  private handleSetback(part: NamespaceWatch, { setback, error, attempt, delay }: Notice & { type: 'setback' }): void {
+  private handleSetback(
+    namespaceWatch: NamespaceWatch,
+    { setback, error, attempt, delay }: Notice & { type: 'setback' },
+  ): void {
     const { kind, backoff } = this.plan;
     if (setback === 'error') {
       if (error instanceof KubeConfigError || attempt >= backoff.maxAttempts) {
@@ -178,17 +186,17 @@ export class SharedWatch {
     this.listener.onRestart({ kind, reason: setback === 'starting' ? 'error' : setback });
     if (delay === 0) return;
     const level = setback === 'error' || attempt >= WARN_AFTER ? 'warn' : 'debug';
-    part.logger[level]({ err: error, attempt, delay }, 'watch failed, and will be tried again');
-    this.setState(part, { state: 'retrying', error, delay, attempt });
+    namespaceWatch.logger[level]({ err: error, attempt, delay }, 'watch failed, and will be tried again');
+    this.setState(namespaceWatch, { state: 'retrying', error, delay, attempt });
   }
 
-  private setLive(part: NamespaceWatch): void {
-    if (part.connection.state === 'retrying') part.logger.info({}, 'watch is live again');
-    if (part.connection.state !== 'live') this.setState(part, { state: 'live' });
+  private setLive(namespaceWatch: NamespaceWatch): void {
+    if (namespaceWatch.connection.state === 'retrying') namespaceWatch.logger.info({}, 'watch is live again');
+    if (namespaceWatch.connection.state !== 'live') this.setState(namespaceWatch, { state: 'live' });
   }
 
-  private setState(part: NamespaceWatch, state: ConnectionState): void {
-    part.connection = connectionOf(part.list, state);
+  private setState(namespaceWatch: NamespaceWatch, state: ConnectionState): void {
+    namespaceWatch.connection = connectionOf(namespaceWatch.list, state);
     this.listener.onConnections();
   }
 
@@ -198,7 +206,10 @@ export class SharedWatch {
   }
 
   private wholeState(): WatchEvent<KubeObject> {
-    return Object.freeze({ type: 'SYNC', objects: Object.freeze(this.parts.flatMap((part) => part.cache.objects())) });
+    return Object.freeze({
+      type: 'SYNC',
+      objects: Object.freeze(this.namespaceWatches.flatMap((namespaceWatch) => namespaceWatch.cache.objects())),
+    });
   }
 }
 

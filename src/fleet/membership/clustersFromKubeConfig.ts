@@ -72,7 +72,7 @@ export function clustersFromKubeConfig(
   const settings = { logger, scheduler, onSkipped, middleware, userAgent };
   const file = { path: resolve(path), label: `kubeconfig ${resolve(path)}` };
 
-  function entriesOf(reading: Reading, isFirst: boolean): MemberSource[] {
+  function sourcesIn(reading: Reading, isFirst: boolean): MemberSource[] {
     if (!reading.bytes) throw reading.error;
     const document = parseKubeConfig(reading.bytes, { label: file.label, folder: dirname(file.path) });
     const present = contextsOf(document);
@@ -86,16 +86,16 @@ export function clustersFromKubeConfig(
     if (isFirst && missing !== undefined) {
       throw new KubeConfigError(`${file.label} has no context "${missing}"; it has ${JSON.stringify(present)}`);
     }
-    return present.filter((name) => contexts?.includes(name) ?? true).map((name) => entryOf(document, name));
+    return present.filter((name) => contexts?.includes(name) ?? true).map((name) => sourceOfContext(document, name));
   }
 
   return followFile(file, pollInterval, scheduler).pipe(
     mapToMany(() => {
       let readings = 0;
       return (reading: Reading) => {
-        if (readings++ === 0) return [entriesOf(reading, true)];
+        if (readings++ === 0) return [sourcesIn(reading, true)];
         try {
-          return [entriesOf(reading, false)];
+          return [sourcesIn(reading, false)];
         } catch (err) {
           logger.error({ err }, 'The kubeconfig is not usable, so the clusters stay as they are');
           tellSkipped(settings, [file.label]);
@@ -107,14 +107,14 @@ export function clustersFromKubeConfig(
   );
 }
 
-function entryOf(document: KubeConfigDocument, context: string): MemberSource {
+function sourceOfContext(document: KubeConfigDocument, context: string): MemberSource {
   const options = { context, allowExec: true, allowFiles: true };
-  const resolution = resolutionOf(() => accessOf(document, options, versionOf(document, context)));
-  return { name: context, id: context, labels: NO_LABELS, source: `The context "${context}"`, ...resolution };
+  const resolution = resolutionOf(() => accessOf(document, options, accessVersionOf(document, context)));
+  return { name: context, id: context, labels: NO_LABELS, description: `The context "${context}"`, ...resolution };
 }
 
 // Only what this context uses, so that an edit elsewhere in the file leaves its connections alone.
-function versionOf({ contexts, clusters, users }: KubeConfigDocument, name: string): string {
+function accessVersionOf({ contexts, clusters, users }: KubeConfigDocument, name: string): string {
   const context = contexts.get(name)!;
   const mappings = [context, clusters.get(context.text('cluster') ?? ''), users.get(context.text('user') ?? '')];
   return JSON.stringify(mappings.map((mapping) => mapping?.names().map((field) => [field, mapping.value(field)])));

@@ -33,7 +33,7 @@ export interface ClustersFromSecretsOptions extends MiddlewareOptions {
 }
 
 const NAME_LABEL = 'cluster.x-k8s.io/cluster-name';
-const SUFFIX = '-kubeconfig';
+const KUBECONFIG_SUFFIX = '-kubeconfig';
 
 /**
  * The clusters whose kubeconfigs are in Secrets of `hub`, each with its Secret's labels. By default these are Cluster
@@ -78,23 +78,23 @@ export function clustersFromSecrets(
   }
 
   // Each snapshot holds every Secret, and only those that changed need parsing.
-  const entries = new WeakMap<Secret, MemberSource>();
-  function entryOf(secret: Secret): MemberSource {
+  const sourceBySecret = new WeakMap<Secret, MemberSource>();
+  function sourceOfSecret(secret: Secret): MemberSource {
     const { uid, labels = Object.freeze({}) } = secret.metadata;
     const name = typeof namespace === 'string' ? nameOf(secret) : `${secret.metadata.namespace}/${nameOf(secret)}`;
-    const entry = entries.get(secret) ?? {
+    const source = sourceBySecret.get(secret) ?? {
       name,
       labels,
       id: uid,
-      source: describeObject(secret),
+      description: describeObject(secret),
       ...resolutionOf(() => read(secret)),
     };
-    entries.set(secret, entry);
-    return entry;
+    sourceBySecret.set(secret, source);
+    return source;
   }
 
   return hub.reflect(Secret, { namespace, labelSelector, transform: keepKubeConfigs }).pipe(
-    map((secrets) => secrets.list().toSorted(oldestFirst).map(entryOf)),
+    map((secrets) => secrets.list().toSorted(oldestFirst).map(sourceOfSecret)),
     manageClusters({ logger: hub.logger, scheduler, onSkipped, middleware, userAgent }),
   );
 }
@@ -102,11 +102,11 @@ export function clustersFromSecrets(
 // Cluster API puts its label on a cluster's other Secrets too: the keys of its authorities, and a user's kubeconfig.
 function keepKubeConfigs(secret: Secret): Secret | undefined {
   const cluster = getField(secret.metadata.labels, NAME_LABEL);
-  return cluster === undefined || secret.metadata.name === cluster + SUFFIX ? secret : undefined;
+  return cluster === undefined || secret.metadata.name === cluster + KUBECONFIG_SUFFIX ? secret : undefined;
 }
 
 function nameOf({ metadata: { name } }: Secret): string {
-  return name.endsWith(SUFFIX) ? name.slice(0, -SUFFIX.length) : name;
+  return name.endsWith(KUBECONFIG_SUFFIX) ? name.slice(0, -KUBECONFIG_SUFFIX.length) : name;
 }
 
 // So that a newer Secret cannot take over a cluster's name, in this process or after a restart.

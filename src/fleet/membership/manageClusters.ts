@@ -12,12 +12,12 @@ import { Roster, type FleetSettings } from './roster.js';
  */
 export function manageClusters(settings: FleetSettings): OperatorFunction<readonly MemberSource[], readonly Cluster[]> {
   return pipe(
-    (source: Observable<readonly MemberSource[]>) =>
+    (sources$: Observable<readonly MemberSource[]>) =>
       new Observable<readonly Cluster[]>((subscriber) => {
         const roster = new Roster(settings);
         subscriber.add(() => roster.close());
-        new Sequencer().observe(source, subscriber, {
-          next: (entries) => roster.update(entries, (clusters) => subscriber.next(clusters)),
+        new Sequencer().observe(sources$, subscriber, {
+          next: (sources) => roster.update(sources, (clusters) => subscriber.next(clusters)),
           error: (error: unknown) => subscriber.error(error),
           complete: () => subscriber.complete(),
         });

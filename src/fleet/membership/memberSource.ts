@@ -6,7 +6,7 @@ export type MemberSource = {
   readonly name: string;
   readonly labels: Labels;
   /** What asks for it, in messages: `Secret fleet/east-kubeconfig`. */
-  readonly source: string;
+  readonly description: string;
   /** Tells the source from an earlier one of the same name. */
   readonly id: string;
 } & Resolution;

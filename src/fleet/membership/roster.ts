@@ -25,46 +25,46 @@ export function tellSkipped({ onSkipped, logger }: FleetSettings, sources: reado
   }
 }
 
-interface Held extends RenewableCluster {
+interface OpenCluster extends RenewableCluster {
   readonly state: { id: string; labels: Labels; access: Access };
 }
 
 /** The open clusters of a fleet, by name. */
 export class Roster {
-  #held: ReadonlyMap<string, Held> | undefined;
+  #held: ReadonlyMap<string, OpenCluster> | undefined;
   /** What was last reported of each entry that has a problem, so that it is said once. */
   #problems: ReadonlyMap<string, string> = new Map();
 
   constructor(private readonly settings: FleetSettings) {}
 
   /** Opens, updates and closes clusters to match `entries`. Calls `emit` unless members and labels stay the same. */
-  update(entries: readonly MemberSource[], emit: (clusters: readonly Cluster[]) => void): void {
+  update(sources: readonly MemberSource[], emit: (clusters: readonly Cluster[]) => void): void {
     const before = this.#held;
-    const held = new Map<string, Held>();
-    const sources = new Map<string, string>();
+    const held = new Map<string, OpenCluster>();
+    const namedBy = new Map<string, string>();
     const problems = new Map<string, string>();
     const skipped: string[] = [];
     let relabelled = false;
 
-    const report = ({ id, name, source }: MemberSource, err: unknown, effect: string): void => {
+    const report = ({ id, name, description }: MemberSource, err: unknown, effect: string): void => {
       problems.set(id, messageOf(err));
-      skipped.push(source);
+      skipped.push(description);
       if (this.#problems.get(id) !== messageOf(err))
-        this.settings.logger.error({ err, cluster: name }, `${source} ${effect}`);
+        this.settings.logger.error({ err, cluster: name }, `${description} ${effect}`);
     };
 
-    for (const entry of entries) {
-      const { id, name, labels, source, access } = entry;
-      if (sources.has(name)) {
-        report(entry, new Error(`${sources.get(name)} already names the cluster "${name}"`), 'is skipped');
+    for (const source of sources) {
+      const { id, name, labels, description, access } = source;
+      if (namedBy.has(name)) {
+        report(source, new Error(`${namedBy.get(name)} already names the cluster "${name}"`), 'is skipped');
         continue;
       }
-      sources.set(name, source);
+      namedBy.set(name, description);
       const known = before?.get(name);
       // A bad edit must not look like a cluster that left, for which an operator might delete things.
       const kept = known && (access ? reachesSameServer(known.state.access, access) : known.state.id === id);
-      if (!entry.access)
-        report(entry, entry.error, kept ? 'is not usable, so the last good one stays in use' : 'is skipped');
+      if (!source.access)
+        report(source, source.error, kept ? 'is not usable, so the last good one stays in use' : 'is skipped');
       if (kept) {
         if (access && access.version !== known.state.access.version) known.renew(access.profile);
         relabelled ||= !deepEqual(known.state.labels, labels);
@@ -89,7 +89,7 @@ export class Roster {
     for (const { cluster } of this.#held?.values() ?? []) cluster.close();
   }
 
-  #open(name: string, state: Held['state']): Held {
+  #open(name: string, state: OpenCluster['state']): OpenCluster {
     const { onSkipped, ...settings } = this.settings;
     return { state, ...connectRenewable(state.access.profile, { ...settings, name, labels: () => state.labels }) };
   }

@@ -4,11 +4,11 @@ import { cutOut, MARK, type Sought } from './cutOut.js';
 import { parseJson, type ObjectsIn } from './parseJson.js';
 
 // Balanced braces, and no more: whether a spec is valid is for its reader to find. A mismatch takes linear time.
-const DEEPEST = 24;
+const DEEPEST_SPEC = 24;
 const OTHER = '[^"{}]*';
-const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
+const LOOSE_STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
 const braces = (depth: number): string =>
-  String.raw`\{${OTHER}(?:(?:${STRING}${depth === 0 ? '' : `|${braces(depth - 1)}`})${OTHER})*\}`;
+  String.raw`\{${OTHER}(?:(?:${LOOSE_STRING}${depth === 0 ? '' : `|${braces(depth - 1)}`})${OTHER})*\}`;
 
 /** The server writes `spec` right after `metadata`, for built-in kinds and custom ones. */
 const BEFORE_SPEC = '},"spec":';
@@ -17,7 +17,7 @@ const SPECS: Sought = {
     const at = text.indexOf(BEFORE_SPEC, from);
     return at < 0 ? at : at + BEFORE_SPEC.length;
   },
-  pattern: new RegExp(braces(DEEPEST), 'y'),
+  pattern: new RegExp(braces(DEEPEST_SPEC), 'y'),
 };
 
 /**

@@ -4,15 +4,16 @@ import { parseJson, type ObjectsIn } from './parseJson.js';
 
 // The grammar of managed fields as the server writes them. It accepts nothing but valid JSON, so a cut hides no fault.
 // No two alternatives start with the same character, so a mismatch takes linear time.
-const DEEPEST = 24;
+const DEEPEST_FIELD_SET = 24;
 const PLAIN = String.raw`[^"\\\x00-\x1f]*`;
-const STRING = String.raw`"${PLAIN}(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})${PLAIN})*"`;
-const objectOf = (value: string): string => String.raw`\{(?:${STRING}:${value}(?:,(?=")|(?=\})))*\}`;
-const fieldSet = (depth: number): string => (depth === 0 ? String.raw`\{\}` : objectOf(fieldSet(depth - 1)));
-const ENTRY = objectOf(`(?:${STRING}|${fieldSet(DEEPEST)})`);
+const VALID_STRING = String.raw`"${PLAIN}(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})${PLAIN})*"`;
+const objectPattern = (value: string): string => String.raw`\{(?:${VALID_STRING}:${value}(?:,(?=")|(?=\})))*\}`;
+const fieldSetPattern = (depth: number): string =>
+  depth === 0 ? String.raw`\{\}` : objectPattern(fieldSetPattern(depth - 1));
+const ENTRY = objectPattern(`(?:${VALID_STRING}|${fieldSetPattern(DEEPEST_FIELD_SET)})`);
 
 /** A sticky pattern for a list of managed fields. */
-export const MANAGED_FIELDS = new RegExp(String.raw`\[(?:${ENTRY}(?:,(?=\{)|(?=\])))*\]`, 'y');
+const MANAGED_FIELDS = new RegExp(String.raw`\[(?:${ENTRY}(?:,(?=\{)|(?=\])))*\]`, 'y');
 
 const LISTS: Sought = { next: nextList, pattern: MANAGED_FIELDS };
 

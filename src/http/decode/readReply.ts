@@ -6,7 +6,7 @@ import { UnreadPage, type ApiReply, type Decoding } from '../../model/transport.
 import { continueTokenIn } from './continueToken.js';
 import { parseJson } from './parseJson.js';
 import { parseObjects } from './parseObjects.js';
-import { bodyOf, notJson } from './responseBody.js';
+import { responseBytes, notJson } from './responseBody.js';
 
 const REFUSAL_LIMIT = 2 ** 22;
 const TEXT_LENGTH = 200;
@@ -31,7 +31,7 @@ export function readReply(
   const limit = success ? constants.MAX_STRING_LENGTH : REFUSAL_LIMIT;
   return defer(() => {
     let size = 0;
-    return bodyOf(response).pipe(
+    return responseBytes(response).pipe(
       takeWhile((chunk) => (size += chunk.length) <= limit, true),
       toArray(),
       map((chunks) => {

@@ -4,7 +4,7 @@ import type { ClusterRequest } from '../../model/request.js';
 import type { Decoding, WatchFrame } from '../../model/transport.js';
 import { decodeEvents } from './decodeEvents.js';
 import { isSuccess, readReply } from './readReply.js';
-import { bodyOf, notJson } from './responseBody.js';
+import { responseBytes, notJson } from './responseBody.js';
 
 /** The frames in the response to a watch. `authorization` is as for {@link readReply}. */
 export function readWatch(
@@ -18,5 +18,5 @@ export function readWatch(
   }
   // A proxy's page must not count as an open watch, however briefly.
   if (/html|xml/i.test(response.headers['content-type'] ?? '')) return throwError(() => notJson(response));
-  return bodyOf(response).pipe(decodeEvents(decoding), startWith({ type: 'OPENED' } as const));
+  return responseBytes(response).pipe(decodeEvents(decoding), startWith({ type: 'OPENED' } as const));
 }

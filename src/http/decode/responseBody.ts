@@ -4,7 +4,7 @@ import { Observable } from 'rxjs';
 import { socketError } from '../socketError.js';
 
 /** The bytes of a response, uncompressed. It completes only when all of them have come. */
-export function bodyOf(response: IncomingMessage): Observable<Buffer> {
+export function responseBytes(response: IncomingMessage): Observable<Buffer> {
   return new Observable((subscriber) => {
     const failAs = (what: string) => (error: unknown) => subscriber.error(socketError(what, error));
     const gzipped = response.headers['content-encoding'] === 'gzip';

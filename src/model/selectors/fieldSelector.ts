@@ -9,7 +9,7 @@ const TERM = /^([^\s\\,=!]+)(!=|==|=)((?:[^\\,=]|\\[\\,=])*)$/s;
 
 /** The selector as the server takes it in a query. Selectors that differ only in order give the same text. */
 export function fieldSelectorText(selector: FieldSelector, label = 'fieldSelector'): string {
-  const terms = typeof selector === 'string' ? parse(selector, label) : equalities(selector, label);
+  const terms = typeof selector === 'string' ? parse(selector, label) : fieldEqualities(selector, label);
   return [...new Set(terms)].sort().join(',');
 }
 
@@ -37,7 +37,7 @@ function parse(text: string, label: string): string[] {
   });
 }
 
-function equalities(fields: Readonly<Record<string, string>>, label: string): string[] {
+function fieldEqualities(fields: Readonly<Record<string, string>>, label: string): string[] {
   anObject(fields, label);
   return Object.entries(fields).map(([field, value]) => {
     if (!FIELD.test(field)) throw new TypeError(`${label}: ${JSON.stringify(field)} is not a field`);

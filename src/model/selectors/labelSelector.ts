@@ -30,7 +30,7 @@ export function matcherOf(selector: Selector): (labels: Labels | undefined) => b
 
 /** The selector as the server takes it in a query. Selectors that differ only in order give the same text. */
 export function selectorText(selector: Selector): string {
-  return [...new Set(requirementsOf(selector).map(textOf))].sort().join(',');
+  return [...new Set(requirementsOf(selector).map(requirementText))].sort().join(',');
 }
 
 /** The rule for an option that takes a {@link Selector}. */
@@ -49,7 +49,7 @@ function requirementsOf(selector: Selector): Requirement[] {
   const structured = (['matchLabels', 'matchExpressions'] as const).some(
     (field) => field in selector && typeof selector[field] !== 'string',
   );
-  if (!structured) return equalities(selector as Labels);
+  if (!structured) return labelEqualities(selector as Labels);
 
   const [stray] = Object.keys(rest);
   if (stray !== undefined) throw new TypeError(`A LabelSelector has matchLabels and matchExpressions, not "${stray}"`);
@@ -64,10 +64,10 @@ function requirementsOf(selector: Selector): Requirement[] {
     }
     return requirement(key, operator, values ?? []);
   });
-  return [...equalities(matchLabels ?? {}), ...expressions];
+  return [...labelEqualities(matchLabels ?? {}), ...expressions];
 }
 
-function equalities(labels: Labels): Requirement[] {
+function labelEqualities(labels: Labels): Requirement[] {
   anObject(labels, 'A map of labels');
   return Object.entries(labels).map(([key, value]) => requirement(key, 'In', [value]));
 }
@@ -89,7 +89,7 @@ function satisfies({ operator, values }: Requirement, value: string | undefined)
   }
 }
 
-function textOf({ key, operator, values }: Requirement): string {
+function requirementText({ key, operator, values }: Requirement): string {
   switch (operator) {
     case 'In':
       return values.length === 1 ? `${key}=${values[0]}` : `${key} in (${values.join(',')})`;

@@ -9,7 +9,7 @@ const NAME = /^[A-Za-z0-9]([A-Za-z0-9._-]{0,61}[A-Za-z0-9])?$/;
 const DNS_LABEL = /^[a-z0-9]([a-z0-9-]*[a-z0-9])?$/;
 
 /** Whether `name` is a DNS subdomain, as most object names and the prefix of a label key must be. */
-export function isDnsSubdomain(name: string): boolean {
+function isDnsSubdomain(name: string): boolean {
   return name.length <= 253 && name.split('.').every((part) => DNS_LABEL.test(part));
 }
 
@@ -20,7 +20,7 @@ export function isLabelKey(key: string): boolean {
 }
 
 /** Whether `value` is a valid label value. */
-export function isLabelValue(value: string): boolean {
+function isLabelValue(value: string): boolean {
   return value === '' || NAME.test(value);
 }
 

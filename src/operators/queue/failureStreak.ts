@@ -30,7 +30,7 @@ export class FailureStreak {
       if (this.count > 0) onDue();
     });
     this.retrier = new Retrier(backoff, scheduler, this);
-    this.subscription = this.retrier.retry(attempts).subscribe(GIVING_UP);
+    this.subscription = this.retrier.retry(attempts).subscribe(IGNORE_ERROR);
   }
 
   /** Counts a failure. Returns the delay before the next attempt, or `undefined` when there will be none. */
@@ -60,4 +60,4 @@ export class FailureStreak {
 }
 
 // `fail` tells its caller, who reports the error.
-const GIVING_UP = { error: (): void => undefined };
+const IGNORE_ERROR = { error: (): void => undefined };

@@ -6,7 +6,7 @@ const LIVE_PER_LOW = 9;
 /** A waiting value's place in a {@link ReadyQueue}. */
 export interface Ticket<T> {
   readonly lane: Lane<T>;
-  readonly link: ListNode<T>;
+  readonly node: ListNode<T>;
 }
 
 interface Lane<T> {
@@ -40,12 +40,12 @@ export class ReadyQueue<T> {
       level.lanes.set(tenant, lane);
     }
     this.size++;
-    return { lane, link: lane.values.push(value) };
+    return { lane, node: lane.values.push(value) };
   }
 
-  remove({ lane, link }: Ticket<T>): void {
+  remove({ lane, node }: Ticket<T>): void {
     this.size--;
-    lane.values.remove(link);
+    lane.values.remove(node);
     if (lane.values.first !== undefined) return;
     lane.level.turns.remove(lane.turn!);
     lane.level.lanes.delete(lane.tenant);

@@ -2,14 +2,14 @@ import { isObservable, Subscription, type Observable } from 'rxjs';
 
 type RunResult = { readonly value: unknown } | { readonly error: unknown };
 
-/** Hears how each {@link Run} goes. `subject` is what the run is for. */
+/** Hears how each {@link Run} goes. `target` is what the run is for. */
 export interface RunListener<S> {
   /** The work began, or can no longer be doing anything. It is called before `ended` or `settled`. */
   busyChanged(isBusy: boolean): void;
   /** The work returned or threw. Not called after `abort`. */
-  ended(subject: S, result: RunResult): void;
+  ended(target: S, result: RunResult): void;
   /** The Promise of an aborted run has settled at last. */
-  settled(subject: S): void;
+  settled(target: S): void;
   /** Called after `ended` or `settled` when nothing else is on the stack, so no emission can be under way. */
   atRest(): void;
 }
@@ -23,7 +23,7 @@ export class Run<S = unknown> {
   private subscription: Subscription | undefined;
 
   constructor(
-    private readonly subject: S,
+    private readonly target: S,
     private readonly listener: RunListener<S>,
   ) {}
 
@@ -88,7 +88,7 @@ export class Run<S = unknown> {
   private end(result: RunResult): void {
     if (!this.busy) return;
     this.becomeIdle();
-    if (this.abortReason) this.listener.settled(this.subject);
-    else this.listener.ended(this.subject, result);
+    if (this.abortReason) this.listener.settled(this.target);
+    else this.listener.ended(this.target, result);
   }
 }

@@ -70,29 +70,29 @@ const LOCKED = { is: 'locked' } as const;
  * state up to date first, and aborts and reports last.
  */
 export class WorkQueue<K> {
-  private readonly entries = new Map<string | number, ActiveKey<K>>();
+  private readonly activeKeys = new Map<string | number, ActiveKey<K>>();
   /** Aborted runs whose Promises have not settled. They hold no slot, but they lock their keys. */
   private readonly lingering = new Map<string | number, Running<K>>();
   private readonly ready = new ReadyQueue<ActiveKey<K>>();
   private readonly pump: Pump;
   private readonly listener: RunListener<ActiveKey<K>> = {
     busyChanged: (isBusy) => this.options.onBusy(isBusy),
-    ended: (entry, result) => {
-      const state = entry.state as Running<K>;
-      if ('error' in result) this.fail(entry, state, result.error);
-      else this.succeed(entry, state, result.value);
+    ended: (activeKey, result) => {
+      const state = activeKey.state as Running<K>;
+      if ('error' in result) this.fail(activeKey, state, result.error);
+      else this.succeed(activeKey, state, result.value);
     },
     settled: ({ key }) => this.unlock(key),
     atRest: () => this.pump.now(),
   };
-  private active = 0;
+  private activeRuns = 0;
   private paused = true;
   private phase: 'open' | 'finishing' | 'draining' | 'stopped' = 'open';
 
   constructor(private readonly options: WorkQueueOptions<K>) {
     this.pump = new Pump(
       options.scheduler,
-      () => !this.paused && this.ready.size > 0 && this.active < options.concurrency,
+      () => !this.paused && this.ready.size > 0 && this.activeRuns < options.concurrency,
       () => this.startRun(this.ready.pick()!),
     );
   }
@@ -106,30 +106,30 @@ export class WorkQueue<K> {
   add(trigger: K): void {
     if (this.phase !== 'open') return;
     const key = this.options.key(trigger);
-    const entry = this.entries.get(key);
-    if (!entry) {
+    const activeKey = this.activeKeys.get(key);
+    if (!activeKey) {
       const created: ActiveKey<K> = { key, state: LOCKED, trigger, failures: undefined, replacing: false };
-      this.entries.set(key, created);
+      this.activeKeys.set(key, created);
       return this.makeReady(created);
     }
-    const { state, trigger: earlier } = entry;
+    const { state, trigger: earlier } = activeKey;
     const isFirst = state.is === 'requeued' || (state.is === 'running' && !state.triggeredAgain);
-    entry.trigger = isFirst ? trigger : mergeTriggers(earlier, trigger);
+    activeKey.trigger = isFirst ? trigger : mergeTriggers(earlier, trigger);
     switch (state.is) {
       case 'ready':
-        if (isLowPriority(earlier) === isLowPriority(entry.trigger)) return;
+        if (isLowPriority(earlier) === isLowPriority(activeKey.trigger)) return;
         this.ready.remove(state.ticket);
-        entry.state = { ...state, ticket: this.ready.add(entry, tenantOf(trigger), false) };
+        activeKey.state = { ...state, ticket: this.ready.add(activeKey, tenantOf(trigger), false) };
         return;
       case 'running':
         state.triggeredAgain = true;
-        if (this.options.abortSuperseded && !entry.replacing) this.supersede(entry, state);
+        if (this.options.abortSuperseded && !activeKey.replacing) this.supersede(activeKey, state);
         return;
       case 'backingOff':
-        return entry.failures!.hurry();
+        return activeKey.failures!.hurry();
       case 'requeued':
         state.timer.unsubscribe();
-        return this.makeReady(entry);
+        return this.makeReady(activeKey);
       case 'held':
       case 'locked':
         return;
@@ -140,7 +140,7 @@ export class WorkQueue<K> {
   finish(): void {
     if (this.phase !== 'open') return;
     this.phase = 'finishing';
-    for (const entry of this.entries.values()) if (entry.state.is === 'requeued') this.drop(entry);
+    for (const activeKey of this.activeKeys.values()) if (activeKey.state.is === 'requeued') this.drop(activeKey);
     this.checkEmpty();
   }
 
@@ -148,7 +148,7 @@ export class WorkQueue<K> {
   drain(): void {
     if (this.phase === 'stopped') return;
     this.phase = 'draining';
-    for (const entry of this.entries.values()) if (entry.state.is !== 'running') this.drop(entry);
+    for (const activeKey of this.activeKeys.values()) if (activeKey.state.is !== 'running') this.drop(activeKey);
     this.checkEmpty();
   }
 
@@ -158,12 +158,12 @@ export class WorkQueue<K> {
     this.phase = 'stopped';
     this.pump.stop();
     const cutShort = [...this.lingering.values()];
-    for (const entry of this.entries.values()) {
-      if (entry.state.is === 'running') {
-        cutShort.push(entry.state);
-        this.freeSlot(entry.state, 'aborted');
+    for (const activeKey of this.activeKeys.values()) {
+      if (activeKey.state.is === 'running') {
+        cutShort.push(activeKey.state);
+        this.freeSlot(activeKey.state, 'aborted');
       }
-      this.drop(entry);
+      this.drop(activeKey);
     }
     this.lingering.clear();
     for (const { run } of cutShort) run.abort(new DOMException(reason, 'AbortError'));
@@ -171,51 +171,56 @@ export class WorkQueue<K> {
     return cutShort.map(({ trigger, attempt }) => ({ type: 'aborted', trigger, attempt }));
   }
 
-  private makeReady(entry: ActiveKey<K>): void {
-    if (this.lingering.has(entry.key)) return void (entry.state = LOCKED);
+  private makeReady(activeKey: ActiveKey<K>): void {
+    if (this.lingering.has(activeKey.key)) return void (activeKey.state = LOCKED);
     const { holdUntil, onError } = this.options;
-    if (!holdUntil) return this.enqueue(entry);
+    if (!holdUntil) return this.enqueue(activeKey);
     const timer = new Subscription();
-    entry.state = { is: 'held', timer };
-    const hold$ = defer(() => holdUntil(entry.trigger) ?? EMPTY).pipe(take(1));
-    timer.add(hold$.subscribe({ error: onError, complete: () => timer.closed || this.enqueue(entry) }));
+    activeKey.state = { is: 'held', timer };
+    const hold$ = defer(() => holdUntil(activeKey.trigger) ?? EMPTY).pipe(take(1));
+    timer.add(hold$.subscribe({ error: onError, complete: () => timer.closed || this.enqueue(activeKey) }));
   }
 
-  private enqueue(entry: ActiveKey<K>): void {
-    const ticket = this.ready.add(entry, tenantOf(entry.trigger), isLowPriority(entry.trigger));
-    entry.state = { is: 'ready', ticket, since: this.monitorTime() };
+  private enqueue(activeKey: ActiveKey<K>): void {
+    const ticket = this.ready.add(activeKey, tenantOf(activeKey.trigger), isLowPriority(activeKey.trigger));
+    activeKey.state = { is: 'ready', ticket, since: this.monitorTime() };
     this.pump.later();
     this.options.monitor?.({ type: 'queued', depth: this.ready.size });
   }
 
-  private startRun(entry: ActiveKey<K>): void {
+  private startRun(activeKey: ActiveKey<K>): void {
     const { scheduler, timeout, monitor, work } = this.options;
-    const { ticket, since: queuedAt } = entry.state as KeyState<K> & { is: 'ready' };
-    const { trigger } = entry;
-    const attempt = (entry.failures?.count ?? 0) + 1;
-    const run = new Run(entry, this.listener);
+    const { ticket, since: queuedAt } = activeKey.state as KeyState<K> & { is: 'ready' };
+    const { trigger } = activeKey;
+    const attempt = (activeKey.failures?.count ?? 0) + 1;
+    const run = new Run(activeKey, this.listener);
     const since = this.monitorTime();
     const state: Running<K> = { is: 'running', run, trigger, attempt, since, timer: undefined, triggeredAgain: false };
     this.ready.remove(ticket);
-    entry.state = state;
-    this.active++;
-    if (timeout !== Infinity) state.timer = scheduleAfter(scheduler, timeout, () => this.timeOut(entry, state));
-    monitor?.({ type: 'started', depth: this.ready.size, active: this.active, waited: Math.max(0, since - queuedAt) });
+    activeKey.state = state;
+    this.activeRuns++;
+    if (timeout !== Infinity) state.timer = scheduleAfter(scheduler, timeout, () => this.timeOut(activeKey, state));
+    monitor?.({
+      type: 'started',
+      depth: this.ready.size,
+      active: this.activeRuns,
+      waited: Math.max(0, since - queuedAt),
+    });
     if (this.phase !== 'stopped') run.start(() => work(trigger, attempt, run));
   }
 
-  private succeed(entry: ActiveKey<K>, state: Running<K>, value: unknown): void {
+  private succeed(activeKey: ActiveKey<K>, state: Running<K>, value: unknown): void {
     const { trigger, attempt } = state;
     const requeueAfter = requeueDelayOf(value);
-    entry.replacing = false;
+    activeKey.replacing = false;
     if (requeueAfter !== undefined && !state.triggeredAgain && this.phase === 'open') {
-      this.forgetFailures(entry);
-      entry.state = {
+      this.forgetFailures(activeKey);
+      activeKey.state = {
         is: 'requeued',
-        timer: scheduleAfter(this.options.scheduler, requeueAfter, () => this.makeReady(entry)),
+        timer: scheduleAfter(this.options.scheduler, requeueAfter, () => this.makeReady(activeKey)),
       };
     } else {
-      this.startAfresh(entry, state);
+      this.startAfresh(activeKey, state);
     }
     this.freeSlot(state, 'done', requeueAfter !== undefined);
     if (requeueAfter !== undefined) this.report({ type: 'done', trigger, attempt, requeueAfter });
@@ -223,16 +228,16 @@ export class WorkQueue<K> {
       this.report(value === undefined ? { type: 'done', trigger, attempt } : { type: 'done', trigger, attempt, value });
   }
 
-  private fail(entry: ActiveKey<K>, state: Running<K>, error: unknown): void {
+  private fail(activeKey: ActiveKey<K>, state: Running<K>, error: unknown): void {
     const { trigger, attempt } = state;
-    entry.replacing = false;
-    const delay = this.phase === 'draining' ? undefined : this.failuresOf(entry).fail(error);
+    activeKey.replacing = false;
+    const delay = this.phase === 'draining' ? undefined : this.failuresOf(activeKey).fail(error);
     if (delay === undefined) {
-      this.startAfresh(entry, state);
+      this.startAfresh(activeKey, state);
     } else {
-      entry.state = BACKING_OFF;
-      entry.trigger = mergeTriggers(trigger, entry.trigger);
-      if (state.triggeredAgain) entry.failures!.hurry();
+      activeKey.state = BACKING_OFF;
+      activeKey.trigger = mergeTriggers(trigger, activeKey.trigger);
+      if (state.triggeredAgain) activeKey.failures!.hurry();
     }
     this.freeSlot(state, delay === undefined ? 'failed' : 'retrying');
     this.report(
@@ -242,72 +247,72 @@ export class WorkQueue<K> {
     );
   }
 
-  private timeOut(entry: ActiveKey<K>, state: Running<K>): void {
+  private timeOut(activeKey: ActiveKey<K>, state: Running<K>): void {
     const error = new DOMException(
       `The run took longer than its timeout of ${this.options.timeout} ms`,
       'TimeoutError',
     );
-    if (this.abort(entry, state, error)) this.fail(entry, state, error);
+    if (this.abort(activeKey, state, error)) this.fail(activeKey, state, error);
   }
 
-  private supersede(entry: ActiveKey<K>, state: Running<K>): void {
+  private supersede(activeKey: ActiveKey<K>, state: Running<K>): void {
     const { trigger, attempt } = state;
-    if (!this.abort(entry, state, new DOMException('A new trigger superseded the run', 'AbortError'))) return;
-    entry.trigger = mergeTriggers(trigger, entry.trigger);
-    if (this.phase === 'draining') this.drop(entry);
-    else this.makeReady(entry);
+    if (!this.abort(activeKey, state, new DOMException('A new trigger superseded the run', 'AbortError'))) return;
+    activeKey.trigger = mergeTriggers(trigger, activeKey.trigger);
+    if (this.phase === 'draining') this.drop(activeKey);
+    else this.makeReady(activeKey);
     this.freeSlot(state, 'aborted');
     this.report({ type: 'aborted', trigger, attempt });
   }
 
   /** Returns false when a listener on the signal stopped the queue. */
-  private abort(entry: ActiveKey<K>, state: Running<K>, reason: Error): boolean {
+  private abort(activeKey: ActiveKey<K>, state: Running<K>, reason: Error): boolean {
     // Set first, so that a trigger from such a listener does not abort the run a second time.
-    entry.replacing = true;
+    activeKey.replacing = true;
     state.run.abort(reason);
     if (this.phase === 'stopped') return false;
-    if (state.run.busy) this.lingering.set(entry.key, state);
+    if (state.run.busy) this.lingering.set(activeKey.key, state);
     return true;
   }
 
   private unlock(key: string | number): void {
     if (!this.lingering.delete(key)) return;
-    const entry = this.entries.get(key);
-    if (entry?.state.is === 'locked') this.makeReady(entry);
+    const activeKey = this.activeKeys.get(key);
+    if (activeKey?.state.is === 'locked') this.makeReady(activeKey);
     this.checkEmpty();
   }
 
   // A method of its own, so that the long-lived closure does not hold the error of its caller.
-  private failuresOf(entry: ActiveKey<K>): FailureStreak {
+  private failuresOf(activeKey: ActiveKey<K>): FailureStreak {
     const { backoff, scheduler } = this.options;
-    return (entry.failures ??= new FailureStreak(backoff, scheduler, () => this.makeReady(entry)));
+    return (activeKey.failures ??= new FailureStreak(backoff, scheduler, () => this.makeReady(activeKey)));
   }
 
-  private forgetFailures(entry: ActiveKey<K>): void {
-    entry.failures?.end();
-    entry.failures = undefined;
+  private forgetFailures(activeKey: ActiveKey<K>): void {
+    activeKey.failures?.end();
+    activeKey.failures = undefined;
   }
 
-  private startAfresh(entry: ActiveKey<K>, { triggeredAgain }: Running<K>): void {
-    this.forgetFailures(entry);
-    if (triggeredAgain && this.phase !== 'draining') this.makeReady(entry);
-    else this.drop(entry);
+  private startAfresh(activeKey: ActiveKey<K>, { triggeredAgain }: Running<K>): void {
+    this.forgetFailures(activeKey);
+    if (triggeredAgain && this.phase !== 'draining') this.makeReady(activeKey);
+    else this.drop(activeKey);
   }
 
-  private drop(entry: ActiveKey<K>): void {
-    if (entry.state.is === 'ready') this.ready.remove(entry.state.ticket);
-    if ('timer' in entry.state) entry.state.timer?.unsubscribe();
-    this.forgetFailures(entry);
-    this.entries.delete(entry.key);
+  private drop(activeKey: ActiveKey<K>): void {
+    if (activeKey.state.is === 'ready') this.ready.remove(activeKey.state.ticket);
+    if ('timer' in activeKey.state) activeKey.state.timer?.unsubscribe();
+    this.forgetFailures(activeKey);
+    this.activeKeys.delete(activeKey.key);
   }
 
   private freeSlot({ timer, since }: Running<K>, outcome: Outcome['type'], requeued = false): void {
     timer?.unsubscribe();
-    this.active--;
+    this.activeRuns--;
     if (this.phase !== 'stopped') this.pump.later();
     this.options.monitor?.({
       type: 'finished',
-      active: this.active,
+      active: this.activeRuns,
       duration: Math.max(0, this.monitorTime() - since),
       outcome,
       requeued,
@@ -320,7 +325,7 @@ export class WorkQueue<K> {
   }
 
   private checkEmpty(): void {
-    if (this.entries.size > 0) return;
+    if (this.activeKeys.size > 0) return;
     if (this.phase === 'finishing' || (this.phase === 'draining' && this.lingering.size === 0)) this.options.onEmpty();
   }
 

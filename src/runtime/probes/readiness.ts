@@ -30,19 +30,19 @@ export interface Readiness {
 export function readinessOf({ stopping, election, clusters, fleets }: ProcessState): Readiness {
   if (stopping) return { ready: false, problems: ['shutting down'] };
   const parts = [
-    demanding(electionProblems(election)),
-    demanding(clusters.flatMap(clusterProblems)),
+    readyUnless(electionProblems(election)),
+    readyUnless(clusters.flatMap(clusterProblems)),
     ...fleets.map(fleetReadiness),
   ];
   return { ready: parts.every(({ ready }) => ready), problems: parts.flatMap(({ problems }) => problems) };
 }
 
-function demanding(problems: readonly string[]): Readiness {
+function readyUnless(problems: readonly string[]): Readiness {
   return { ready: problems.length === 0, problems };
 }
 
 function fleetReadiness(members: readonly Cluster[] | undefined): Readiness {
-  if (!members) return demanding(['fleet: its clusters are not known yet']);
+  if (!members) return readyUnless(['fleet: its clusters are not known yet']);
   const problems = members.map(clusterProblems);
   return { ready: members.length === 0 || problems.some(({ length }) => length === 0), problems: problems.flat() };
 }
