@@ -4,7 +4,10 @@ import { clusterPart } from './parts.js';
 /** Says what is amiss, if anything. `isWatching` tells whether the cluster has open watches. */
 export type HealthCheck = (isWatching: boolean) => string | undefined;
 
-/** The checks of work on one cluster that its watches cannot show, as of a pipeline that failed and closed them. */
+/**
+ * Readiness checks for problems that a cluster's watches cannot show, such as a fleet's pipeline that failed and so
+ * closed its watches.
+ */
 export class Health {
   private readonly checks = new Set<HealthCheck>();
 

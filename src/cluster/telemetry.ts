@@ -28,7 +28,10 @@ export interface Restart {
   readonly reason: 'ended' | 'expired' | 'idle' | 'error';
 }
 
-/** A middleware that tells `onSent` of each attempt. It stands last, where no other can hold an attempt back. */
+/**
+ * A middleware that tells `onSent` of each attempt. It is last in the chain, so it counts only what reaches the
+ * transport.
+ */
 export function countRequests(onSent: (request: SentRequest) => void): Middleware {
   return (request, next) => {
     const { verb } = request;

@@ -8,7 +8,7 @@ import { clusterPart } from './parts.js';
 export interface WriteLog {
   /** Each write that was stored, before its caller's Promise settles and in its caller's async context. */
   readonly writes$: Observable<Write>;
-  /** Completes when each watch that is open now has shown `write`, or never will. Subscribe to it at once. */
+  /** Completes when each watch that is open now has emitted the event for `write`, or never will. Subscribe at once. */
   whenWatched(write: Write): Observable<never>;
   /** Digests of recent writes that a schema or a webhook altered, so that they are not sent again in every run. */
   readonly altered: RecentMap<string>;

@@ -7,7 +7,10 @@ import type { TlsMaterial } from './auth/credentials.js';
 import { tunnelThrough, type TunnelOptions } from './proxy/tunnel.js';
 
 const KEEP_ALIVE_DELAY = 30_000;
-/** The API server closes an idle connection after 90 s and many load balancers after 60, perhaps under a write. */
+/**
+ * How long an idle connection is kept. The API server closes one after 90 s and many load balancers after 60 s, and a
+ * write that is sent at that moment fails.
+ */
 const IDLE_LIMIT = 50_000;
 
 /** The keep-alive connections to one server that were made with the same certificates. Idle ones let the process exit. */

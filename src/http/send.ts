@@ -31,7 +31,7 @@ export function send<T>(
 
     request.on('response', (head) => read((response = head)).subscribe(subscriber));
     request.on('error', (cause: NodeJS.ErrnoException) => {
-      // Once there is a response, its body reports the break, after the bytes that did arrive.
+      // Once there is a response, the response stream reports the broken connection, after the bytes that did arrive.
       if (subscriber.closed || response) return;
       const error = socketError(`No reply from ${route.address}`, cause);
       if (!request.reusedSocket || (cause.code !== 'ECONNRESET' && cause.code !== 'EPIPE'))
@@ -46,7 +46,8 @@ export function send<T>(
       if (response?.readableEnded) return;
       if (request.socket) return void request.destroy();
       tunnel.abort();
-      // Destroyed now, the request would leave its new socket to the agent, still connecting.
+      // The request has no socket yet. Destroying it now would leave the socket that is being opened in the agent's
+      // pool.
       request.once('socket', () => request.destroy());
     };
   });

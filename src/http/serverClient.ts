@@ -26,7 +26,8 @@ export interface ServerClient {
 
 /** Makes a client. It reads, runs and opens nothing before the first request. */
 export function serverClient(profile: Profile, env: Machine['env'], scheduler: SchedulerLike): ServerClient {
-  // The profile stays as it is: a plugin is told only of the kubeconfig's own proxy.
+  // A copy, because an exec plugin is given `profile.server`, and must see only the kubeconfig's proxy, not
+  // `HTTPS_PROXY`.
   const server = { ...profile.server, proxy: profile.server.proxy ?? environmentProxy(profile.server.url, env) };
   const address = addressOf(server.url);
   const grants$ = grantsOf(profile, scheduler);

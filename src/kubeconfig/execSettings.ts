@@ -25,7 +25,7 @@ export function execSettingsOf(exec: Mapping): ExecSettings {
   const command = exec.requiredText('command');
   const args = exec.texts('args');
   const env = exec.mappings('env').map((entry) => [entry.requiredText('name'), entry.text('value') ?? ''] as const);
-  // Node's own refusal would quote the argument.
+  // `spawn` refuses a null character too, but its error quotes the argument, which may be secret.
   if ([command, ...args, ...env.flat()].some((text) => text.includes('\0'))) {
     throw exec.error('command', 'or its args or env hold a null character');
   }

@@ -31,9 +31,12 @@ export async function readKubeConfigIfPresent(path: string): Promise<KubeConfigD
   return bytes && parseKubeConfig(bytes, file);
 }
 
-/** Errors quote paths, so a kubeconfig given in place of its path, plain or in base64, must not get that far. */
+/**
+ * Throws when `path` is really the content of a kubeconfig, plain or in base64. Other errors quote the path, and would
+ * show its credentials.
+ */
 export function refuseContentAsPath(path: string, label: string): void {
-  // A long absolute path may hold only the characters of base64, but encoded UTF-8 never starts as it does.
+  // A long absolute path can look like base64. It is let through, since the base64 of UTF-8 text never starts with `/`.
   if (/^\s*\{|[\r\n]|^(?!\/[^/])[A-Za-z0-9+/]{100,}=*$/.test(path)) {
     throw new KubeConfigError(`${label} looks like the content of a kubeconfig; it must be the path of a file`);
   }
@@ -54,7 +57,7 @@ export function parseKubeConfig(content: string | Uint8Array, origin: Origin): K
 }
 
 function parseYaml(text: string, label: string): unknown {
-  // Merge keys but no timestamps: a context may be named like a date.
+  // The schema has YAML's merge key `<<` but no timestamps, so a context named `2024-01-01` stays a string.
   const merge = new Type('tag:yaml.org,2002:merge', { kind: 'scalar', resolve: (key) => key === '<<' });
   try {
     // As in kubectl, the first document counts, and the last of a repeated key.

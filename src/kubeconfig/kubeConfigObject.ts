@@ -7,7 +7,7 @@ const ORIGIN_LABEL = 'the KubeConfig';
 
 /**
  * Copies a `KubeConfig` of client-node at once, because callers switch its context between one `connect` and the next.
- * The result checks the copy, and throws a `KubeConfigError` when it is not usable.
+ * The returned function makes a profile from the copy, or throws a `KubeConfigError` when the copy is not usable.
  */
 export function captureKubeConfig(kubeConfig: KubeConfigLike, context?: string): () => Profile {
   const copies = <T>(entries: readonly object[] | undefined) => (entries ?? []).map((entry) => ({ ...entry }) as T);
@@ -29,13 +29,15 @@ export function captureKubeConfig(kubeConfig: KubeConfigLike, context?: string):
     const { authorization, tokenFile, exec } = profile.user;
     if (!user || authorization || tokenFile || exec || profile.server.url.protocol === 'http:') return profile;
 
-    // What is left may be an auth provider, or an authenticator that the caller added.
+    // A user with no token, password or exec plugin may have an auth provider, or an authenticator that the caller
+    // added.
     const { certFile, certData, keyFile, keyData, impersonateUser, exec: unused, ...rest } = user;
     return { ...profile, user: { ...profile.user, authProvider: { label: ORIGIN_LABEL, kubeConfig, user: rest } } };
   };
 }
 
-// Where kubectl refuses two settings together, client-node picks one. Its users rely on that.
+// kubectl refuses some pairs of settings, such as a CA file together with CA data, where client-node picks one. Users
+// of client-node rely on that, so these functions pick too.
 function clusterFields({ server, caFile, caData, skipTLSVerify, tlsServerName, proxyUrl }: Cluster): object {
   return {
     server,

@@ -13,7 +13,9 @@ export interface Origin {
 /** A local file that a kubeconfig names. */
 export interface FileRef {
   readonly path: string;
-  /** Stands for the file in errors. The path does not: keys and tokens get pasted into these fields by mistake. */
+  /**
+   * Names the file in errors. Errors never show `path`, since keys and tokens get pasted into path fields by mistake.
+   */
   readonly label: string;
 }
 

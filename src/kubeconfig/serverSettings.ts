@@ -23,7 +23,8 @@ export function serverSettingsOf(cluster: Mapping): ServerSettings {
   if (ca && insecure) throw cluster.error('insecure-skip-tls-verify', 'cannot be used with a certificate authority');
 
   const server = cluster.requiredText('server');
-  // kubectl takes an address without a scheme for plain HTTP, which is not what a cluster with TLS settings means.
+  // As in kubectl, a server without a scheme means plain HTTP. With TLS settings that cannot be meant, so then no
+  // scheme is added and the address is refused.
   const scheme = server.includes('://') || ca || insecure ? '' : 'http://';
   const url = urlOf(cluster, 'server', scheme + server, ['https', 'http']);
   if (url.username || url.password) throw cluster.error('server', 'must not hold a user name or password');

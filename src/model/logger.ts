@@ -41,7 +41,7 @@ function logLineOf(fields: object, message: string): string {
     .filter(([, value]) => value !== undefined)
     .map(([name, value]) => ` ${name}=${fieldText(value)}`);
   const text = err === undefined ? message : `${message}: ${messageOf(err)}`;
-  // The server lists conflicts a line each, and a collector would take those lines for other entries.
+  // The server's message for apply conflicts has several lines, and a log collector would take each for a new entry.
   return `rxkube: ${text.replace(/[\r\n]+/g, ' ')}${pairs.join('')}`;
 }
 

@@ -23,7 +23,10 @@ export type Manifest<T extends KubeObject> = ManifestBody<T> & {
   readonly kind: T['kind'];
 };
 
-/** Their kinds are questions, which are not stored. The server refuses some of them when they have a name. */
+/**
+ * The groups of TokenReview, SubjectAccessReview and the like. The server answers these without storing them, and
+ * refuses some of them when they have a name.
+ */
 const REVIEW_GROUPS = ['authentication.k8s.io', 'authorization.k8s.io'];
 
 /**

@@ -14,11 +14,11 @@ export const OWNER_NAME_ANNOTATION = 'rxkube/owner-name';
 export const OWNER_NAMESPACE_ANNOTATION = 'rxkube/owner-namespace';
 /** The name of the owner's cluster. Absent when the child is in that cluster too. */
 export const OWNER_CLUSTER_ANNOTATION = 'rxkube/owner-cluster';
-/** `true` on a child that is in its owner's cluster and cannot have an owner reference to say so. */
+/** `true` on a child that is in its owner's cluster but cannot have an owner reference, as in another namespace. */
 export const LOCAL_ANNOTATION = 'rxkube/local';
 /** The `name` given to `defineResources`. */
 export const RESOURCE_SET_ANNOTATION = 'rxkube/resource-set';
-/** The object that was marked. On a copy, it names the original. */
+/** The child's own identity. If someone copies the child, annotations and all, the copy still names the original. */
 export const CHILD_ANNOTATION = 'rxkube/child';
 /** A hash of the manifest that was last applied. */
 export const MANIFEST_HASH_ANNOTATION = 'rxkube/manifest-hash';
@@ -31,7 +31,10 @@ export interface MarkedOwner {
   readonly uid: string;
 }
 
-/** Reads the marks that `applyResources` puts on a child. They hold where an owner reference is not valid. */
+/**
+ * Reads the owner from the labels and annotations that `applyResources` puts on a child. Unlike an owner reference,
+ * these can name an owner in another namespace or cluster.
+ */
 export function markedOwnerOf({ metadata: { labels, annotations } }: KubeObject): MarkedOwner | undefined {
   const uid = getField(labels, OWNER_UID_LABEL);
   const groupKind = getField(annotations, OWNER_KIND_ANNOTATION);

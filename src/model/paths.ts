@@ -36,7 +36,10 @@ export function addressIn(path: string): ResourceAddress | undefined {
   };
 }
 
-/** The rule for a name or a namespace. These values would address something else, so no object can have them. */
+/**
+ * The rule for a name or a namespace. It refuses values such as `..` and `a/b`, which would change what the URL
+ * addresses.
+ */
 export const aPathSegment: Rule = (value, label) => {
   aString(value, label);
   const text = value as string;

@@ -8,7 +8,10 @@ export interface Ref {
   readonly cluster?: string;
 }
 
-/** Whether `target` is an object rather than a bare `Ref`. Some kinds have a top-level `name`, so that proves nothing. */
+/**
+ * Whether `target` is an object rather than a bare `Ref`. It tests `metadata`, since some kinds have a top-level `name`
+ * too.
+ */
 export function isKubeObject(target: unknown): target is KubeObject {
   const metadata = (target as Partial<KubeObject> | null | undefined)?.metadata;
   return typeof metadata === 'object' && metadata !== null;
@@ -63,7 +66,8 @@ function checkedRef(target: Ref | KubeObject): Ref {
   return address as Ref;
 }
 
-// No server accepts either character in a name, but a field that refers to one can hold anything.
+// No object's name holds `/` or `%`, but a `Ref` made from a user's field can: the name `a/b` must not get the key of
+// `b` in the namespace `a`.
 function escapedKeyPart(part: string): string {
   return part.includes('/') || part.includes('%') ? part.replaceAll('%', '%25').replaceAll('/', '%2F') : part;
 }

@@ -138,7 +138,7 @@ export function isMetadataOnly({ headers }: ClusterRequest): boolean {
 function acceptOf({ verb, metadataOnly }: RequestContent): string {
   if (!metadataOnly) return 'application/json';
   const kind = verb === 'list' ? 'PartialObjectMetadataList' : 'PartialObjectMetadata';
-  // An aggregated API may only have whole objects.
+  // Plain JSON is the fallback, because an aggregated API server may not support `PartialObjectMetadata`.
   return `application/json;as=${kind};g=meta.k8s.io;v=v1,application/json`;
 }
 

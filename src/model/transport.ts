@@ -5,7 +5,9 @@ import type { ClusterRequest } from './request.js';
 export interface Decoding {
   /** The caller has no use for `metadata.managedFields`, so a transport may leave them out. */
   readonly dropManagedFields?: boolean;
-  /** For a `list` or `watch`: a transport that has the text of an object's `spec` may leave it to this. */
+  /**
+   * For a `list` or `watch`: a transport may pass the JSON text of each object's `spec` to this instead of parsing it.
+   */
   readonly readSpec?: SpecReader;
   /** For a `list`: the body of a page that is not the last may be an {@link UnreadPage}. */
   readonly acceptUnread?: boolean;
@@ -13,7 +15,7 @@ export interface Decoding {
   readonly anyReply?: boolean;
 }
 
-/** A page that has not been parsed yet, so that the next can be asked for first. */
+/** A page of a list that has not been parsed yet, so that the next page can be requested first. */
 export class UnreadPage {
   constructor(
     /** Its `metadata.continue`. */
@@ -23,7 +25,10 @@ export class UnreadPage {
   ) {}
 }
 
-/** The value of `text`, the `spec` of `object`: fresh, or a frozen one that the caller holds. It throws unless that is JSON. */
+/**
+ * Turns `text`, the JSON of the `spec` of `object`, into a value: newly parsed, or an equal frozen one from the
+ * caller's cache. It throws when `text` is not JSON.
+ */
 export type SpecReader = (text: string, object: Readonly<Record<string, unknown>>) => unknown;
 
 /** The server's answer, whatever its code. */
@@ -60,5 +65,8 @@ export interface Transport {
   close(): void;
 }
 
-/** A request met a kept-alive connection that the other end had closed. The transport has dropped its idle ones. */
+/**
+ * A request was sent on a keep-alive connection that the other end had closed. The transport has dropped its other idle
+ * connections.
+ */
 export class StaleConnectionError extends Error {}

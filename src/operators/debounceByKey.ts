@@ -67,7 +67,8 @@ export function debounceByKey<T>(dueTime: number, options: DebounceByKeyOptions<
       const quiet = new LinkedList<Deadline>();
       const overdue = new LinkedList<Deadline>();
       let timer: Subscription | undefined;
-      // The scheduler's clock can be set back. This one only moves forward, and a timer that fires pulls it along.
+      // `scheduler.now()` can be set back. `time` only moves forward, and when a timer fires it moves at least to that
+      // timer's deadline.
       let time = 0;
       let lastReading = scheduler.now();
 
@@ -93,7 +94,7 @@ export function debounceByKey<T>(dueTime: number, options: DebounceByKeyOptions<
       }
 
       function emitDueBy(limit: number): void {
-        // Counting keeps a subscriber that feeds values back from holding this loop for ever.
+        // The loop is bounded, or a subscriber that feeds each value back into the source could keep it going for ever.
         for (let left = pending.size; left > 0 && !subscriber.closed; left--) {
           const next = earliest();
           if (!next || next.at > limit) return;

@@ -60,7 +60,7 @@ export function mapOldAndNew<T extends KubeObject>(
   }
 
   return mapToMany(() => {
-    // Holds only the objects whose latest version failed.
+    // For each object whose latest version made the mapper throw, the Refs of its last version that did not.
     const lastGood = new Map<string, readonly Ref[]>();
     return (change) => {
       const { before, after, initial } = change ?? {};
@@ -68,7 +68,7 @@ export function mapOldAndNew<T extends KubeObject>(
       if (!object) throw new TypeError('mapOldAndNew: each value must be a Change, from changes()');
 
       const remembered = lastGood.size > 0 ? lastGood.get(keyAndUidOf(object)) : undefined;
-      // A remembered failure was reported when that version was new.
+      // If the mapper throws for `before` again, that was already reported when this version was the `after`.
       const older = (before && tryMapper(before, remembered ? undefined : onObjectError)) ?? remembered ?? [];
       const newer = after ? tryMapper(after, onObjectError) : [];
       if (!newer) lastGood.set(keyAndUidOf(object), older);

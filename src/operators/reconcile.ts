@@ -181,7 +181,7 @@ export function reconcile<K>(
         try {
           monitor!(event);
         } catch (error) {
-          // Later, because the queue is in the middle of a step.
+          // The error is scheduled, because ending the stream now would stop the queue in the middle of a state change.
           if (!subscriber.closed) subscriber.add(scheduleAfter(scheduler, 0, () => subscriber.error(error)));
         }
       }
@@ -193,7 +193,8 @@ export function reconcile<K>(
       }
 
       function drain(): void {
-        // The source and the stores stay: one may be all that keeps open a cluster to which a run still writes.
+        // The source and the stores stay subscribed. A fleet closes its clusters after its last subscriber leaves, and
+        // a run may still be writing to one of them.
         draining = true;
         countIn(scope, 'draining', 1);
         subscriber.add(() => countIn(scope, 'draining', -1));
@@ -217,7 +218,8 @@ export function reconcile<K>(
       }
 
       subscriber.add(() => void queue.stop('The stream was unsubscribed from, or ended with an error'));
-      // `until` comes first: one that has already emitted starts nothing, not even a watch.
+      // `until` is subscribed first: if it emits at once, the stores and the source are never subscribed, so no watch
+      // opens.
       if (until) feed(until.pipe(take(1)), subscriber, { next: drain });
       if (subscriber.closed) return;
       latest.follow(stores, subscriber, { syncTimeout, scheduler, onSynced: () => queue.start() });

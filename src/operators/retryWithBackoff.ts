@@ -97,12 +97,12 @@ export class Retrier {
     this.attempt = 0;
   }
 
-  /** Retries now, if it is waiting. Through the scheduler, or a synchronous `wake` would retry by recursion. */
+  /** Ends the current backoff, if any. The retry is scheduled, or a synchronous `wake` would retry by recursion. */
   endWait(): void {
     if (this.timer) this.retryAfter(0);
   }
 
-  /** Stands as the teardown of the notifier. */
+  /** Cancels the wait. `listen` returns `this`, so RxJS calls this method as the teardown of `retryWhen`'s notifier. */
   unsubscribe(): void {
     this.timer?.unsubscribe();
     this.waking?.unsubscribe();
@@ -111,7 +111,7 @@ export class Retrier {
 
   private listen(errors: Observable<unknown>, retries: Subscriber<void>): this {
     this.retries = retries;
-    // `errors` belongs to this one subscription and dies with it.
+    // `retryWhen` makes a new `errors` Subject for each subscription, so there is no need to unsubscribe from it.
     errors.subscribe((error) => {
       try {
         this.wait(error);

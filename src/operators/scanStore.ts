@@ -51,7 +51,8 @@ export function scanStore<T extends KubeObject, IndexName extends string = never
   );
 }
 
-// Not simply "is no SYNC": a source of something other than watch events must fail, not wait for ever.
+// Only these types are dropped before the first `SYNC`. Any other value reaches `applyEvent`, so that a source of
+// something other than watch events errors instead of waiting for ever.
 function isIncremental(event: WatchEvent<unknown> | undefined): boolean {
   return event?.type === 'ADDED' || event?.type === 'MODIFIED' || event?.type === 'DELETED';
 }

@@ -87,7 +87,8 @@ class Runner {
         http.onListening?.(server.port);
         keep(this.observeClusters(http));
       }
-      // A process is no part of another pipeline, so no election elsewhere waits for its runs.
+      // The empty drain scope keeps this pipeline's runs from counting for a `whileLeader` that is open elsewhere in
+      // the process.
       await lastValueFrom(this.supervise(work$).pipe(inDrainScope([]), takeUntil(failure$)), {
         defaultValue: undefined,
       });

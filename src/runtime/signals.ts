@@ -9,7 +9,8 @@ export function stopSignal(): Observable<string> {
     let signalled = false;
     for (const name of SIGNALS) {
       const listener = (): void => {
-        // Raising the signal again would not do: the kernel ignores an unhandled one for a container's first process.
+        // Exit directly. Raising the signal again with no handler would not do: the kernel ignores that for PID 1 of a
+        // container.
         if (signalled) return process.exit(128 + constants.signals[name]);
         signalled = true;
         subscriber.next(name);

@@ -31,8 +31,9 @@ export function after(delay: number, scheduler: SchedulerLike): Observable<void>
 }
 
 /**
- * A clock in milliseconds that keeps pace with `scheduler`'s timers. RxJS's own schedulers tell the time of day, which
- * jumps when the system's clock is set. Any other scheduler, such as a virtual one, is taken at its word.
+ * A clock in milliseconds that keeps pace with `scheduler`'s timers. The `now()` of RxJS's own schedulers is the time
+ * of day, which jumps when the system's clock is set, so `performance.now()` replaces it. Any other scheduler, such as
+ * a virtual one, keeps its `now()`.
  */
 export function monotonicClock(scheduler: SchedulerLike): () => number {
   return scheduler.now === asyncScheduler.now ? () => performance.now() : () => scheduler.now();

@@ -19,7 +19,8 @@ export class Sequencer {
     this.#busy = true;
     try {
       task();
-      // A loop over batches: neither the stack nor the list grows when each task raises the next.
+      // The waiting tasks are taken out in batches, so neither the stack nor `#waiting` grows when each task raises the
+      // next.
       while (this.#waiting.length > 0) for (const next of this.#waiting.splice(0)) next();
     } finally {
       this.#busy = false;

@@ -40,7 +40,8 @@ class Share<T> {
     });
     const latest = this.#latest;
     if (!latest) return;
-    // During an emission the sequencer already holds back newer values, and waiting for it would not be "at once".
+    // The replay must be synchronous, and newer values must wait for it. A busy sequencer already holds them back, and
+    // would delay the replay if it were queued.
     if (this.#sequencer.busy) subscriber.next(latest.value);
     else this.#sequencer.run(() => subscriber.next(latest.value));
   }
@@ -49,7 +50,8 @@ class Share<T> {
     this.#sequencer.observe(source, this.#lifetime, {
       next: (value) => {
         this.#latest = { value };
-        // A copy, because one who joins meanwhile gets this value as the replay.
+        // Loop over a copy: a subscriber that joins during the loop gets this value as its replay, and must not get it
+        // twice.
         for (const subscriber of [...this.#subscribers]) subscriber.next(value);
       },
       error: (error: unknown) => this.#end((subscriber) => subscriber.error(error)),

@@ -28,7 +28,8 @@ function applyOne<T extends KubeObject>(contents: Contents<T>, key: string, obje
 
 // Only what differs is edited, so the new contents share the rest with the old.
 function applyList<T extends KubeObject>(contents: Contents<T>, objects: readonly T[]): Contents<T> {
-  // A server lists in key order, and then this takes linear time: far less than a Map would to find repeated keys.
+  // Sorting puts repeated keys side by side, and the last one is kept. The API server lists in key order, so the sort
+  // usually takes linear time, and far less than filling a Map would.
   const listed = objects
     .map((object) => ({ key: keyOfObject(object), object }))
     .sort(byKey)

@@ -62,7 +62,7 @@ export function editBucket<I extends Item>(bucket: Bucket<I>, edits: readonly Ed
     else if (~at === items.length) items.push(item);
     else items.splice(~at, 0, item);
   }
-  // An array that grew keeps room for 16 more items. A copy has none to spare.
+  // V8 gives an array that grew spare room for 16 more items. Copying the array frees that room.
   return items.length === bucket.length ? items : items.slice();
 }
 

@@ -9,7 +9,7 @@ export type Change<T> =
   | { readonly type: 'modified'; readonly before: T; readonly after: T; readonly initial?: undefined }
   | { readonly type: 'deleted'; readonly before: T; readonly after?: undefined; readonly initial?: undefined };
 
-/** The changes that lead from one set of entries to another, sorted by key. */
+/** The changes that lead from one trie of objects to another, sorted by key. */
 export function changesBetweenTries<T extends KubeObject>(
   older: Trie<IndexedObject<T>>,
   newer: Trie<IndexedObject<T>>,

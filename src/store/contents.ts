@@ -7,7 +7,10 @@ export class IndexedObject<T> {
   constructor(
     readonly key: string,
     readonly object: T,
-    /** Where each index has it. Kept, so that taking it out does not depend on what an index function says later. */
+    /**
+     * The object's values in each index. They are kept so that removing the object need not call the index functions,
+     * which might answer differently by then.
+     */
     readonly values: readonly IndexValues[],
   ) {}
 }
@@ -19,7 +22,10 @@ export interface Contents<T> {
   readonly namespaces: KeyIndex;
   /** One for each of `indexers`. */
   readonly indexes: readonly KeyIndex[];
-  /** All objects by key, where a `SYNC` has just sorted them. It spares the first `changes` from sorting again. */
+  /**
+   * All objects in key order. Set only by a `SYNC`, which sorts them anyway, so that the first `changes` need not sort
+   * again.
+   */
   readonly sorted?: readonly T[];
 }
 

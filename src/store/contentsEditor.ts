@@ -19,10 +19,12 @@ export class ContentsEditor<T extends KubeObject> {
     this.#indexes = contents.indexes.map((index) => new KeyIndexEditor(index));
   }
 
-  /** Puts `object`, or nothing, in the place of `before`, the entry at `key`. Call it at most once for a key. */
+  /**
+   * Replaces `before`, which the store holds at `key`, with `object`, or removes it. Call it at most once for a key.
+   */
   replace(key: string, before: IndexedObject<T> | undefined, object: T | undefined): void {
     if (before?.object === object) return;
-    // The indexes hold the old entry's key. Using it again keeps one copy of the string.
+    // The indexes hold the string `before.key`. Reusing it, rather than the equal `key`, keeps one copy in memory.
     const after = object && new IndexedObject(before?.key ?? key, object, this.#valuesOf(object, before));
     const edit = editOf(key, after);
     this.#objectEdits.push(edit);
@@ -54,7 +56,8 @@ export class ContentsEditor<T extends KubeObject> {
   #valuesOf(object: T, before: IndexedObject<T> | undefined): readonly IndexValues[] {
     const { indexers } = this.#contents;
     if (indexers.length === 0) return NO_VALUES;
-    // A failing index function must not look like a deletion. But a new uid is another object, which inherits nothing.
+    // When an index function throws, the object keeps its previous values in that index, or it would look deleted. An
+    // object that was created again, with a new uid, has no previous values.
     const lastGood = before?.object.metadata.uid === object.metadata.uid ? before?.values : undefined;
     const values = indexers.map((indexer, position) => indexer.valuesOf(object) ?? lastGood?.[position] ?? NO_VALUES);
     return before && deepEqual(before.values, values) ? before.values : values;

@@ -25,7 +25,7 @@ export const storeRules: Readonly<Record<keyof StoreOptions<never>, Rule>> = {
   onObjectError: aFunction,
 };
 
-/** An object's values in one index. A single value stands alone: a list round it would cost 56 bytes an object. */
+/** An object's values in one index. A single value is a bare string, since an array would cost 56 bytes an object. */
 export type IndexValues = string | readonly string[];
 
 export const NO_VALUES: readonly never[] = [];

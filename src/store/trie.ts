@@ -27,8 +27,8 @@ const BUCKET_LIMIT = 128;
  */
 export type Trie<I extends Item> = Bucket<I> | Branch<I>;
 
-// A class, as the store's items are, because Immer does not look inside instances: it handles one list of slots at a
-// time, and never walks the rest of the trie or a user's object.
+// A class, like `IndexedObject` and `Group`, because Immer does not look inside class instances. So Immer handles one
+// list of slots at a time, and never walks the rest of the trie or a user's object.
 class Branch<I extends Item> {
   constructor(
     readonly slots: readonly Trie<I>[],
@@ -78,7 +78,8 @@ export function diffTries<I extends Item>(
     for (let slot = 0; slot < SLOTS; slot++) {
       const older = before.slots[slot]!;
       const newer = after.slots[slot]!;
-      // `!==` reads both nodes to learn their types, and most are not in the processor's cache.
+      // `Object.is` is faster here: for `!==`, V8 loads both nodes to learn their types, and most are not in the CPU
+      // cache.
       if (!Object.is(older, newer)) diffTries(older, newer, visit);
     }
   } else diffBuckets(sortedItems(before), sortedItems(after), visit);
@@ -119,8 +120,8 @@ function splitBucket<I extends Item>(bucket: Bucket<I>, edits: readonly Edit<I>[
   return nodeOf(slots, size);
 }
 
-// A branch that has shrunk becomes a bucket again, so that memory follows the live keys. It waits until half the
-// limit, or one key that comes and goes would split and join it each time.
+// A branch that has shrunk becomes a bucket again, so that memory follows the live keys. That happens only at half of
+// `BUCKET_LIMIT`: at the limit itself, adding and removing one key would split and join the node each time.
 function nodeOf<I extends Item>(slots: readonly Trie<I>[], size: number): Trie<I> {
   const branch = new Branch(slots, size);
   return size > BUCKET_LIMIT / 2 ? branch : sortedItems(branch).slice();

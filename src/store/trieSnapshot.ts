@@ -14,7 +14,8 @@ export const CHANGES_SINCE = Symbol.for('rxkube.changesSince');
 
 const NO_OBJECTS: readonly never[] = Object.freeze([]);
 
-// Test frameworks compare and print an object's own fields. This one shows the objects, and is free until read.
+// Test frameworks compare and print an object's own enumerable fields. So each snapshot has the getter `objects`, which
+// lists its objects and costs nothing until it is read.
 const OBJECTS_FIELD = {
   enumerable: true,
   get(this: Snapshot<unknown>): readonly unknown[] {
@@ -65,7 +66,7 @@ export class TrieSnapshot<T extends KubeObject> implements Snapshot<T, string> {
     return this.list()[Symbol.iterator]();
   }
 
-  /** The changes since `older`; `undefined` when that has no trie that this copy of rxkube can read. */
+  /** The changes since `older`; `undefined` when `older` is not a `TrieSnapshot` of this copy of rxkube. */
   [CHANGES_SINCE](older: Snapshot<T>): Change<T>[] | undefined {
     if (!(#contents in older)) return undefined;
     return changesBetweenTries((older as TrieSnapshot<T>).#contents.objects, this.#contents.objects);

@@ -41,7 +41,8 @@ function isStatus(body: unknown): body is Status {
   return isRecord(body) && (body.kind === 'Status' || typeof body.reason === 'string');
 }
 
-// An unknown group is answered in plain text, an unknown plural in a known group with a Status that names no object.
+// The 404 for an unknown API group is plain text. That for an unknown resource in a known group is a Status with no
+// `details.name`.
 function isUnknownPath(status: Status | undefined): boolean {
   return !status || (!status.details?.name && /could not find the requested resource/.test(status.message ?? ''));
 }
@@ -86,7 +87,7 @@ function hintFor(request: ClusterRequest, code: number, status: Status | undefin
 // A proxy's page may quote the request, so it is shown only when the request had no body to give away.
 function nonStatusHint(request: ClusterRequest, body: unknown): string | undefined {
   const shown = typeof body === 'string' && body !== '' && request.body === undefined;
-  // Outside the resources, as at /readyz, the server itself answers in text.
+  // For a non-resource URL, such as /readyz, plain text comes from the API server itself and not from a proxy.
   if (!addressIn(request.path)) return shown ? body : undefined;
   return `the reply is no Kubernetes Status, so a proxy may have sent it${shown ? `: ${body}` : ''}`;
 }

@@ -3,7 +3,7 @@ import { addressIn } from '../../model/paths.js';
 import type { ClusterRequest } from '../../model/request.js';
 import { withoutSecrets } from './redaction.js';
 
-/** After this many distinct warnings it starts afresh, so that memory stays bounded. */
+/** After this many distinct warnings the logger forgets them all, so that memory stays bounded. */
 const WARNINGS_REMEMBERED = 1_000;
 
 /** Hears one of the server's warnings about `request`. */

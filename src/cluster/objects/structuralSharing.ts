@@ -33,7 +33,8 @@ function freezeItemsLike(items: unknown[], like: readonly unknown[] | undefined)
   return equal ? like! : Object.freeze(items);
 }
 
-// Most of an event's time goes here. V8 reads a field fastest in a `for…in` with this very test, and writes one slowly.
+// Most of an event's time goes here. V8 reads fields fastest in a `for…in` with exactly this `hasOwnProperty` call.
+// Writing a field is slow, so that is done only where sharing saves memory.
 function freezeFieldsLike(fields: Fields, like: Fields | undefined): Fields {
   let equal = like !== undefined;
   let count = 0;
@@ -42,7 +43,8 @@ function freezeFieldsLike(fields: Fields, like: Fields | undefined): Fields {
     if (!Object.prototype.hasOwnProperty.call(fields, key)) continue;
     count++;
     const field = fields[key];
-    // Every other inherited field is a function, which equals no data, unless someone has polluted the prototype.
+    // Plain `like[key]` is faster than `getField`, and safe: apart from `__proto__`, what an object inherits is a
+    // function, which equals no JSON value. That fails only if someone has added fields to `Object.prototype`.
     const other = key === '__proto__' || polluted ? getField(like, key) : like?.[key];
     if (typeof field === 'object' ? freezeLike(field, other) !== other : !Object.is(field, other)) equal = false;
     else if (typeof field === 'object' || (typeof field === 'string' && field.length > LONGEST_INTERNED))

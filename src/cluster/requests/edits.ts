@@ -14,8 +14,8 @@ import { writeRules, type WriteOptions } from './requestOptions.js';
 import { writeTargetOf } from './writes.js';
 
 /**
- * A cluster's `edit` and `patchStatus`. Both are guarded by resource version. That also keeps them off a later object of
- * the same name, which a uid would not: the `/status` of a custom resource ignores it.
+ * A cluster's `edit` and `patchStatus`. Both send the resource version as a precondition, which also fails on an object
+ * that was deleted and created again. A uid would not do: the `/status` of a custom resource ignores it.
  */
 export function editMethods(send: SendRequest): Pick<Cluster, 'edit' | 'patchStatus'> {
   async function edit<O extends KubeObject>(
@@ -41,7 +41,10 @@ export function editMethods(send: SendRequest): Pick<Cluster, 'edit' | 'patchSta
       : send({ ...request, patchType: 'merge', body: mergePatchOf([guard, ...changes]) }, options);
   }
 
-  /** A patch replaces a list whole, so one made from a trimmed copy would delete what the copy left out. */
+  /**
+   * Throws when the patch would overwrite data that `metadataOnly` or a `transform` left out of `object`. A patch
+   * replaces a list whole, so appending to a filtered list would delete the items that were filtered out.
+   */
   async function checkNothingHidden(
     { kind, namespace, name }: ResourceRequest,
     object: KubeObject,
@@ -52,7 +55,7 @@ export function editMethods(send: SendRequest): Pick<Cluster, 'edit' | 'patchSta
       { verb: 'get', kind, namespace, name },
       { ...options, keepManagedFields: true },
     );
-    // A stale object proves nothing, and its patch is about to conflict.
+    // A stale `object` cannot be compared with the server's. Its patch is about to fail with a conflict anyway.
     if (whole.metadata.resourceVersion !== object.metadata.resourceVersion) return;
     const hidden = overwrites.find(({ path, before }) => !deepEqual(valueAt(whole, path), before));
     if (hidden) {

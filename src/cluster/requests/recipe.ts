@@ -25,7 +25,7 @@ export function changesOf(object: KubeObject, recipe: (draft: never) => unknown)
     immer.produce(before, (draft) => {
       const result = recipe(draft as never) as Partial<Promise<unknown>> | undefined;
       if (typeof result?.then !== 'function') return;
-      // Its draft is about to be revoked, so it rejects as well, and that says nothing new.
+      // Immer is about to revoke the draft, so the recipe's Promise may reject too. The error below already says why.
       result.then(undefined, () => undefined);
       throw new TypeError(`edit ${describeObject(object)}: the recipe must not be async`);
     }),

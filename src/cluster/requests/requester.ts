@@ -33,7 +33,8 @@ export class Requester {
     if (options.signal?.aborted) throw options.signal.reason;
     if (this.client.isClosed) throw this.client.closedError();
     const form = formOf(request, options);
-    // A write is reported after the await, which returns to the caller's async context. A socket's callback does not.
+    // A write is reported after the `await`, where the caller's `AsyncLocalStorage` context is back. In the socket's
+    // callback it is not.
     let success: Success;
     try {
       success = await this.exchange(request, form, options);
@@ -79,7 +80,8 @@ function bodyToSend({ body, patchType }: ResourceRequest | PathRequest): unknown
   if (patchType !== 'apply' || !isRecord(copy) || !isRecord(copy.metadata)) return copy;
   const { metadata } = copy;
   delete metadata.managedFields;
-  // On a custom resource, each apply with one of these empty makes a new resource version: a hot loop.
+  // On a custom resource, every apply with one of these fields empty, such as `labels: {}`, makes a new resource
+  // version. That would trigger the next reconcile, for ever.
   for (const field of ['labels', 'annotations', 'ownerReferences', 'finalizers']) {
     if (Object.keys(metadata[field] ?? {}).length === 0) delete metadata[field];
   }

@@ -6,7 +6,10 @@ import { isMissingObject } from '../client/refusal.js';
 import { isRawObject } from '../client/replies.js';
 import type { Write } from '../writeLog.js';
 
-/** What a request that succeeded has stored, if anything. A dry run stores nothing, and a `token` no object. */
+/**
+ * What a successful request has stored, if anything. A dry run does not count, nor does a write to a subresource other
+ * than `status`, such as `token`.
+ */
 export function storedWrite(sent: ClusterRequest, reply: unknown): Write | undefined {
   if (!isWrite(sent.verb) || isDryRun(sent) || (sent.subresource ?? 'status') !== 'status') return undefined;
   const { namespace, name, kind = addressIn(sent.path)?.kind } = sent;

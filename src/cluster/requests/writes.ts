@@ -64,7 +64,7 @@ export function writeMethods(send: SendRequest): Pick<Cluster, 'create' | 'apply
   async function remove(kind: Kind, ref: Ref | KubeObject, options: DeleteOptions = {}): Promise<boolean> {
     checkOptions('delete', options, deleteRules);
     const { name, namespace, uid } = writeTargetOf('delete', kind, ref);
-    // Left to itself, the server orphans the pods of a Job or a ReplicationController.
+    // Without a propagation policy, the server orphans the pods of a Job or a ReplicationController.
     const propagationPolicy = options.propagation ?? 'Background';
     const body = { apiVersion: 'v1', kind: 'DeleteOptions', propagationPolicy, ...(uid && { preconditions: { uid } }) };
     try {
@@ -89,7 +89,8 @@ export function writeTargetOf(where: string, kind: Kind, target: Ref | KubeObjec
   return { ...refOf(target), uid: target.metadata.uid };
 }
 
-// A uid never changes, so the server refuses a patch that names another object's.
+// Adds `uid` to the patch as a precondition. `metadata.uid` is immutable, so the server refuses the patch when the
+// object was deleted and created again.
 function guardedPatch(
   patch: unknown,
   uid: string | undefined,

@@ -4,13 +4,13 @@ import { UnreadPage, type Decoding } from '../../model/transport.js';
 import type { ApiClient } from '../client/apiClient.js';
 import { checkedBody, type RawObject, type RawPage } from '../client/replies.js';
 
-/** One page of a list. Only the last has a `version`, and only the others a token for `more`. */
+/** One page of a list. The last page has the list's resource `version`; the others have a continue token in `more`. */
 export type Page = ({ readonly version: string; readonly more?: undefined } | { readonly more: string }) & {
   /** Hands over its objects, parsing them if that was put off, and so it may throw. A second call gives none. */
   takeItems(): RawObject[];
 };
 
-/** Emits the page that `request` asks for. It is left unparsed if it can be, so that the next can be asked for first. */
+/** Emits the page that `request` asks for, unparsed if possible, so that the next page can be requested first. */
 export function fetchPage(client: ApiClient, request: ResourceRequest, decoding: Decoding): Observable<Page> {
   function parsed({ token, read }: UnreadPage): RawObject[] {
     try {
@@ -33,9 +33,10 @@ export function fetchPage(client: ApiClient, request: ResourceRequest, decoding:
   );
 }
 
-/** Emits the version at which the server would list now. */
+/** Emits the server's current resource version, from a list with `limit=1`. */
 export function fetchVersion(client: ApiClient, list: ResourceRequest): Observable<string> {
-  // The field selector stays, since RBAC may allow one name only. A label selector would make the server search.
+  // The field selector stays, since RBAC with `resourceNames` allows a list only with `metadata.name=…`. The label
+  // selector goes, since the server would scan objects until one matched.
   const request = { ...list, query: { fieldSelector: list.query?.fieldSelector, limit: '1' }, metadataOnly: true };
   return client.send(request).pipe(map(({ body }) => listVersionOf(client, request, body as RawPage)));
 }
@@ -45,7 +46,7 @@ function listVersionOf(client: ApiClient, request: ResourceRequest, { metadata }
   throw client.failure(request, new Error('the list has no resource version, so it cannot be watched'));
 }
 
-// Forgetting `take` frees the page, however long its state is kept.
+// Dropping `take` after its first call lets the page be garbage collected while a `listing` state still refers to it.
 function once(take: (() => RawObject[]) | undefined): () => RawObject[] {
   return () => {
     const taking = take;

@@ -22,9 +22,9 @@ export type Notice =
   /** The pages since `listing` are the whole state. */
   | { readonly type: 'listed'; readonly version: string }
   | Exclude<Frame, { type: 'BOOKMARK' }>
-  /** The connection is replaced at once. */
+  /** The watch request ended or went silent, and a new one follows with no backoff. */
   | { readonly type: 'replaced'; readonly reason: 'ended' | 'idle' }
-  /** The server's history has gone backwards. */
+  /** The server's resource version is lower than the last one seen, as after etcd is restored from a backup. */
   | { readonly type: 'rewound' }
   | {
       readonly type: 'setback';
@@ -35,10 +35,12 @@ export type Notice =
     };
 
 type ListWatchState =
-  /** Asking for a page. `arrived` is the page before it, which is parsed and taken in while the server works on this one. */
+  /**
+   * Requesting a page. `arrived` is the previous page, which is parsed and reported while the server prepares this one.
+   */
   | { readonly name: 'listing'; readonly token?: string; readonly arrived?: Page }
   | { readonly name: 'watching'; readonly version: string }
-  /** After silence or an outage, asking whether the server still has the history up to `version`. */
+  /** After silence or an outage, checking that the server's resource version has not fallen below `version`. */
   | { readonly name: 'probing'; readonly version: string }
   | { readonly name: 'waiting'; readonly delay: number; readonly then: ListWatchState };
 
@@ -47,7 +49,7 @@ const LIST: ListWatchState = { name: 'listing' };
 /** A watch that the server ends sooner than this is backed off. */
 const SHORT_WATCH = 1000;
 
-/** How many times a server that is filling its cache is waited for before that counts as an error. */
+/** How many 429s from a server whose watch cache is initializing are retried before one counts as an error. */
 const STARTING_RETRIES = 3;
 
 /**
@@ -122,7 +124,8 @@ export function listWatch(
         const resume: ListWatchState = { name: 'watching', version };
         const probe: ListWatchState = { name: 'probing', version };
         if (ending.type === 'error') {
-          // Restoring etcd takes the server away. Its new history may pass our version before any silence is noticed.
+          // A server that gave no answer, or a 502 or above, may be having etcd restored. Probe as soon as it is back:
+          // by the idle timeout its resource version may have passed ours again, which would hide the restore.
           const wasAway = openedAt === undefined && !(ending.error instanceof ApiError && ending.error.code < 502);
           return failed(ending.error, wasAway ? probe : resume);
         }
@@ -135,7 +138,8 @@ export function listWatch(
     );
   }
 
-  // A restored etcd answers a watch from a version that it has not reached with 200 and silence.
+  // After etcd is restored, a watch from a resource version that the server has not reached gets a 200 and no events.
+  // Only comparing versions shows that a new list is needed.
   function probing(version: string): Observable<ListWatchState> {
     return fetchVersion(client, list).pipe(
       map((current): ListWatchState => {
@@ -149,7 +153,7 @@ export function listWatch(
 
   function failed(error: unknown, retry: ListWatchState): ListWatchState {
     if (isExpired(error)) return setBack('expired', error, LIST);
-    // This 429 greets the first watch of a new CRD.
+    // The first watch of a new CRD gets this 429 while the server's watch cache is initializing.
     const starting =
       isThrottled(error) && /initializing/.test(error.message) && pacing.count('starting') < STARTING_RETRIES;
     return setBack(starting ? 'starting' : 'error', error, retry);

@@ -17,13 +17,18 @@ export class ObjectCache {
   private held: Objects = new Map();
   /** The pages of a list that is under way. */
   private incoming: Objects = new Map();
-  /** The latest object. The next new one is likely to resemble it: lists are sorted, and replicas are made together. */
+  /**
+   * The last object taken in. A new object shares equal subtrees with it, and the two are often alike: lists are sorted
+   * by name, and replicas are created together.
+   */
   private sibling: KubeObject | undefined;
   /** Whether a whole list has come. */
   synced = false;
   /**
-   * For this connection's requests. What it reads must come here before anything else changes the cache, as it does:
-   * events are taken in at once, and pages change nothing until their list ends. A `transform` holds no spec as it came.
+   * Lets this connection's decoder reuse the frozen `spec` of a cached object. `freezeLike` accepts that spec only
+   * while the same object is cached, so the cache must not change between decoding an object and taking it in. It does
+   * not: events are applied at once, and pages leave `held` alone until their list ends. Absent with a `transform`,
+   * since the cached spec is then not the server's.
    */
   readonly readSpec: SpecReader | undefined;
 
@@ -85,7 +90,8 @@ export class ObjectCache {
     return { type: previous ? 'MODIFIED' : 'ADDED', object };
   }
 
-  // Objects are compared by value, not by version: a CRD's new default, or a restored etcd, changes one and not the other.
+  // Objects are compared by value, not by resource version: a CRD's new default, or a restored etcd, can give different
+  // content under the same resource version.
   private cachedFormOf(raw: RawObject, previous: KubeObject | undefined): KubeObject | undefined {
     const received = normalized(raw, this.form);
     try {
@@ -93,7 +99,8 @@ export class ObjectCache {
       return object && (this.sibling = freezeLike(object, previous ?? this.sibling));
     } catch (error) {
       this.onObjectError(error, received);
-      // A throw must not look like a deletion. Nor may it hide one.
+      // When `transform` throws, the previous version stays, or the object would look deleted. But if the uid differs,
+      // the previous object really was deleted, and must go.
       return previous?.metadata.uid === received.metadata.uid ? previous : undefined;
     }
   }

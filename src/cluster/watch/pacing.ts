@@ -1,6 +1,10 @@
 import { backoffDelay, type Backoff } from '../../model/backoff.js';
 
-/** Why a connection must start again. Only `error` is a failure; the others are routine unless they keep coming. */
+/**
+ * Why a list or watch must start again: the server `ended` the watch at once, the resource version or continue token
+ * `expired`, the server's watch cache is `starting`, or any other `error`. Only `error` is a failure; the others are
+ * routine unless they keep coming.
+ */
 export type Setback = 'ended' | 'expired' | 'starting' | 'error';
 
 /** Being connected for this long with no setback resets the backoff. */
@@ -24,7 +28,10 @@ export class Pacing {
     return this.attempts.get(setback) ?? 0;
   }
 
-  /** Records a setback. Each sort has its own count, and the first routine one costs no delay. */
+  /**
+   * Records a setback and gives the delay. Each sort has its own count, and the first `ended` or `expired` has no
+   * backoff.
+   */
   after(setback: Setback, retryAfter = 0): { readonly attempt: number; readonly delay: number } {
     const attempt = this.count(setback) + 1;
     this.attempts.set(setback, attempt);

@@ -8,11 +8,11 @@ import { matches } from '../../model/selectors/labelSelector.js';
 import type { Write } from '../writeLog.js';
 import type { ObjectCache } from './objectCache.js';
 
-/** How far one connection has come in the server's history, so that a writer can wait to read its own write. */
+/** The resource version that one connection has reached, so that a writer can wait until the watch shows its write. */
 export class Progress {
   private version: string | undefined;
   private readonly advanced = new Subject<void>();
-  /** By key, the latest written object that the cache will hold and somebody waits for. */
+  /** By key, the latest written object that matches the selectors and that a `whenShown` subscriber still waits for. */
   private readonly awaited = new Map<string, KubeObject>();
 
   constructor(
@@ -46,12 +46,13 @@ export class Progress {
     if (!isOfKind || !this.cache.synced) return undefined;
     if (list.namespace && list.namespace !== namespace) return undefined;
     const heldUid = (): string | undefined => this.cache.get({ namespace, name })?.metadata.uid;
-    // That the cache lacks an object proves nothing while the write that brings it is still to come.
+    // An object may be missing from the cache only because an earlier write has not arrived yet. After a create and
+    // then a delete, the watch must reach the create before the object's absence shows the delete.
     const earlier = this.awaited.get(localKeyOf({ namespace, name }));
     const isPastEarlier = (): boolean => !earlier || this.hasReached(earlier);
 
     if (gone) {
-      // The reply to a deletion need not have the version of its event.
+      // A delete is recognised by uid, because its reply need not have the resource version of the `DELETED` event.
       const uid = (object ?? earlier)?.metadata.uid ?? heldUid();
       return uid === undefined ? undefined : () => isPastEarlier() && heldUid() !== uid;
     }
@@ -71,7 +72,10 @@ export class Progress {
   }
 }
 
-/** Versions are opaque in general. Those of a server that stores in etcd are numbers, and may pass 2^53. */
+/**
+ * Compares resource versions. They are opaque in general, so this is false unless both are numbers, as etcd's are.
+ * Those may pass 2^53.
+ */
 export function isLower(version: string, than: string): boolean {
   return /^\d+$/.test(version) && /^\d+$/.test(than) && BigInt(version) < BigInt(than);
 }

@@ -21,7 +21,7 @@ interface Store {
   subscribers: number;
 }
 
-/** The stores behind `reflect`. `scanStore` shares each among its subscribers; this finds the one that is equal. */
+/** The stores behind `reflect`. Subscribers with the same watch and an equal `StorePlan` share one `scanStore`. */
 export class SharedStores {
   private readonly open = new Set<Store>();
 

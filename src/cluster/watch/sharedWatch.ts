@@ -20,7 +20,7 @@ import type { WatchPlan } from './watchPlan.js';
 export interface WatchListener {
   onConnections(): void;
   onRestart(restart: Restart): void;
-  /** It takes no more members. */
+  /** The watch has stopped, so the pool must not give it new subscribers. */
   onStop(): void;
 }
 
@@ -37,11 +37,17 @@ interface NamespaceWatch {
 /** A routine setback is worth a warning when it has come this many times in a row. */
 const WARN_AFTER = 3;
 
-/** One watch, from its first member to its last: its connections, its objects, and the order of its events. */
+/**
+ * One watch, from its first subscriber (a member) to its last: its connections, its objects, and the order of its
+ * events.
+ */
 export class SharedWatch {
   /** The users' subscribers. Each has its own error policy, whether it reads `events$` or a store made from it. */
   private readonly members = new Map<Subscriber<never>, ErrorPolicy>();
-  /** Replaced, never changed, so that an event goes to those who were there when it began. */
+  /**
+   * The subscribers of `events$`. The array is replaced, never changed, so a reader that subscribes during an emission
+   * does not get that event.
+   */
   private readers: readonly Subscriber<WatchEvent<KubeObject>>[] = [];
   private readonly namespaceWatches: readonly NamespaceWatch[];
   /** A subscriber can cause an event while it is told of another. Queueing the second gives all the same order. */
@@ -50,12 +56,15 @@ export class SharedWatch {
   private phase: 'new' | 'running' | 'stopped' = 'new';
   private synced = false;
 
-  /** The events, starting with a `SYNC` from memory when there is one to give. It never ends: its members do. */
+  /**
+   * The events. Once every namespace has listed, a new reader first gets a `SYNC` from the caches. This Observable
+   * never errors or completes: the watch ends each of `members` directly.
+   */
   readonly events$ = new Observable<WatchEvent<KubeObject>>((reader) => {
     this.readers = [...this.readers, reader];
     reader.add(() => (this.readers = this.readers.filter((other) => other !== reader)));
     if (!this.synced) return;
-    // The caches change inside the queue, so they hold exactly the events that this reader is too late for.
+    // The caches change only in tasks of `queue`, so this `SYNC` covers exactly the events that the reader has missed.
     const catchUp = (): void => reader.next(this.wholeState());
     if (this.queue.busy) catchUp();
     else this.queue.run(catchUp);
@@ -101,7 +110,7 @@ export class SharedWatch {
   join<V>(member: Subscriber<V>, policy: ErrorPolicy, view$: Observable<V>): void {
     this.members.set(member, policy);
     member.add(() => this.members.delete(member) && this.members.size === 0 && this.stop());
-    // It listens before the watch starts, because a transport may answer synchronously.
+    // The member subscribes before the watch starts, because a transport may answer synchronously.
     view$.subscribe(member);
     if (this.phase !== 'new') return;
     this.phase = 'running';

@@ -6,11 +6,12 @@ import type { SpecReader } from '../../model/transport.js';
 import { isRawObject } from '../client/replies.js';
 
 /**
- * Gives the very `spec` that `held` has for an object, when that was read from the same text, and parses any other. Most
- * updates change only the status, and a digest costs far less than parsing the spec and comparing the result.
+ * A `SpecReader` that returns the `spec` of the cached object, from `held`, when that was parsed from the same text,
+ * and otherwise parses the text. Most updates change only the status, and hashing the text costs far less than parsing
+ * the spec and comparing the result.
  *
- * A digest lives as long as its spec. `freezeLike` keeps a fresh spec or puts an equal one in its place, so a digest is never
- * wrong, and at worst missing.
+ * The digest is stored on the parsed spec. `freezeLike` either keeps that spec or replaces it with an equal one, so a
+ * cached spec's digest may be missing, which costs a parse, but is never wrong.
  */
 export function specReader(held: (ref: Ref) => KubeObject | undefined): SpecReader {
   return (text, object) => {
@@ -27,8 +28,8 @@ class Itself {
 }
 
 /**
- * Adds a private field to a plain object, where nothing else can see it. A `WeakMap` would do the same, but its table grows
- * with the objects that come and go between two collections.
+ * Adds the private field `#digest` to a plain object: the base constructor returns `spec`, making it `this`. A
+ * `WeakMap` would do the same, but its table grows with every spec that comes and goes between two garbage collections.
  */
 class Digested extends Itself {
   readonly #digest: string;

@@ -13,7 +13,7 @@ export function transformed(object: KubeObject, transform: Transform): KubeObjec
     throw new TypeError('transform must return an object or undefined, and must not be async');
   }
   const { apiVersion, kind, metadata } = object;
-  // Guarded writes, pruning and clean-up go wrong without these.
+  // These fields are kept whatever `transform` returns: preconditions on writes, pruning and finalizers depend on them.
   const { name, namespace, uid, resourceVersion, generation, finalizers, deletionTimestamp } = metadata;
   const essential = { name, namespace, uid, resourceVersion, generation, finalizers, deletionTimestamp };
   const trimmed = result.metadata !== metadata && isRecord(result.metadata);

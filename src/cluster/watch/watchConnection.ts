@@ -32,7 +32,8 @@ export function watchConnection(
       subscriber.next(ending);
       subscriber.complete();
     };
-    // Resetting a timer for each event would cost more than the event. This one checks when the last event came.
+    // Resetting a timer for each event would cost more than handling the event. Instead, when the timer fires it looks
+    // at the time of the last event, and waits for the rest of `idleTimeout`.
     const awaitSilence = (delay: number): void => {
       heardAt = undefined;
       const check = (): void => {

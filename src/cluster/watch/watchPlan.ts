@@ -6,7 +6,10 @@ import { listRequestsOf } from '../selection.js';
 import type { Transform } from './transform.js';
 import type { WatchOptions } from './watchOptions.js';
 
-/** A watch's options as its subscribers share them: complete, in one spelling, and safe from later changes. */
+/**
+ * A watch's options with defaults filled in, selectors and namespaces normalised, and nothing that the caller can
+ * change.
+ */
 export interface WatchPlan {
   readonly kind: Kind;
   /** One for each connection. */
@@ -31,7 +34,8 @@ export function watchPlanOf(where: string, kind: Kind, options: WatchOptions): W
     backoff: completeBackoff(backoff, WATCH_BACKOFF),
     idleTimeout,
     transform,
-    // With no transform it would never be called, so it need not keep two watches apart.
+    // Only `transform` calls `onObjectError`. Without one it is dropped, so that watches that differ only in it are
+    // shared.
     onObjectError: transform && onObjectError,
   };
 }

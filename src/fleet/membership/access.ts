@@ -25,9 +25,10 @@ export function accessOf(document: KubeConfigDocument, options: ProfileOptions, 
 }
 
 /**
- * Whether a watch may resume on `next` from a version that it got through `previous`. On another cluster that would
- * silently miss objects. A certificate authority is rotated through a bundle of old and new, whereas a cluster that was
- * built again at the same address has none in common with the one before.
+ * Whether `next` reaches the same cluster as `previous`, so that watches may resume from their resource versions. On
+ * another cluster that would silently miss objects. The address must match, and the two must share a CA certificate
+ * when both have any: a CA is rotated through a bundle of old and new, whereas a cluster that was rebuilt at the same
+ * address has a wholly new CA.
  */
 export function reachesSameServer(previous: Access, next: Access): boolean {
   if (previous.server !== next.server) return false;

@@ -113,7 +113,8 @@ function sourceOfContext(document: KubeConfigDocument, context: string): MemberS
   return { name: context, id: context, labels: NO_LABELS, description: `The context "${context}"`, ...resolution };
 }
 
-// Only what this context uses, so that an edit elsewhere in the file leaves its connections alone.
+// The `Access.version` of a context: the JSON of the context, its cluster and its user. So an edit elsewhere in the
+// file leaves its connections alone.
 function accessVersionOf({ contexts, clusters, users }: KubeConfigDocument, name: string): string {
   const context = contexts.get(name)!;
   const mappings = [context, clusters.get(context.text('cluster') ?? ''), users.get(context.text('user') ?? '')];

@@ -109,7 +109,8 @@ function nameOf({ metadata: { name } }: Secret): string {
   return name.endsWith(KUBECONFIG_SUFFIX) ? name.slice(0, -KUBECONFIG_SUFFIX.length) : name;
 }
 
-// So that a newer Secret cannot take over a cluster's name, in this process or after a restart.
+// Of two Secrets that give one cluster name, the first counts. Sorting by age keeps a newer Secret from taking over the
+// name, in this process or after a restart.
 function oldestFirst(a: Secret, b: Secret): number {
   return Date.parse(a.metadata.creationTimestamp ?? '') - Date.parse(b.metadata.creationTimestamp ?? '') || 0;
 }

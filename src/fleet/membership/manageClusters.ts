@@ -6,9 +6,9 @@ import type { MemberSource } from './memberSource.js';
 import { Roster, type FleetSettings } from './roster.js';
 
 /**
- * Keeps one open `Cluster` for each usable entry of the latest list, and emits them, sorted by name, at first and
- * whenever the members or their labels change. Of entries with one name, the first counts. Subscribers share the
- * clusters, which are closed after the last one leaves or the source ends.
+ * Keeps one open `Cluster` for each usable `MemberSource` of the latest list, and emits the clusters, sorted by name,
+ * at first and whenever the members or their labels change. Of sources with one name, the first counts. Subscribers
+ * share the clusters, which are closed after the last subscriber leaves or the stream of lists ends.
  */
 export function manageClusters(settings: FleetSettings): OperatorFunction<readonly MemberSource[], readonly Cluster[]> {
   return pipe(

@@ -1,13 +1,16 @@
 import type { Labels } from '../../model/object.js';
 import type { Access } from './access.js';
 
-/** A cluster that a Secret or a context asks for, with the way to reach it or the reason why there is none. */
+/**
+ * A Secret or a kubeconfig context that defines a member of a fleet, with how to reach that cluster or why it is
+ * unusable.
+ */
 export type MemberSource = {
   readonly name: string;
   readonly labels: Labels;
-  /** What asks for it, in messages: `Secret fleet/east-kubeconfig`. */
+  /** Names the Secret or context in messages: `Secret fleet/east-kubeconfig`. */
   readonly description: string;
-  /** Tells the source from an earlier one of the same name. */
+  /** The Secret's uid or the context's name. It tells an edited source from a new one that gives the same `name`. */
   readonly id: string;
 } & Resolution;
 

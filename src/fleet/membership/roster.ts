@@ -32,12 +32,12 @@ interface OpenCluster extends RenewableCluster {
 /** The open clusters of a fleet, by name. */
 export class Roster {
   #held: ReadonlyMap<string, OpenCluster> | undefined;
-  /** What was last reported of each entry that has a problem, so that it is said once. */
+  /** By `MemberSource.id`, the error that was last logged for each skipped source, so that it is logged only once. */
   #problems: ReadonlyMap<string, string> = new Map();
 
   constructor(private readonly settings: FleetSettings) {}
 
-  /** Opens, updates and closes clusters to match `entries`. Calls `emit` unless members and labels stay the same. */
+  /** Opens, updates and closes clusters to match `sources`. Calls `emit` unless members and labels stay the same. */
   update(sources: readonly MemberSource[], emit: (clusters: readonly Cluster[]) => void): void {
     const before = this.#held;
     const held = new Map<string, OpenCluster>();
@@ -80,7 +80,7 @@ export class Roster {
     if (relabelled || leavers.length > 0 || held.size !== before?.size) {
       emit(Object.freeze([...held.keys()].sort().map((name) => held.get(name)!.cluster)));
     }
-    // Afterwards, so that pipelines are unsubscribed, and never see their cluster close.
+    // Clusters close after `emit`, which unsubscribes their pipelines, so no pipeline sees its cluster close.
     for (const [, { cluster }] of leavers) cluster.close();
     tellSkipped(this.settings, skipped);
   }

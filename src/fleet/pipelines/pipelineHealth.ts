@@ -8,7 +8,10 @@ export const HEALTHY_AFTER = 60_000;
 /** Where a pipeline stands. Each state but the first follows a failure. */
 export type PipelineState = 'sound' | 'waiting' | 'restarted' | 'stopped';
 
-/** Whether one cluster's pipeline is failing. A failed one has closed its watches, so they cannot tell. */
+/**
+ * Whether one cluster's pipeline is failing. A failed pipeline has closed its watches, so `connections$` cannot show
+ * that.
+ */
 export class PipelineHealth {
   private state: PipelineState = 'sound';
   private since = 0;
@@ -19,12 +22,18 @@ export class PipelineHealth {
     if (state !== this.state) [this.state, this.since] = [state, this.scheduler.now()];
   }
 
-  /** Notes an attempt. After a failure it proves nothing yet: it may fail again before it opens a watch. */
+  /**
+   * Notes that the pipeline was subscribed. A restarted one is not yet sound: it may fail again before it opens a
+   * watch.
+   */
   start(): void {
     if (this.state === 'waiting') this.set('restarted');
   }
 
-  /** What is amiss, if anything. `isWatching` says that the cluster has open watches, which speak for themselves. */
+  /**
+   * What is amiss, if anything. Once a restarted pipeline's cluster has open watches (`isWatching`), their states
+   * decide readiness.
+   */
   problem(isWatching: boolean): string | undefined {
     switch (this.state) {
       case 'sound':

@@ -62,8 +62,9 @@ export function runPipelines<V>(
 
   return (source) =>
     new Observable((subscriber) => {
-      // A pipeline that has completed stays here, closed, so that the next list does not start it again. Its
-      // `membership` lasts until the cluster leaves, so that one that failed for good goes on showing.
+      // A pipeline that has completed stays in this map, closed, so that the next list does not start it again. Its
+      // `membership` holds its health check until the cluster leaves, so a pipeline that failed for good still counts
+      // against readiness.
       const pipelines = new Map<Cluster, { readonly pipeline: Subscription; readonly membership: Subscription }>();
       const draining = new BehaviorSubject(false);
       const lists = new Sequencer();

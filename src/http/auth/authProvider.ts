@@ -9,7 +9,9 @@ import type { Credentials } from './credentials.js';
 // This is the only file that runs @kubernetes/client-node. Loading it about doubles the memory of a small process, so
 // it is loaded only for an auth provider.
 
-/** Asks an authenticator of client-node for credentials. It keeps its own cache, so it is asked for each request. */
+/**
+ * Asks an authenticator of client-node for credentials. The authenticator caches them, so each request may call this.
+ */
 type Provider = () => Promise<Credentials>;
 
 /** The provider for a kubeconfig's `auth-provider`, or for the authenticators of a `KubeConfig`. */
@@ -36,7 +38,7 @@ function providerFrom(kubeConfig: KubeConfigLike, user: User, label: string): Pr
       cert,
       key,
     } = await optionsFrom(view).catch((error: unknown) => {
-      // Such messages quote a command's output or an identity provider's reply.
+      // The error's message is left out: it may quote a command's output or an identity provider's reply.
       const { code, name } = (error ?? {}) as NodeJS.ErrnoException;
       throw new Error(`${label} failed to give credentials (${code ?? name ?? 'no reason'})`);
     });

@@ -16,12 +16,15 @@ export interface ExecRun {
   readonly server: ServerSettings;
   /** The server's certificate authority, in PEM. */
   readonly ca: string | undefined;
-  /** A command that ran before and is missing now is being upgraded, so that is no `KubeConfigError`. */
+  /**
+   * Whether the plugin has given credentials before. If so, a missing command is probably being upgraded, so the error
+   * can be retried and is no `KubeConfigError`.
+   */
   readonly hasWorked: boolean;
   readonly scheduler: SchedulerLike;
 }
 
-/** Below the time limit of a request, so that the error names the plugin. */
+/** Shorter than a request's default timeout, so that a plugin that hangs gives an error that names the plugin. */
 const TIME_LIMIT = 50_000;
 const OUTPUT_LIMIT = 2 ** 20;
 
@@ -50,7 +53,7 @@ function outputOf(exec: ExecSettings, run: ExecRun): Observable<string> {
     });
 
     let output = '';
-    // Out of file descriptors, there is no stdout.
+    // `stdout` is missing when `spawn` ran out of file descriptors.
     child.stdout?.setEncoding('utf8').on('data', (text: string) => {
       output += text;
       if (output.length > OUTPUT_LIMIT) fail('printed more than 1 MiB');

@@ -54,7 +54,10 @@ export function grantsOf(profile: Profile, scheduler: SchedulerLike): Observable
   );
 }
 
-/** A file may be missing, empty or half of a new pair while it rotates. Then what was read last stays in use. */
+/**
+ * Reads the credential files. During a rotation a file may be missing or empty, or a new certificate may stand beside
+ * the old key. The values in `last` then stay in use.
+ */
 async function readCredentials({ server, user }: Profile, last: Credentials | undefined): Promise<Credentials> {
   const orLast = <T>(reading: Promise<T>, kept: T) => (last ? reading.catch(() => kept) : reading);
   const [ca, pair, authorization] = await Promise.all([

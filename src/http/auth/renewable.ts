@@ -10,7 +10,7 @@ export interface Expiring<T> {
 export interface Renewable<T> {
   /** Emits one value. All who wait share one fetch, which stops when the last of them leaves. A failure is not kept. */
   readonly current$: Observable<T>;
-  /** Drops `value`, unless it was replaced already: many requests refused for one token cause one fetch. */
+  /** Expires `value`, unless it was replaced already. So many 401s for one token cause only one fetch. */
   refuse(value: T): void;
 }
 

@@ -1,11 +1,13 @@
 import { forgetLastMatch } from './cutOut.js';
 
-/** More than a list's own fields take: a token holds little but one object's key. */
+/**
+ * How many bytes to search at each end of a page. That is ample: a continue token holds little but one object's key.
+ */
 const MARGIN = 4096;
 
 /** A built-in kind's list starts with its metadata. */
 const HEAD = /^\{"kind":"\w+","apiVersion":"[\w./-]+","metadata":\{"resourceVersion":"\w+","continue":"([\w-]+)"/;
-/** A custom resource's list has its keys in alphabetical order, and so ends with it. */
+/** A custom resource's list has its keys in alphabetical order, so its metadata comes last. */
 const TAIL =
   /\],"kind":"\w+","metadata":\{"continue":"([\w-]+)"(?:,"remainingItemCount":\d+)?,"resourceVersion":"\w+"\}\}\n?$/;
 

@@ -1,4 +1,6 @@
-/** Stands for a value that was cut. It never leaves the process, so no object can bring it along. */
+/**
+ * The placeholder for a value that was cut. It is random and never sent, so no object from the server can contain it.
+ */
 export const MARK = `cut-${Math.random().toString(36)}`;
 
 /** The values to cut from a JSON text. */
@@ -19,7 +21,7 @@ export function cutOut(text: string, { next, pattern }: Sought): { rest: string;
   let from = 0;
   for (let start = next(text, 0); start >= 0; start = next(text, from)) {
     const end = endOfMatch(pattern, text, start);
-    // Going on could scan the same text again for each candidate inside this one.
+    // Stop at the first mismatch. Trying each candidate nested in this value could scan the same text again and again.
     if (end < 0) break;
     rest += `${text.slice(from, start)}"${MARK}"`;
     parts.push(text.slice(start, end));
@@ -41,6 +43,6 @@ function endOfMatch(pattern: RegExp, text: string, start: number): number {
 
 /** V8 keeps the subject of the latest match, as `RegExp.input`. That must not be a reply, which may hold Secrets. */
 export function forgetLastMatch(): void {
-  // The bundler would drop the same test of a literal, as having no effect.
+  // Matching the empty string replaces that subject. The bundler would remove `/^/.test('')` as having no effect.
   new RegExp('^').test('');
 }

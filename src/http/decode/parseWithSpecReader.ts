@@ -3,7 +3,8 @@ import type { SpecReader } from '../../model/transport.js';
 import { cutOut, MARK, type Sought } from './cutOut.js';
 import { parseJson, type ObjectsIn } from './parseJson.js';
 
-// Balanced braces, and no more: whether a spec is valid is for its reader to find. A mismatch takes linear time.
+// This pattern only finds the end of a `spec`, by balancing braces. Invalid JSON inside is left for `readSpec` to find.
+// A mismatch takes linear time.
 const DEEPEST_SPEC = 24;
 const OTHER = '[^"{}]*';
 const LOOSE_STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;

@@ -2,8 +2,8 @@ import { isRecord } from '../../model/json.js';
 import { cutOut, MARK, type Sought } from './cutOut.js';
 import { parseJson, type ObjectsIn } from './parseJson.js';
 
-// The grammar of managed fields as the server writes them. It accepts nothing but valid JSON, so a cut hides no fault.
-// No two alternatives start with the same character, so a mismatch takes linear time.
+// The grammar of `managedFields` as the server writes it. It matches only valid JSON, so cutting a match out cannot
+// hide a syntax error. No two alternatives start with the same character, so a mismatch takes linear time.
 const DEEPEST_FIELD_SET = 24;
 const PLAIN = String.raw`[^"\\\x00-\x1f]*`;
 const VALID_STRING = String.raw`"${PLAIN}(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})${PLAIN})*"`;
@@ -21,8 +21,9 @@ const LISTS: Sought = { next: nextList, pattern: MANAGED_FIELDS };
  * {@link parseJson}, except that the objects which `objectsIn` finds in the value may lack `metadata.managedFields`.
  * Those are often half of the text, and the half that is slowest to parse.
  *
- * `parseRest` reads what is left when each list under that key has been cut. Unless all were in the objects' own
- * metadata, one was in a user's data, and the whole text is parsed instead.
+ * Every `managedFields` list is cut out of the text, and `parseRest` parses what is left. If a list turns out to have
+ * been elsewhere than in an object's own metadata, as in a manifest embedded in a `spec`, the whole text is parsed
+ * instead.
  */
 export function parseWithoutManagedFields(text: string, objectsIn: ObjectsIn, parseRest = parseJson): unknown {
   const { rest, parts } = cutOut(text, LISTS);
@@ -33,7 +34,8 @@ export function parseWithoutManagedFields(text: string, objectsIn: ObjectsIn, pa
 }
 
 function nextList(text: string, from: number): number {
-  // A search stops at each first character of what it seeks, and in JSON a capital is far rarer than a quote.
+  // Searching for `Fields":[` is faster than for `"managedFields":[`: `indexOf` stops at each occurrence of the first
+  // character, and in JSON an `F` is far rarer than a quote.
   for (let at = text.indexOf('Fields":[', from); at >= 0; at = text.indexOf('Fields":[', at + 1)) {
     if (text.endsWith('"managed', at)) return at + 'Fields":'.length;
   }

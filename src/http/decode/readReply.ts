@@ -82,7 +82,7 @@ function redact(text: string, authorization: string | undefined): string {
 }
 
 function excerptOf(text: string): string {
-  // Broken JSON may be a part of a Secret.
+  // Text that starts like JSON but did not parse is not shown: it may be a truncated Secret.
   return /^[{[]/.test(text) ? '' : text.slice(0, TEXT_LENGTH).replace(/[\s\p{Cc}]+/gu, ' ');
 }
 
@@ -97,7 +97,7 @@ function warningsOf({ headers }: IncomingMessage, authorization: string | undefi
 function retryAfterOf({ headers }: IncomingMessage): number | undefined {
   const value = headers['retry-after'] ?? '';
   if (/^\d{1,9}$/.test(value)) return Number(value) * 1000;
-  // A date is on the server's clock, so it is compared with the server's own.
+  // A date in `Retry-After` is on the server's clock, so it is compared with the reply's `Date` header.
   const now = Date.parse(headers.date ?? '') || Date.now();
   const date = /^[A-Z]/.test(value) ? Date.parse(value) : NaN;
   return Number.isNaN(date) ? undefined : Math.max(0, date - now);

@@ -7,7 +7,8 @@ import type { TunnelRequest } from './connectTunnel.js';
 export async function socksTunnel({ proxy, login, server, signal }: TunnelRequest): Promise<Socket> {
   const [userId = '', password = ''] = login ?? [];
   const destination = { host: hostOf(server), port: portOf(server) };
-  // The protocol has one byte for each length. For more, `socks` throws in a socket's listener, which ends the process.
+  // SOCKS5 stores each of these lengths in one byte. Given a longer text, `socks` throws inside a socket's listener,
+  // which ends the process.
   if ([userId, password, destination.host].some((text) => Buffer.byteLength(text) > 255)) {
     throw new Error('a name or password is longer than 255 bytes');
   }

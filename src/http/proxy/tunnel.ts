@@ -6,7 +6,9 @@ import { socketError } from '../socketError.js';
 import { connectTunnel } from './connectTunnel.js';
 import { socksTunnel } from './socksTunnel.js';
 
-/** A request option that reaches the agent, as `signal` does not. It gives up a tunnel that is still being opened. */
+/**
+ * Aborts a tunnel that is still being opened. It is a separate option because Node does not pass `signal` to the agent.
+ */
 export interface TunnelOptions {
   readonly tunnelSignal: AbortSignal;
 }

@@ -1,15 +1,16 @@
 import { Observable, type MonoTypeOperatorFunction } from 'rxjs';
 
-// Leader election may release its Lease only when no run of its pipeline is at work. The user's operators stand between
-// it and the queues, and can hide or replace any value or Observable, so neither can carry that news. Instead a queue
-// finds its records when it is subscribed:
+// Leader election may release its Lease only when no run of its pipeline is at work. A queue cannot tell the election
+// so through the stream, because the user's operators between the two can drop or replace any value or Observable.
+// Instead a queue finds the records to report to when it is subscribed:
 //
 // | the queue is subscribed                                   | it reports to                          |
 // |-----------------------------------------------------------|----------------------------------------|
 // | inside the `subscribe` call of a recorded pipeline        | that pipeline, and those around it     |
 // | at any other time, as by a `switchMap` or after a `timer` | every pipeline that is being recorded  |
 //
-// In the second case its owner is unknown. Counting it everywhere may leave a Lease to expire, and never releases one early.
+// In the second case the queue's pipeline is unknown. Counting its runs in every record may leave a Lease to expire
+// that could have been released, but never releases a Lease early.
 
 /** What the queues of one pipeline are doing. */
 export class DrainRecord {
@@ -48,7 +49,10 @@ export function countIn(scope: DrainScope, count: keyof DrainRecord, change: num
   for (const record of scope) record[count] += change;
 }
 
-/** Subscribes to its source in `scope`. An operator that subscribes later uses it to keep the scope that it began in. */
+/**
+ * Subscribes to its source in `scope`. An operator that subscribes to a source late, as `whileLeader` does, saves
+ * `currentDrainScope()` when it is itself subscribed, and passes that here.
+ */
 export function inDrainScope<T>(scope: DrainScope): MonoTypeOperatorFunction<T> {
   return (source) =>
     new Observable((subscriber) => {

@@ -47,7 +47,7 @@ export class FailureStreak {
     this.delay = delay;
   }
 
-  /** Ends the wait as soon as that is allowed. */
+  /** Ends the backoff early, for a new trigger, but no sooner than `MIN_WAIT` after the failure. */
   hurry(): void {
     const waited = Math.max(0, this.scheduler.now() - this.failedAt);
     this.hurrying ??= scheduleAfter(this.scheduler, Math.max(0, MIN_WAIT - waited), () => this.retrier.endWait());
@@ -59,5 +59,5 @@ export class FailureStreak {
   }
 }
 
-// `fail` tells its caller, who reports the error.
+// When the `Retrier` gives up, its stream errors. `fail` then returns `undefined`, and its caller reports the error.
 const IGNORE_ERROR = { error: (): void => undefined };

@@ -28,7 +28,9 @@ export class Pump {
     });
   }
 
-  /** Runs the loop for what is left of the slice. Only for a caller with nothing else on the stack. */
+  /**
+   * Runs the loop for what is left of the slice. Call it only from a timer or a Promise callback, never in an emission.
+   */
   now(): void {
     for (; this.stepsLeft > 0 && this.hasWork(); this.stepsLeft--) {
       if (this.stepsLeft < SLICE_STEPS && this.scheduler.now() > this.sliceEnd) break;

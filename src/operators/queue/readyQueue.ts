@@ -22,8 +22,8 @@ interface Level<T> {
 }
 
 /**
- * Decides who goes next. Live values go before low ones, which cannot starve. Within a priority tenants take turns,
- * and within a tenant the first in is the first out.
+ * Decides which waiting value goes next. Live (normal-priority) values go before low-priority ones, which still get
+ * every tenth turn. Within a priority tenants take turns, and within a tenant the first in is the first out.
  */
 export class ReadyQueue<T> {
   size = 0;

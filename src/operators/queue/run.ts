@@ -4,13 +4,16 @@ type RunResult = { readonly value: unknown } | { readonly error: unknown };
 
 /** Hears how each {@link Run} goes. `target` is what the run is for. */
 export interface RunListener<S> {
-  /** The work began, or can no longer be doing anything. It is called before `ended` or `settled`. */
+  /** Called with true when the work begins, and with false when it has really stopped, before `ended` or `settled`. */
   busyChanged(isBusy: boolean): void;
   /** The work returned or threw. Not called after `abort`. */
   ended(target: S, result: RunResult): void;
   /** The Promise of an aborted run has settled at last. */
   settled(target: S): void;
-  /** Called after `ended` or `settled` when nothing else is on the stack, so no emission can be under way. */
+  /**
+   * Called after `ended` or `settled` when the work's Promise settled. The stack is then empty, so no emission is under
+   * way and the next run may start at once.
+   */
   atRest(): void;
 }
 
@@ -59,7 +62,8 @@ export class Run<S = unknown> {
     try {
       this.subscription?.unsubscribe();
     } catch {
-      // Like the late rejection of an aborted run, a teardown's error changes nothing: the run has its outcome.
+      // An error from the Observable's teardown is ignored, like a rejection after the abort: the run's outcome is
+      // already decided.
     }
   }
 

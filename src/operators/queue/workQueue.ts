@@ -21,7 +21,7 @@ export interface WorkQueueOptions<K> {
   readonly scheduler: SchedulerLike;
   readonly monitor: ((event: QueueEvent) => void) | undefined;
   work(trigger: K, attempt: number, run: Pick<Run, 'signal'>): unknown;
-  /** A run began, or has really stopped. An aborted one may do so after the queue has ended. */
+  /** A run began, or has really stopped. The Promise of an aborted run may settle after the queue has ended. */
   onBusy(isBusy: boolean): void;
   onOutcome(outcome: Outcome<K>): void;
   onError(error: unknown): void;
@@ -29,14 +29,14 @@ export interface WorkQueueOptions<K> {
   onEmpty(): void;
 }
 
-/** A key that has something to do. An idle key has no entry. */
+/** A key that is running or will run. The queue keeps nothing for an idle key. */
 interface ActiveKey<K> {
   readonly key: string | number;
   state: KeyState<K>;
   /** The trigger of the next run. */
   trigger: K;
   failures: FailureStreak | undefined;
-  /** The next or current run replaces a superseded one, so it is left to finish. */
+  /** The next or current run replaces a superseded run, so a new trigger must not abort it in turn. */
   replacing: boolean;
 }
 
@@ -265,9 +265,9 @@ export class WorkQueue<K> {
     this.report({ type: 'aborted', trigger, attempt });
   }
 
-  /** Returns false when a listener on the signal stopped the queue. */
+  /** Aborts the run's signal. Returns false when one of the signal's `abort` listeners stopped the queue. */
   private abort(activeKey: ActiveKey<K>, state: Running<K>, reason: Error): boolean {
-    // Set first, so that a trigger from such a listener does not abort the run a second time.
+    // Set first, so that a trigger from an `abort` listener does not abort the run a second time.
     activeKey.replacing = true;
     state.run.abort(reason);
     if (this.phase === 'stopped') return false;
@@ -282,7 +282,7 @@ export class WorkQueue<K> {
     this.checkEmpty();
   }
 
-  // A method of its own, so that the long-lived closure does not hold the error of its caller.
+  // Not inlined in `fail`: there, the long-lived `onDue` closure could keep `error` from being garbage collected.
   private failuresOf(activeKey: ActiveKey<K>): FailureStreak {
     const { backoff, scheduler } = this.options;
     return (activeKey.failures ??= new FailureStreak(backoff, scheduler, () => this.makeReady(activeKey)));
@@ -334,7 +334,9 @@ export class WorkQueue<K> {
   }
 }
 
-/** Who takes turns with whom: the namespace, in its cluster. */
+/**
+ * The trigger's tenant in the `ReadyQueue`, where tenants take turns: its namespace, with its cluster if it has one.
+ */
 function tenantOf(trigger: unknown): string {
   const { namespace = '', cluster } = (isKubeObject(trigger) ? trigger.metadata : (trigger ?? {})) as Partial<Ref>;
   return cluster ? `${cluster}/${namespace}` : namespace;

@@ -31,7 +31,10 @@ export interface CandidateOptions extends LeaseTiming {
   readonly scheduler: SchedulerLike;
 }
 
-/** Standbys look up to this share of a period early, so that they spread out and no hand-over takes longer. */
+/**
+ * A standby reads the Lease up to this fraction of `retryPeriod` early, so that standbys spread out. It is never late,
+ * so jitter does not slow a hand-over.
+ */
 const JITTER = 0.2;
 
 /** The timing of one candidate's election: when to try for the Lease, when to renew it, and when it is lost. */
@@ -51,7 +54,10 @@ export class Candidate {
     this.lock = new LeaseLock(cluster, { ...options, now: this.now });
   }
 
-  /** Tries until the Lease is ours, then emits when the winning write was sent. It errors when no retry can help. */
+  /**
+   * Tries until the Lease is ours, then emits the time at which the winning write was sent. It errors when no retry can
+   * help.
+   */
   acquire(): Observable<number> {
     const { retryPeriod, renewDeadline } = this.options;
     let nextAt = 0;
@@ -61,7 +67,8 @@ export class Candidate {
       return this.attempt((signal) => this.lock.acquire(signal));
     }).pipe(
       mergeMap((result) => {
-        // After a long pause of this process, the Lease that the reply gives us may have passed on already.
+        // A win that is older than `renewDeadline`, as after this process was paused, does not count: another candidate
+        // may have taken the Lease since.
         if (result.type === 'held') return this.now() < result.sentAt + renewDeadline ? of(result.sentAt) : EMPTY;
         nextAt = Math.min(nextAt, result.freeAt);
         if (result.holder && result.holder !== holder) this.logger.info({ holder: result.holder }, 'Standing by');
@@ -100,7 +107,8 @@ export class Candidate {
       repeat(),
       map((result) => this.sentAtOf(result)),
       startWith(acquiredAt),
-      // A standby may count from the moment that a write lands, however late its reply is. So we count from before.
+      // The deadline counts from when the renewal was sent, not from its reply. A standby may start counting
+      // `leaseDuration` as soon as the server stores the write, however late the reply reaches us.
       switchMap((sentAt) => this.at(sentAt + renewDeadline)),
       map(() => {
         const cause = failure ? ` (${messageOf(failure.cause)})` : '';

@@ -20,13 +20,15 @@ export interface LeaseLockOptions {
   readonly namespace: string;
   readonly identity: string;
   readonly leaseDuration: number;
-  /** Tells the time of day, which is written to the Lease and never judged. */
+  /** Gives the time of day for `acquireTime` and `renewTime`. Expiry is judged by `now` alone, since clocks differ. */
   readonly scheduler: SchedulerLike;
   /** The monotonic clock. */
   readonly now: () => number;
 }
 
-/** A release can lose a race with a write of ours that was given up, yet arrived. */
+/**
+ * A release can conflict with an earlier write of ours that we stopped waiting for, but that still reached the server.
+ */
 const RELEASE_ATTEMPTS = 3;
 
 /**
@@ -36,9 +38,12 @@ const RELEASE_ATTEMPTS = 3;
 export class LeaseLock {
   /** The Lease as last read or written; `undefined` when it does not exist. */
   private lease: Lease | undefined;
-  /** The last record seen, which outlives a deleted Lease, and when we saw it change. */
+  /** The last `spec` seen, which is kept when the Lease is deleted, and when we saw it change. */
   private seen: { readonly spec: LeaseSpec; readonly at: number } = { spec: {}, at: 0 };
-  /** Our term, from the moment that its first write is sent, and the resource version which that write replaces. */
+  /**
+   * Our term as holder. It is set as soon as the acquiring write is sent, since that may land without a reply.
+   * `replaces` is the resource version on which that write is conditional.
+   */
   private term: { readonly acquireTime: string; readonly replaces: string | undefined } | undefined;
   /** The last time of day that we wrote. */
   private microseconds = -1;
@@ -65,7 +70,8 @@ export class LeaseLock {
     try {
       return await this.hold(signal);
     } catch (error) {
-      // This write did not land, but an earlier one still may.
+      // A 4xx means that this write was not stored. An earlier write that got no reply still may be, so its term is
+      // kept.
       if (error instanceof ApiError && error.code < 500) this.term = unanswered;
       if (lostRace(error)) return { type: 'taken', holder: undefined, freeAt: Infinity };
       throw error;
@@ -79,7 +85,8 @@ export class LeaseLock {
     } catch (error) {
       if (!lostRace(error) && !isNotFound(error)) throw error;
     }
-    // The change may be our own, with its reply lost, or a new label: only the record tells.
+    // A conflict need not mean a new holder: the change may be our own renewal whose reply was lost, or a new label.
+    // Read the Lease to find out.
     await this.read(signal);
     return this.lease && !this.isOurs() ? this.taken() : this.hold(signal);
   }
@@ -88,7 +95,8 @@ export class LeaseLock {
   async release(signal: AbortSignal): Promise<void> {
     for (let attempt = 1; ; attempt++) {
       await this.read(signal);
-      // Writing over the version that an unanswered write replaces keeps that write from landing after we have gone.
+      // Leave a Lease that is not ours alone, unless it still has the resource version that our unanswered write is
+      // conditional on. Writing then makes that write conflict, so it cannot make us the holder after we have gone.
       if (this.lease && !this.isOurs() && this.term?.replaces !== this.version()) return;
       const time = this.stamp();
       try {
@@ -102,7 +110,7 @@ export class LeaseLock {
     }
   }
 
-  // The identity alone is no proof: another process may have been given the same one, and may still be working.
+  // `acquireTime` must match too: another process may have been given the same identity, and may still be working.
   private isOurs(): boolean {
     const { holderIdentity, acquireTime } = this.seen.spec;
     return this.mayHold && holderIdentity === this.options.identity && acquireTime === this.term?.acquireTime;

@@ -67,11 +67,17 @@ export function whileLeader<T>(cluster: Cluster, options: WhileLeaderOptions): M
     });
 }
 
-/** One subscription's way through the phases: standing by, leading, leaving. */
+/** One subscription to `whileLeader`, through its phases: standing by, leading, leaving. */
 class Tenure<T> {
-  /** Holds what the current phase runs. Each phase ends before the next begins, and before the subscriber hears. */
+  /**
+   * The subscriptions of the current phase. They end before the next phase begins, and before the stream errors or
+   * completes.
+   */
   private phase = new Subscription();
-  /** Taken now, because the source is subscribed only when the Lease is won. */
+  /**
+   * The drain scope is saved when `whileLeader` is subscribed, because the source is subscribed only once the Lease is
+   * won.
+   */
   private readonly scope = currentDrainScope();
 
   constructor(
@@ -87,7 +93,7 @@ class Tenure<T> {
     });
     this.candidate.report({ type: 'starting' });
     const standby = this.phase;
-    // `until` comes first: when it replays, nothing is started at all.
+    // `until` is subscribed first: if it emits at once, neither `warm` nor the election starts.
     standby.add((this.until ?? EMPTY).pipe(take(1)).subscribe({ next: () => this.leave(), error: this.fail }));
     if (standby.closed) return;
     this.subscriber.add(

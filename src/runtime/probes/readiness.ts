@@ -69,8 +69,8 @@ function watchProblems(connections: readonly Connection[]): string[] {
   });
 }
 
-// Anyone who can reach the port can read this. An error's message may quote a server, a proxy or a credential plugin,
-// so it stays in the log.
+// Anyone who can reach the port can read `/readyz`, so it shows only an error's code. The message may quote a server, a
+// proxy or a credential plugin, and stays in the log.
 function codeOf(error: unknown): string {
   if (error instanceof ApiError) return `${error.code} ${wordOf(error.reason) ?? 'from the API server'}`;
   return wordOf((error as { code?: unknown } | null | undefined)?.code) ?? 'an error';
