@@ -146,6 +146,10 @@ export function seamRules(open: Open): void {
       expect(heard).toEqual(['create 201', 'get 200', 'update 200', 'list 200', 'delete 200', 'get 404']);
     });
 
+    test('gives a list by kind as the server sends it', async () => {
+      expect(await request(cluster, { kind: ConfigMap, namespace })).toMatchObject({ kind: 'ConfigMapList' });
+    });
+
     test.each(['/api/v1/nothings', '/apis/nowhere.example.com/v1/things'])('says that %s is not served', (path) =>
       expect(request(cluster, { path })).rejects.toThrow(/404 NotFound.*the server does not serve/),
     );

@@ -1,8 +1,8 @@
 import { describe, expect, it, jest } from '@jest/globals';
-import { NEVER, of, throwError } from 'rxjs';
+import { defer, NEVER, of, throwError, timeout } from 'rxjs';
 import { reconcile, requeueAfter } from 'rxkube';
 import { record } from '../support/observables.js';
-import { pass, useVirtualTime } from '../support/virtualTime.js';
+import { pass, sleep, useVirtualTime } from '../support/virtualTime.js';
 
 useVirtualTime({ jitter: false });
 
@@ -31,6 +31,29 @@ describe('reconcile: around', () => {
   ])('gets from next the very %s that the work returns', async (_, result) => {
     const [outcome] = await outcomesOf(() => result, { around: (_, next) => next() === result });
     expect(outcome).toMatchObject({ type: 'done', value: true });
+  });
+
+  it.each([
+    ['a Promise', (next) => Promise.race([next(), sleep(10).then(() => Promise.reject(new Error('slow')))])],
+    ['an Observable', (next) => defer(next).pipe(timeout(10))],
+  ])('that gives up on the work, as %s, aborts its signal and keeps its key locked', async (_, giveUp) => {
+    const runs: { at: number; signal: AbortSignal }[] = [];
+    const work = (_, { signal }) => (runs.push({ at: Date.now(), signal }), sleep(80));
+    const outcomes = await outcomesOf(work, { around: (_, next) => giveUp(next), backoff: { initial: 1 } });
+    expect([outcomes[0].type, runs.length, runs[0]!.signal.aborted]).toEqual(['retrying', 2, true]);
+    expect(runs[1]!.at - runs[0]!.at).toBeGreaterThanOrEqual(80);
+  });
+
+  it('that forgets to return the work fails the run', async () => {
+    const [outcome] = await outcomesOf(() => sleep(10), { around: (_, next) => void next() });
+    expect(outcome.error.message).toContain('return what next() gives');
+  });
+
+  it('cannot start the work after its run has ended', async () => {
+    const [work, kept] = [jest.fn(), [] as any[]];
+    await outcomesOf(work, { around: (_, next) => kept.push(next) });
+    expect(kept[0]).toThrow('called next after its run had ended');
+    expect(work).not.toHaveBeenCalled();
   });
 
   it('can put a run off without calling the work', async () => {

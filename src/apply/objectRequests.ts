@@ -20,20 +20,13 @@ export interface ObjectAddress {
 /** How often a write that is guarded by resource version is tried, each time on a fresh read. */
 const ATTEMPTS = 5;
 
-/** Sends a request about the object at `address`. The reply keeps its `managedFields`. */
-export function sendTo(
-  { cluster, kind, namespace, name, signal }: ObjectAddress,
-  content: Pick<RawRequest, 'verb' | 'subresource' | 'query' | 'body' | 'patchType' | 'fieldManager' | 'dryRun'>,
+/** Sends a write to the object at `address`. The reply keeps its `managedFields`. */
+export function writeTo(
+  { cluster, kind, namespace, name, dryRun, signal }: ObjectAddress,
+  content: Pick<RawRequest, 'verb' | 'subresource' | 'query' | 'body' | 'patchType'>,
 ): Promise<KubeObject> {
-  return request(cluster, { ...content, kind, namespace, name: content.verb === 'create' ? undefined : name, signal });
-}
-
-/** {@link sendTo} for a write, which is a dry run when the address says so. */
-export function writeTo(address: ObjectAddress, request: Parameters<typeof sendTo>[1]): Promise<KubeObject> {
-  if (!address.dryRun) return sendTo(address, request);
-  // When a delete has a body, the server takes its options from that, and ignores the query.
-  const body = request.verb === 'delete' ? { ...(request.body as object), dryRun: ['All'] } : request.body;
-  return sendTo(address, { ...request, query: { ...request.query, dryRun: 'All' }, body });
+  const target = { kind, namespace, name: content.verb === 'create' ? undefined : name };
+  return request(cluster, { ...content, ...target, dryRun, signal });
 }
 
 /**

@@ -45,7 +45,7 @@ export function prepare<O extends KubeObject, S extends Slots>(
     const items = getField(given, slot);
     listOf(anObject)(items, `prepare: slot "${slot}"`);
     const prepared = items!.map((item) => {
-      const body = bodyOf(kind, slot, owner, (isCreateOnce(item) ? item.manifest : item) as ChildBody);
+      const body = childBodyOf(kind, slot, owner, (isCreateOnce(item) ? item.manifest : item) as ChildBody);
       const identity = identityOf(body);
       if (identities.has(identity)) throw new TypeError(`prepare: ${describeObject(body)} is given twice`);
       identities.add(identity);
@@ -70,7 +70,7 @@ export function checkOwner(where: string, kind: Kind, owner: KubeObject): void {
   if (owner.kind !== kind.kind) throw new TypeError(`${where}: expected a ${kind.kind}, not ${describeObject(owner)}`);
 }
 
-function bodyOf(kind: Kind, slot: string, owner: KubeObject, item: ChildBody): ChildBody {
+function childBodyOf(kind: Kind, slot: string, owner: KubeObject, item: ChildBody): ChildBody {
   if (item.kind !== kind.kind || item.apiVersion !== kind.apiVersion) {
     throw new TypeError(
       `prepare: slot "${slot}" takes manifests of ${kind.apiVersion} ${kind.kind}, not of ${item.apiVersion} ${item.kind}`,

@@ -73,9 +73,10 @@ export function connectRenewable(
   profile: Profile,
   options: Omit<CreateClusterOptions, 'transport' | 'retries'>,
 ): RenewableCluster {
-  const transport = swappableTransport(profileTransport(() => profile));
+  const open = (current: Profile) => profileTransport(() => current, { scheduler: options.scheduler });
+  const transport = swappableTransport(open(profile));
   return {
     cluster: createCluster({ ...options, transport, retries: HTTP_RETRIES }),
-    renew: (next) => transport.swap(profileTransport(() => next)),
+    renew: (next) => transport.swap(open(next)),
   };
 }

@@ -7,11 +7,10 @@ import { checkKind, type Kind } from '../model/kind.js';
 import { withLogFields } from '../model/logger.js';
 import type { KubeObject } from '../model/object.js';
 import { keyOf, type Trigger } from '../model/ref.js';
-import { withAround, type RunInfo } from '../operators/around.js';
 import { debounceByKey } from '../operators/debounceByKey.js';
 import type { Stores } from '../operators/queue/latestStores.js';
 import type { Outcome, RunValue } from '../operators/queue/outcome.js';
-import { reconcile, type RunContext } from '../operators/reconcile.js';
+import { reconcile, type RunContext, type RunInfo } from '../operators/reconcile.js';
 import { EchoFilter } from './consistency/echoFilter.js';
 import { WriteBarrier } from './consistency/writeBarrier.js';
 import type { Relations } from './context.js';
@@ -20,9 +19,6 @@ import { logOutcome } from './failures.js';
 import { PrimaryRun } from './primaryRun.js';
 import { Sources } from './sources.js';
 import { triggersOf } from './triggers.js';
-
-type Work = (trigger: Trigger, context: RunContext<Stores>) => unknown;
-type Around = (run: RunInfo, next: () => never) => unknown;
 
 /**
  * Reconciles each object of `kind`, the primaries: once at start, when all stores have synced, and then whenever it, a
@@ -74,21 +70,16 @@ export function controller(cluster: Cluster, kind: Kind, options: AnyControllerO
     const shared = { cluster, options, sources, echoes, record, logger, lifetime: lifetime.signal };
     let hasRun = false;
 
-    const tracked =
-      (run: Work): Work =>
-      (trigger, context) =>
-        barrier.track(keyOf(trigger), () => run(trigger, context));
-    const runPrimary = tracked((trigger, context) => {
-      const object = sources.primariesIn(context.stores).get(trigger);
-      // For a primary that is gone there is nothing to do, but `around` was promised a Promise.
-      return object ? new PrimaryRun(shared, object, context).execute() : around && Promise.resolve();
-    });
-    // Both are tracked: `around` may write too, and may call `next` from another async context, as a semaphore does.
-    const wrapped = around ? tracked(withAround(runPrimary, around as Around, name)) : runPrimary;
-    const work: Work = (trigger, context) => {
+    function work(trigger: Trigger, context: RunContext<Stores>): Promise<unknown> | undefined {
       hasRun = true;
-      return wrapped(trigger, context);
-    };
+      const object = sources.primariesIn(context.stores).get(trigger);
+      return object && barrier.track(keyOf(trigger), () => new PrimaryRun(shared, object, context).execute());
+    }
+
+    // `around` may write too. `work` tracks itself, because a semaphore calls `next` from another async context.
+    function wrap(run: RunInfo, next: () => Promise<unknown> | undefined): unknown {
+      return barrier.track(keyOf(run.trigger), () => around!({ ...run, name }, () => Promise.resolve(next())));
+    }
 
     return triggersOf(sources, options, { echoes, barrier, logger, scheduler }).pipe(
       filter((trigger) => !options.filter || options.filter(trigger)),
@@ -96,6 +87,7 @@ export function controller(cluster: Cluster, kind: Kind, options: AnyControllerO
       reconcile(work, {
         ...{ concurrency, backoff, timeout, syncTimeout, abortSuperseded, until, gracePeriod, scheduler },
         stores: sources.stores,
+        around: around && wrap,
         holdUntil: (trigger) => barrier.caughtUp(trigger),
         monitor: monitor && ((event) => monitor(event, name)),
       }),

@@ -20,9 +20,8 @@ import {
   type Rule,
 } from '../model/options.js';
 import type { Ref, Trigger } from '../model/ref.js';
-import type { RunInfo } from '../operators/around.js';
 import type { Stores } from '../operators/queue/latestStores.js';
-import { queueRules, type QueueOptions } from '../operators/reconcile.js';
+import { queueRules, type QueueOptions, type RunInfo } from '../operators/reconcile.js';
 import type { ControllerContext, Relations } from './context.js';
 import { aRelation } from './relations/relation.js';
 

@@ -1,10 +1,11 @@
 import { setMaxListeners } from 'node:events';
-import { firstValueFrom, fromEvent, raceWith } from 'rxjs';
+import { firstValueFrom, raceWith } from 'rxjs';
 import type { Cluster } from '../cluster/cluster.js';
 import { schedulerOf } from '../cluster/parts.js';
 import { CustomResourceDefinition } from '../kinds/index.js';
 import type { Manifest } from '../model/manifest.js';
 import { aBoolean, aName, aSignal, aTimeLimit, checkOptions, listOf, satisfying } from '../model/options.js';
+import { whenAborted } from '../rx/cancellation.js';
 import { after, scheduleAfter } from '../rx/scheduling.js';
 import { crdOf, type CustomKind } from './customKind.js';
 import { obstacleOf } from './readiness.js';
@@ -84,7 +85,7 @@ export async function installCrds(
       signal.throwIfAborted();
       // The reply to the apply is older than the server's verdict, so a server that is ready at once needs no timer.
       if (first) continue;
-      await firstValueFrom(after(POLL_INTERVAL, scheduler).pipe(raceWith(fromEvent(signal, 'abort'))));
+      await firstValueFrom(after(POLL_INTERVAL, scheduler).pipe(raceWith(whenAborted(signal))));
     }
   }
 

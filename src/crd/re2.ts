@@ -22,12 +22,12 @@ export function toRe2({ source, flags, unicode }: RegExp): string {
   const body = source.replace(TOKENS, (token) => {
     if (token.startsWith('\\')) return escapeOf(token, unicode);
     if (token.startsWith('[')) return classOf(token, unicode);
-    return token.startsWith('(') ? groupOf(token) : repeatOf(token);
+    return token.startsWith('(') ? groupOpeningOf(token) : repeatOf(token);
   });
   return modes ? `(?${modes})${body}` : body;
 }
 
-function groupOf(token: string): string {
+function groupOpeningOf(token: string): string {
   if (token.endsWith('>')) return '(';
   throw new UnsupportedPattern(token.includes('<') ? 'look-behind' : 'look-ahead');
 }

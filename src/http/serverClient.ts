@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { switchMap, type Observable, type SchedulerLike } from 'rxjs';
 import type { Machine } from '../kubeconfig/findProfile.js';
 import type { Profile } from '../kubeconfig/profile.js';
-import { addressOf } from '../kubeconfig/serverSettings.js';
+import { hostAndPortOf } from '../kubeconfig/serverSettings.js';
 import type { ClusterRequest } from '../model/request.js';
 import type { TlsMaterial } from './auth/credentials.js';
 import { grantsOf } from './auth/grants.js';
@@ -29,7 +29,7 @@ export function serverClient(profile: Profile, env: Machine['env'], scheduler: S
   // A copy, because an exec plugin is given `profile.server`, and must see only the kubeconfig's proxy, not
   // `HTTPS_PROXY`.
   const server = { ...profile.server, proxy: profile.server.proxy ?? environmentProxy(profile.server.url, env) };
-  const address = addressOf(server.url);
+  const address = hostAndPortOf(server.url);
   const grants$ = grantsOf(profile, scheduler);
   let current: (TlsMaterial & { readonly pool: ConnectionPool }) | undefined;
   const retire = () => current?.pool.retire();

@@ -67,6 +67,6 @@ export function portOf(url: URL): number {
 }
 
 /** `host:port`, for metrics, errors and proxies. */
-export function addressOf(url: URL): string {
+export function hostAndPortOf(url: URL): string {
   return `${url.hostname}:${portOf(url)}`;
 }

@@ -19,9 +19,16 @@ export function pathOf({ kind, namespace, name, subresource }: ResourceAddress):
 /** In `/api/v1/namespaces/shop/status`, the last part belongs to the Namespace, and is not a resource in it. */
 const NAMESPACE_SUBRESOURCES = ['status', 'finalize'];
 
+/** What a gateway to several clusters puts before a resource's path, such as `/clusters/shop`. Usually it is empty. */
+export function prefixOf(path: string): string {
+  return /^\/apis?\//.test(path) ? '' : path.slice(0, Math.max(0, path.search(/\/(api\/v1|apis\/[^/]+\/v\d\w*)\//)));
+}
+
 /** The resource that `path` addresses, read as the server reads it; `undefined` for another path, such as `/version`. */
 export function addressIn(path: string): ResourceAddress | undefined {
-  const [root, ...parts] = decodeURIComponent(path).split('/').filter(Boolean);
+  const [root, ...parts] = decodeURIComponent(path.slice(prefixOf(path).length))
+    .split('/')
+    .filter(Boolean);
   if (root !== 'api' && root !== 'apis') return undefined;
   const apiVersion = parts.splice(0, root === 'api' ? 1 : 2).join('/');
   const isInNamespace = parts[0] === 'namespaces' && parts.length > 2 && !NAMESPACE_SUBRESOURCES.includes(parts[2]!);

@@ -12,13 +12,14 @@ import {
   recordOf,
   withFields,
 } from '../model/options.js';
+import type { Trigger } from '../model/ref.js';
 import { feed } from '../rx/feed.js';
 import { scheduleAfter } from '../rx/scheduling.js';
-import { withAround, type RunInfo } from './around.js';
-import { countIn, currentDrainScope } from './queue/drainRecord.js';
+import { DrainReporter } from './queue/drainRecord.js';
 import { LatestStores, type Stores, type StoreValues } from './queue/latestStores.js';
 import type { QueueEvent, QueueMonitor } from './queue/monitor.js';
 import type { Outcome, RunValue } from './queue/outcome.js';
+import type { RunControls } from './queue/run.js';
 import { defaultKey, type Keyed, type KeyFunction } from './queue/triggerKey.js';
 import { WorkQueue } from './queue/workQueue.js';
 
@@ -30,6 +31,17 @@ export interface RunContext<S extends Stores = Record<never, never>> {
   readonly signal: AbortSignal;
   /** Counts from 1, and starts again after a success. */
   readonly attempt: number;
+}
+
+/** What the option `around` is told of the run that it wraps. */
+export interface RunInfo<K = Trigger> {
+  readonly trigger: K;
+  /** Counts from 1, and starts again after a success. */
+  readonly attempt: number;
+  /** The controller's name. A bare `reconcile` has none. */
+  readonly name: string | undefined;
+  /** The run's signal. It is made when first read, which spreading this object does too. */
+  readonly signal: AbortSignal;
 }
 
 /** The options that `reconcile` and `controller` share. Durations are milliseconds. */
@@ -68,7 +80,8 @@ export interface ReconcileOptions<K, S extends Stores = Record<never, never>, R 
   readonly holdUntil?: (trigger: K) => Observable<unknown> | undefined;
   /**
    * Wraps each run, as for a trace or a log context. `next()` calls the work and returns exactly what that returns. The
-   * result of `around`, or its error, is the run's. An outcome's `value` keeps the type of the work's.
+   * result of `around`, or its error, is the run's. An outcome's `value` keeps the type of the work's. When `around`
+   * ends before the work's Promise, the signal aborts, and the key stays locked until that Promise settles.
    */
   readonly around?: (run: RunInfo<K>, next: () => R) => unknown;
 }
@@ -129,11 +142,11 @@ export function reconcile<K>(
 ): OperatorFunction<K, Outcome<K>> {
   aFunction(work, 'reconcile: the first argument');
   checkOptions('reconcile', options, { ...queueRules, key: aFunction, holdUntil: aFunction, around: aFunction });
-  work = withAround(work, options.around);
   const {
     stores = {},
     key = defaultKey,
     holdUntil,
+    around,
     concurrency = 10,
     timeout = Infinity,
     syncTimeout = 120_000,
@@ -148,7 +161,7 @@ export function reconcile<K>(
   return (source) =>
     new Observable((subscriber) => {
       const latest = new LatestStores();
-      const scope = currentDrainScope();
+      const reporter = new DrainReporter();
       let depth = 0;
       let draining = false;
       let end = (): void => subscriber.complete();
@@ -161,19 +174,32 @@ export function reconcile<K>(
         abortSuperseded,
         scheduler,
         monitor: monitor && tellMonitor,
-        work: (trigger, attempt, run) =>
-          work(trigger, {
-            stores: latest.values,
-            attempt,
-            get signal() {
-              return run.signal;
-            },
-          }),
-        onBusy: (isBusy) => countIn(scope, 'working', isBusy ? 1 : -1),
+        work: callWork,
+        onBusy: (isBusy) => reporter.countRun(isBusy ? 1 : -1),
         onOutcome: (outcome) => subscriber.next(outcome),
         onError: (error) => subscriber.error(error),
         onEmpty: () => end(),
       });
+
+      function callWork(trigger: K, attempt: number, run: RunControls): unknown {
+        const context = {
+          stores: latest.values,
+          attempt,
+          get signal() {
+            return run.signal;
+          },
+        };
+        if (!around) return work(trigger, context);
+        const info = {
+          trigger,
+          attempt,
+          name: undefined,
+          get signal() {
+            return run.signal;
+          },
+        };
+        return around(info, () => run.include(() => work(trigger, context)));
+      }
 
       function tellMonitor(event: QueueEvent): void {
         if (event.type === 'stopped') tellDropped();
@@ -196,8 +222,7 @@ export function reconcile<K>(
         // The source and the stores stay subscribed. A fleet closes its clusters after its last subscriber leaves, and
         // a run may still be writing to one of them.
         draining = true;
-        countIn(scope, 'draining', 1);
-        subscriber.add(() => countIn(scope, 'draining', -1));
+        reporter.beginDrain();
         subscriber.add(scheduleAfter(scheduler, gracePeriod, cutShort));
         queue.drain();
         tellDropped();
@@ -205,7 +230,7 @@ export function reconcile<K>(
 
       function cutShort(): void {
         const outcomes = queue.stop(`The run outlasted the grace period of ${gracePeriod} ms`);
-        countIn(scope, 'cutShort', outcomes.length);
+        reporter.cutShort(outcomes.length);
         for (const outcome of outcomes) subscriber.next(outcome);
         end();
       }
@@ -217,6 +242,7 @@ export function reconcile<K>(
         return EMPTY;
       }
 
+      subscriber.add(() => reporter.end());
       subscriber.add(() => void queue.stop('The stream was unsubscribed from, or ended with an error'));
       // `until` is subscribed first: if it emits at once, the stores and the source are never subscribed, so no watch
       // opens.

@@ -16,22 +16,25 @@ import { DrainRecord, recordDrain } from '../operators/queue/drainRecord.js';
  * Passes a pipeline on, and finds out whether it left work behind. Just before it completes, `onEnd` gets what to
  * report, or `undefined` after a clean drain.
  */
-export function checkDrain<T>(onEnd: (problem: string | undefined) => void): MonoTypeOperatorFunction<T> {
+export function checkDrain<T>(
+  record: DrainRecord,
+  onEnd: (problem: string | undefined) => void,
+): MonoTypeOperatorFunction<T> {
   return (source) =>
     defer(() => {
-      const record = new DrainRecord();
+      const cutShortBefore = record.cutShort;
       const verdict$ = defer(() => {
-        onEnd(drainProblemOf(record));
+        onEnd(drainProblemOf(record.cutShort - cutShortBefore, record.abandoned));
         return EMPTY;
       });
-      // `concat` unsubscribes from the source first, which stops the runs that are Observables.
+      // `concat` unsubscribes from the source first, so a queue that a `takeUntil` ended has reported by then.
       return concat(source.pipe(recordDrain(record)), verdict$);
     });
 }
 
-function drainProblemOf({ cutShort, working }: DrainRecord): string | undefined {
+function drainProblemOf(cutShort: number, abandoned: number): string | undefined {
   if (cutShort > 0) return `The drain timed out: ${runs(cutShort)} outlasted the grace period`;
-  return working > 0 ? `The pipeline completed with ${runs(working)} still at work` : undefined;
+  return abandoned > 0 ? `The pipeline completed with ${runs(abandoned)} still at work` : undefined;
 }
 
 function runs(count: number): string {

@@ -1,7 +1,6 @@
 import {
   defer,
   EMPTY,
-  fromEvent,
   ignoreElements,
   lastValueFrom,
   merge,
@@ -16,7 +15,8 @@ import {
 import type { Cluster } from '../cluster/cluster.js';
 import { consoleLogger, type Logger } from '../model/logger.js';
 import { aFunction, anObservable } from '../model/options.js';
-import { inDrainScope } from '../operators/queue/drainRecord.js';
+import { DrainRecord, inDrainScope } from '../operators/queue/drainRecord.js';
+import { whenAborted } from '../rx/cancellation.js';
 import { splitSources } from './clusterSources.js';
 import { checkDrain, warnOfStall } from './drain.js';
 import type { LeaderState } from './leader/leaderOptions.js';
@@ -103,7 +103,7 @@ class Runner {
 
   private stopRequests(): Observable<unknown> {
     const { until = EMPTY, signal, handleSignals = true } = this.options;
-    const aborted$ = signal ? defer(() => (signal.aborted ? of(signal) : fromEvent(signal, 'abort'))) : EMPTY;
+    const aborted$ = signal ? defer(() => (signal.aborted ? of(signal) : whenAborted(signal))) : EMPTY;
     return merge(handleSignals ? stopSignal() : EMPTY, until, aborted$).pipe(
       tap(() => {
         if (this.stopping) return;
@@ -144,7 +144,7 @@ class Runner {
     const work$ = pipeline$.pipe(warnOfStall(this.until, this.logger));
     if (!leaderElection) {
       return work$.pipe(
-        checkDrain((problem) => problem && this.logger.error({}, problem)),
+        checkDrain(new DrainRecord(), (problem) => problem && this.logger.error({}, problem)),
         ignoreElements(),
       );
     }

@@ -1,4 +1,5 @@
-import { fromEvent, isObservable, lastValueFrom, takeUntil } from 'rxjs';
+import { isObservable, lastValueFrom, takeUntil } from 'rxjs';
+import { whenAborted } from './cancellation.js';
 
 /**
  * Calls `work`, and resolves to its value, that of its Promise, or the last of its Observable.
@@ -11,8 +12,7 @@ export async function settle(work: () => unknown, signal: AbortSignal | undefine
   const result = await work();
   signal?.throwIfAborted();
   if (!isObservable(result)) return result;
-  const untilAborted$ = signal ? result.pipe(takeUntil(fromEvent(signal, 'abort'))) : result;
-  const last = await lastValueFrom(untilAborted$, { defaultValue: undefined });
+  const last = await lastValueFrom(result.pipe(takeUntil(whenAborted(signal))), { defaultValue: undefined });
   signal?.throwIfAborted();
   return last;
 }

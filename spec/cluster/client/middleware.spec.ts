@@ -13,6 +13,7 @@ import {
   merge,
   NEVER,
   of,
+  retry,
   take,
   tap,
   throwError,
@@ -24,7 +25,7 @@ import { telemetryOf } from '../../../src/cluster/telemetry.js';
 import { everythingIn, failureOf } from '../../support/failures.js';
 import { record } from '../../support/observables.js';
 import { pass, useVirtualTime } from '../../support/virtualTime.js';
-import { scriptedCluster, Thing, thing, type Call } from '../support/scriptedCluster.js';
+import { scriptedCluster, Thing, thing, Zone, type Call } from '../support/scriptedCluster.js';
 
 useVirtualTime({ now: 0, jitter: false });
 
@@ -37,6 +38,10 @@ const changing =
   (change: object): Middleware =>
   (sent, next) =>
     next({ ...sent, ...change });
+
+const failingTeardown = finalize<any>(() => {
+  throw new Error('oops');
+});
 
 function auditor() {
   const lines: string[] = [];
@@ -100,6 +105,18 @@ describe('a middleware', () => {
     expect(lines).toEqual(['get 403', 'complete', 'delete ConnectionError']);
   });
 
+  test('hears that a request timed out, and cannot repeat it then', async () => {
+    const { audit, lines } = auditor();
+    const { cluster, calls } = through(silent, (sent, next) => next(sent).pipe(retry()), audit);
+    const failure = failureOf(cluster.delete(Thing, ref, { timeout: 500 }));
+    await pass(500);
+    expect([(await failure).code, lines, calls.map(({ isOpen }) => isOpen)]).toEqual([
+      'ETIMEDOUT',
+      ['delete ConnectionError'],
+      [false],
+    ]);
+  });
+
   test('may delay a request, and its reply', async () => {
     const slow: Middleware = (sent, next) =>
       timer(100).pipe(
@@ -156,6 +173,21 @@ describe('a changed request', () => {
   test('takes its address from a new path', async () => {
     const { kind, namespace, name } = await sentAfter({ path: '/api/v1/nodes/b' });
     expect([kind, namespace, name]).toEqual([undefined, undefined, 'b']);
+  });
+
+  test("under a gateway's prefix keeps its address, and still hides a Secret", async () => {
+    const prefixed: Middleware = (sent, next) => next({ ...sent, path: `/clusters/shop${sent.path}` });
+    const refuse = (call: Call) => call.refuse(422, { message: 'bad value hunter2' });
+    const { cluster, last } = through(refuse, prefixed, changing({ name: 'b' }));
+    const error = await failureOf(cluster.patch(Secret, ref, { stringData: { key: 'hunter2' } }));
+    expect(last().request).toMatchObject({ path: '/clusters/shop/api/v1/namespaces/ns/secrets/b', kind: Secret });
+    expect(everythingIn(error)).not.toContain('hunter2');
+  });
+
+  test('for a cluster-scoped kind takes no namespace', async () => {
+    const { cluster, last } = through(found, changing({ namespace: 'ns' }));
+    await cluster.get(Zone, { name: 'a' });
+    expect(last().request.path).toBe('/apis/example.com/v1/zones/a');
   });
 
   test('is what an error names, and whose Secret it hides', async () => {
@@ -215,7 +247,8 @@ describe('a middleware that fails a request', () => {
 
   test.each<[string, any, string]>([
     ['returns nothing', () => undefined, 'middleware[0] of cluster "test" must return an Observable'],
-    ['is async', async (sent, next) => next(sent), 'must return an Observable'],
+    ['is async', async (sent, next) => next(sent), 'cannot be async'],
+    ['is async and throws', () => Promise.reject(new Error('denied')), 'cannot be async'],
     ['forgets the request', (_, next) => next(), 'the request for next must be an object, not undefined'],
     ['completes', () => EMPTY, `completed without answering get ${PATH}`],
     ['swallows the head', (sent, next) => next(sent).pipe(ignoreElements()), 'completed without answering'],
@@ -224,6 +257,32 @@ describe('a middleware that fails a request', () => {
   ])('because it %s is told what is wrong', async (_, middleware, message) => {
     await expect(through(found, middleware).cluster.get(Thing, ref)).rejects.toThrow(message);
     expect(jest.getTimerCount()).toBe(0);
+  });
+});
+
+describe('a middleware whose teardown throws', () => {
+  const middleware: Middleware = (sent, next) =>
+    sent.verb === 'list' ? next(sent) : next(sent).pipe(delay(1), failingTeardown);
+
+  test('fails the request with that error', async () => {
+    const failure = failureOf(through(found, middleware).cluster.get(Thing, ref));
+    await pass(10);
+    expect([(await failure).message, jest.getTimerCount()]).toEqual(['oops', 0]);
+  });
+
+  test('closes a watch that has opened', () => {
+    const { cluster, sync } = through(silent, middleware);
+    const watch = record(cluster.watch(Thing, { onError: 'terminate' }));
+    const connection = sync();
+    jest.advanceTimersByTime(10);
+    expect([watch.error.message, connection.isOpen]).toEqual(['oops', false]);
+  });
+
+  test('does not keep an aborted request open', async () => {
+    const [{ cluster, last }, abort] = [through(silent, middleware), new AbortController()];
+    const failure = failureOf(cluster.get(Thing, ref, { signal: abort.signal }));
+    abort.abort('enough');
+    expect([await failure, last().isOpen, jest.getTimerCount()]).toEqual(['enough', false, 0]);
   });
 });
 

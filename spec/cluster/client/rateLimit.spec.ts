@@ -48,6 +48,12 @@ test('rateLimit never passes its rate in any span of time, keeps the order, and 
   );
 });
 
+test("rateLimit knows a Lease under a gateway's prefix", () => {
+  const limit = rateLimit({ perSecond: 1 });
+  const lease = { ...GET, path: '/clusters/shop/apis/coordination.k8s.io/v1/namespaces/a/leases/b' };
+  expect([lease, lease].map((sent) => record(limit(sent, OK)).completed)).toEqual([true, true]);
+});
+
 describe('a cluster with a rate limit', () => {
   useVirtualTime({ now: 0 });
   const limited = (options = { perSecond: 1 }, more = {}) =>

@@ -50,6 +50,7 @@ describe('request', () => {
     [{ path: '/a', verb: 'watch' }, 'option "verb" must be'],
     [{ path: '/a', query: { watch: '1' } }, 'only cluster.watch opens a watch'],
     [{ path: '/a', body: {} }, 'a get takes no body'],
+    [{ path: '/a', verb: 'patch' }, 'needs option "body"'],
     [{ path: '/a', patchType: 'json' }, 'needs verb "patch"'],
     [{ path: '/a', headers: { host: 'other.test' } }, 'is set by the connection alone'],
     [{ path: '/a', method: 'POST' }, 'option "method" is unknown'],

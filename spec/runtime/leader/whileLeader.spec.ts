@@ -2,6 +2,7 @@ import { beforeEach, describe, expect, it, jest } from '@jest/globals';
 import fc from 'fast-check';
 import {
   concat,
+  defer,
   delay,
   EMPTY,
   ignoreElements,
@@ -10,8 +11,8 @@ import {
   NEVER,
   of,
   range,
+  retry,
   share,
-  shareReplay,
   Subject,
   switchMap,
   take,
@@ -519,7 +520,8 @@ describe('ending', () => {
   it.each([
     ['an aborted run', (until) => stuck(until)],
     ['a run of a queue with no `until`', () => stuck(undefined)],
-    ['a run of a queue that is kept subscribed', () => stuck(undefined).pipe(shareReplay(1))],
+    ['a run of a queue that started later', () => timer(10).pipe(switchMap(() => stuck(undefined)))],
+    ['work that its `around` gave up on', (until) => stuck(until, { around: (_, next) => (void next(), 'gave up') })],
   ])('lets the Lease expire when the source completes while %s is still at work', async (_, queue) => {
     const a = candidate(cluster, { identity: 'a', work: (until) => queue(until).pipe(takeUntil(timer(50))) });
     await pass(100);
@@ -548,6 +550,41 @@ describe('ending', () => {
     await pass(1_000);
     expect(a.events).toContain('complete');
     expect(await recordIn(cluster)).toMatchObject({ holderIdentity: 'a' });
+  });
+
+  it('lets the Lease expire when a shared queue, which started before the election, is cut short', async () => {
+    const until = new Subject<void>();
+    const outcomes$ = stuck(until).pipe(share());
+    outcomes$.subscribe();
+    candidate(cluster, { identity: 'a', work: () => outcomes$ });
+    await pass(100);
+    until.next();
+    await pass(1_000);
+    expect(logger.complaints()).toEqual([expect.stringContaining('1 run outlasted the grace period')]);
+    expect(await recordIn(cluster)).toMatchObject({ holderIdentity: 'a' });
+  });
+
+  it('lets the Lease expire after a retry, while a run of the earlier term is still at work', async () => {
+    const terms = [merge(stuck(undefined), timer(50).pipe(switchMap(() => throwError(() => 'lost')))), of()];
+    const leader = whileLeader(cluster, { ...LEASE, identity: 'a' });
+    defer(() => terms.shift()!)
+      .pipe(leader, retry(1))
+      .subscribe();
+    await pass(20_000);
+    expect([terms, logger.complaints()]).toEqual([[], [expect.stringContaining('1 run still at work')]]);
+    expect(await recordIn(cluster)).toMatchObject({ holderIdentity: 'a' });
+  });
+
+  it('releases while an election that began later still drains', async () => {
+    const a = candidate(cluster, { work: (until) => NEVER.pipe(takeUntil(until)) });
+    await pass(100);
+    const b = candidate(cluster, { name: 'other', work: stuck });
+    await pass(100);
+    b.stop();
+    a.stop();
+    await pass(0);
+    expect(logger.complaints()).toEqual([]);
+    expect(await recordIn(cluster)).toMatchObject({ holderIdentity: '' });
   });
 
   it('releases although runs were superseded', async () => {
@@ -585,8 +622,11 @@ describe('ending', () => {
   });
 
   it('releases while a queue outside the election, with the same `until`, still drains', async () => {
-    const a = candidate(cluster, { work: (until) => NEVER.pipe(takeUntil(until)) });
-    stuck(a.until).subscribe();
+    const work = (until) => {
+      stuck(until).subscribe();
+      return NEVER.pipe(takeUntil(until));
+    };
+    const a = candidate(cluster, { work });
     await pass(100);
     a.stop();
     await pass(0);

@@ -34,7 +34,7 @@ export function candidate(cluster, { work = (until) => NEVER.pipe(takeUntil(unti
     complete: () => state.events.push('complete'),
   });
   subscriptions.add(subscription);
-  return Object.assign(state, { subscription, until, stop: () => until.next() });
+  return Object.assign(state, { subscription, stop: () => until.next() });
 }
 
 /** The Lease's record. */

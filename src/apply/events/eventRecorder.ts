@@ -8,9 +8,10 @@ import type { ManifestBody } from '../../model/manifest.js';
 import { describeObject, type KubeObject } from '../../model/object.js';
 import { aLogger, aName, aString, checkOptions, oneOf, required } from '../../model/options.js';
 import { RecentMap } from '../../model/recentMap.js';
+import { isKubeObject } from '../../model/ref.js';
 import { microTimeOf } from '../../model/timestamps.js';
 import { digestOf } from '../digest.js';
-import { sendTo } from '../objectRequests.js';
+import { writeTo } from '../objectRequests.js';
 import { eventBodyOf, type RecordedEvent } from './eventBody.js';
 
 /** Options of {@link eventRecorder}. */
@@ -75,6 +76,8 @@ export function eventRecorder(cluster: Cluster, options: EventRecorderOptions): 
   }
 
   async function record(object: KubeObject, init: RecordedEvent): Promise<void> {
+    if (!isKubeObject(object))
+      throw new TypeError('record: expected an object that was read from a cluster, not a Ref');
     checkOptions('record', init, {
       type: oneOf('Normal', 'Warning'),
       reason: required(aName),
@@ -112,9 +115,9 @@ async function writeSeries(cluster: Cluster, state: Series): Promise<void> {
   const { body, count, seenAt } = state;
   const address = { cluster, kind: Event, namespace: body.metadata.namespace, name: body.metadata.name! };
   const series = count > 1 ? { count, lastObservedTime: microTimeOf(seenAt) } : undefined;
-  const patch = () => sendTo(address, { verb: 'patch', patchType: 'merge', body: { series } });
+  const patch = () => writeTo(address, { verb: 'patch', patchType: 'merge', body: { series } });
   const create = () =>
-    sendTo(address, { verb: 'create', body: { apiVersion: Event.apiVersion, kind: Event.kind, ...body, series } });
+    writeTo(address, { verb: 'create', body: { apiVersion: Event.apiVersion, kind: Event.kind, ...body, series } });
   try {
     await (state.exists ? patch() : create());
   } catch (error) {

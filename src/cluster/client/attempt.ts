@@ -54,9 +54,10 @@ export class Attempt<T> {
     this.caller = caller;
   }
 
-  /** Completes the `next` that made this attempt. */
-  leaveChain(): void {
-    this.heads.complete();
+  /** Completes the `next` that made this attempt, or fails it with `error`. */
+  leaveChain(error?: Error): void {
+    if (error) this.heads.error(error);
+    else this.heads.complete();
   }
 
   abort(): void {

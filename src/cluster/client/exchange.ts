@@ -1,4 +1,13 @@
-import { defer, isObservable, Observable, Subscription, tap, type SchedulerLike, type Subscriber } from 'rxjs';
+import {
+  defer,
+  isObservable,
+  Observable,
+  Subscription,
+  tap,
+  UnsubscriptionError,
+  type SchedulerLike,
+  type Subscriber,
+} from 'rxjs';
 import { ApiError } from '../../model/errors/apiError.js';
 import { ConnectionError, timedOut } from '../../model/errors/connectionError.js';
 import { deepFreeze } from '../../model/json.js';
@@ -56,9 +65,9 @@ class Exchange<T> {
 
   start(): void {
     const { caller, asking, settings } = this;
-    caller.add(() => this.decide(undefined));
+    caller.add(() => this.decide());
     if (caller.closed) return;
-    asking.add(scheduleAfter(settings.scheduler, settings.timeout, () => caller.error(this.timeoutError())));
+    asking.add(scheduleAfter(settings.scheduler, settings.timeout, () => this.timeOut()));
     asking.add(
       this.stage(0, this.request).subscribe({
         next: (head) => this.answer(head),
@@ -92,7 +101,7 @@ class Exchange<T> {
     // A retry sends the same body again.
     deepFreeze(request.body);
     const heads$: unknown = middleware(request, (passed) => defer(() => next(checked(passed))));
-    if (!isObservable(heads$)) throw new TypeError(`${label} must return an Observable, such as next(request)`);
+    if (!isObservable(heads$)) throw notAnObservable(label, heads$);
 
     let hasAnswered = false;
     return (heads$ as Observable<ReplyHead>).pipe(
@@ -127,16 +136,31 @@ class Exchange<T> {
     else this.caller.error(this.errorOfOwnHead(head));
   }
 
-  // The attempts end before the chain is unsubscribed, so that each middleware sees its `next` complete.
-  private decide(chosen: Attempt<T> | undefined): void {
+  private timeOut(): void {
+    const error = this.timeoutError();
+    this.decide(undefined, error);
+    this.caller.error(error);
+  }
+
+  /** Aborts every attempt but the `chosen` one, and ends the chain. */
+  private decide(chosen?: Attempt<T>, error?: Error): void {
     if (this.isDecided) return;
     this.isDecided = true;
-    if (this.caller.closed) this.asking.unsubscribe();
-    for (const attempt of this.attempts.splice(0)) {
-      attempt.leaveChain();
-      if (attempt !== chosen) attempt.abort();
+    const attempts = this.attempts.splice(0);
+    for (const attempt of attempts) if (attempt !== chosen) attempt.abort();
+    // Unless the caller has left, each middleware first sees its `next` complete, or fail.
+    if (this.caller.closed) this.stopAsking();
+    for (const attempt of attempts) attempt.leaveChain(error);
+    this.stopAsking();
+  }
+
+  /** A middleware's teardown, such as a `finalize`, can throw here. That fails the request. */
+  private stopAsking(): void {
+    try {
+      this.asking.unsubscribe();
+    } catch (error) {
+      this.caller.error(error instanceof UnsubscriptionError ? error.errors[0] : error);
     }
-    this.asking.unsubscribe();
   }
 
   private errorOfOwnHead({ code, retryAfter }: ReplyHead): Error {
@@ -157,4 +181,13 @@ class Exchange<T> {
     if (isHeld) cause.message += ' in a middleware, such as a rate limit';
     return new ConnectionError({ cluster: sender.cluster, verb, path, cause });
   }
+}
+
+function notAnObservable(label: string, result: unknown): TypeError {
+  const promise = result as Partial<Promise<unknown>> | undefined;
+  if (typeof promise?.then !== 'function')
+    return new TypeError(`${label} must return an Observable, such as next(request)`);
+  // Its rejection would otherwise be unhandled, and end the process.
+  promise.then(undefined, () => undefined);
+  return new TypeError(`${label} must return an Observable, so it cannot be async: wrap the Promise in defer`);
 }

@@ -2,7 +2,7 @@ import type { Observable } from 'rxjs';
 import { cloneJson } from '../../model/json.js';
 import { checkKind } from '../../model/kind.js';
 import { aFunction, anObject, aString, listOf, matching, oneOf, recordOf, type Rule } from '../../model/options.js';
-import { addressIn, aPath, aPathSegment, pathOf } from '../../model/paths.js';
+import { addressIn, aPath, aPathSegment, pathOf, prefixOf } from '../../model/paths.js';
 import { METHODS, type ClusterRequest, type PathRequest } from '../../model/request.js';
 
 /** What middleware learns of a reply. Its body, and the events of a watch, go straight to the caller. */
@@ -22,7 +22,7 @@ export interface ReplyHead {
  * ```
  *
  * Each subscription to `next(request)` sends the request, emits its head and completes: for a watch, as soon as that
- * is open. It errors with a `ConnectionError` when no reply comes.
+ * is open. It errors with a `ConnectionError` when no reply comes in time.
  *
  * - The first head that the middleware emits decides which reply the caller gets. Any other attempt is aborted.
  * - What it throws, or errors with, reaches the caller unchanged. A head of its own, such as `{ code: 403 }`, is an
@@ -104,5 +104,6 @@ function movedPath({ path, kind, namespace, name, subresource }: ClusterRequest,
   }
   // Without its name, a delete would take the whole collection.
   if (!name && addressIn(path)?.name) throw new TypeError(`${label}: "name" must not be left out`);
-  return pathOf({ kind: resource, namespace, name, subresource });
+  const scope = kind?.namespaced === false ? undefined : namespace;
+  return prefixOf(path) + pathOf({ kind: resource, namespace: scope, name, subresource });
 }

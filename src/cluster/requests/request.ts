@@ -93,6 +93,9 @@ function verbOf(options: RawRequest): Verb {
   const { verb = 'get', path, kind, body, patchType } = options;
   if (kind && path !== undefined) throw new TypeError('request: give option "path" or option "kind", not both');
   if (patchType && verb !== 'patch') throw new TypeError('request: option "patchType" needs verb "patch"');
+  if ((verb === 'patch' || verb === 'update') && body === undefined) {
+    throw new TypeError(`request: verb "${verb}" needs option "body"`);
+  }
   if (isWrite(verb)) return verb;
   if (body !== undefined) throw new TypeError(`request: a ${verb} takes no body; give the verb of a write`);
   if (kind) return options.verb ?? (options.name === undefined ? 'list' : 'get');

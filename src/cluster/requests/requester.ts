@@ -100,7 +100,7 @@ function received(body: unknown, { verb }: ResourceRequest | PathRequest, form: 
     const page = body as RawPage;
     let sibling: KubeObject | undefined;
     const items = page.items.map((item) => (sibling = freezeLike(normalized(item, form), sibling)));
-    return Object.freeze({ metadata: freezeLike(page.metadata, undefined), items: Object.freeze(items) });
+    return Object.freeze({ ...page, metadata: freezeLike(page.metadata, undefined), items: Object.freeze(items) });
   }
   const { kind, metadata } = body as Partial<RawObject>;
   const isObject = isRecord(metadata) && !(verb === 'delete' && kind === 'Status' && !metadata.name);

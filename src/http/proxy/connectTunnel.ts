@@ -3,7 +3,7 @@ import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { isIP, type Socket } from 'node:net';
 import { basic } from '../../kubeconfig/headerText.js';
-import { addressOf, hostOf, portOf } from '../../kubeconfig/serverSettings.js';
+import { hostAndPortOf, hostOf, portOf } from '../../kubeconfig/serverSettings.js';
 
 /** A tunnel to open. */
 export interface TunnelRequest {
@@ -23,8 +23,8 @@ export async function connectTunnel({ proxy, login, server, signal }: TunnelRequ
     port: portOf(proxy),
     // Node would check the proxy's certificate against the Host header, which names the server.
     servername: isIP(host) ? '' : host,
-    path: addressOf(server),
-    headers: { host: addressOf(server), ...(login && { 'proxy-authorization': basic(...login) }) },
+    path: hostAndPortOf(server),
+    headers: { host: hostAndPortOf(server), ...(login && { 'proxy-authorization': basic(...login) }) },
     agent: false,
     signal,
   });

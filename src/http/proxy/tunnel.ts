@@ -1,7 +1,7 @@
 import type { Agent } from 'node:http';
 import type { Socket } from 'node:net';
 import { unescape } from 'node:querystring';
-import { addressOf } from '../../kubeconfig/serverSettings.js';
+import { hostAndPortOf } from '../../kubeconfig/serverSettings.js';
 import { socketError } from '../socketError.js';
 import { connectTunnel } from './connectTunnel.js';
 import { socksTunnel } from './socksTunnel.js';
@@ -31,7 +31,7 @@ export function tunnelThrough(agent: Agent, proxy: URL, server: URL): void {
       .then((socket) => (startTls ? startTls({ ...options, socket }) : socket))
       .then(
         (socket) => done?.(null, socket),
-        (error: unknown) => done?.(socketError(`the proxy ${addressOf(proxy)} gave no tunnel`, error)),
+        (error: unknown) => done?.(socketError(`the proxy ${hostAndPortOf(proxy)} gave no tunnel`, error)),
       );
     return undefined;
   };

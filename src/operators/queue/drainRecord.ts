@@ -1,34 +1,33 @@
-import { Observable, type MonoTypeOperatorFunction } from 'rxjs';
+import { identity, map, Observable, type MonoTypeOperatorFunction } from 'rxjs';
 
-// Leader election may release its Lease only when no run of its pipeline is at work. A queue cannot tell the election
-// so through the stream, because the user's operators between the two can drop or replace any value or Observable.
-// Instead a queue finds the records to report to when it is subscribed:
+// Leader election may release its Lease only when its pipeline has left no run at work. The user's operators stand
+// between the election and the queues, and can hide or replace any value or Observable, so neither can carry that news.
+// Instead, a queue that ends reports what it leaves behind. To whom depends on how it began:
 //
-// | the queue is subscribed                                   | it reports to                          |
-// |-----------------------------------------------------------|----------------------------------------|
-// | inside the `subscribe` call of a recorded pipeline        | that pipeline, and those around it     |
-// | at any other time, as by a `switchMap` or after a `timer` | every pipeline that is being recorded  |
+// | the queue was subscribed                                  | it reports to                                  |
+// |-----------------------------------------------------------|------------------------------------------------|
+// | inside the `subscribe` call of a recorded pipeline        | that pipeline, and those around it             |
+// | at any other time, as by a `switchMap` or after a `timer` | every pipeline that is recorded when it ends   |
 //
-// In the second case the queue's pipeline is unknown. Counting its runs in every record may leave a Lease to expire
-// that could have been released, but never releases a Lease early.
+// In the second case its owner is unknown. Reporting to all can only leave a Lease to expire, which is the safe error.
 
-/** What the queues of one pipeline are doing. */
+/** What the queues of one pipeline have left undone. */
 export class DrainRecord {
   /** Queues whose `until` has emitted, and that have not ended. */
   draining = 0;
-  /** Runs that may still be doing something. That includes an aborted run, until its Promise settles. */
-  working = 0;
+  /** Runs whose queues have ended, and whose Promises have not settled. */
+  abandoned = 0;
   /** Runs that a grace period has cut short, so far. */
   cutShort = 0;
 }
 
-/** The records that a queue reports to. */
-export type DrainScope = readonly DrainRecord[];
+/** The records that a queue reports to; `undefined` when its owner is unknown. */
+export type DrainScope = readonly DrainRecord[] | undefined;
 
 interface Recordings {
   readonly open: Set<DrainRecord>;
-  /** Set during the `subscribe` call of a pipeline whose scope is known. */
-  subscribing: DrainScope | undefined;
+  /** The scope of the pipeline whose `subscribe` call is under way. */
+  subscribing: DrainScope;
 }
 
 // A registered symbol, so that an election of the ES module build sees the queues of the CommonJS build.
@@ -40,19 +39,15 @@ function recordings(): Recordings {
 
 /** The scope of whatever is being subscribed now. */
 export function currentDrainScope(): DrainScope {
-  const { subscribing, open } = recordings();
-  return subscribing ?? [...open];
+  return recordings().subscribing;
 }
 
-/** Adds `change` to one count of each record. */
-export function countIn(scope: DrainScope, count: keyof DrainRecord, change: number): void {
-  for (const record of scope) record[count] += change;
+/** The records of `scope`. For an unknown owner, those are all that are open now. */
+export function recordsIn(scope: DrainScope): readonly DrainRecord[] {
+  return scope ?? [...recordings().open];
 }
 
-/**
- * Subscribes to its source in `scope`. An operator that subscribes to a source late, as `whileLeader` does, saves
- * `currentDrainScope()` when it is itself subscribed, and passes that here.
- */
+/** Subscribes to its source in `scope`. An operator that subscribes later uses it to keep the scope that it began in. */
 export function inDrainScope<T>(scope: DrainScope): MonoTypeOperatorFunction<T> {
   return (source) =>
     new Observable((subscriber) => {
@@ -67,14 +62,46 @@ export function inDrainScope<T>(scope: DrainScope): MonoTypeOperatorFunction<T> 
     });
 }
 
-/** Keeps `record` for the queues of its source, for as long as that is subscribed. */
+/** Keeps `record` for the queues of its source, for as long as that is subscribed and while it is torn down. */
 export function recordDrain<T>(record: DrainRecord): MonoTypeOperatorFunction<T> {
   return (source) =>
     new Observable((subscriber) => {
-      const scope = [...currentDrainScope(), record];
+      const scope = [...recordsIn(currentDrainScope()), record];
       const { open } = recordings();
       open.add(record);
-      subscriber.add(() => open.delete(record));
-      source.pipe(inDrainScope(scope)).subscribe(subscriber);
+      // `map` gives the source a subscriber of its own, so all of it is torn down before the record closes. Without
+      // that, a `switchMap` would add its inner subscription to `subscriber`, after the teardown below.
+      source.pipe(inDrainScope(scope), map(identity)).subscribe(subscriber);
+      return () => open.delete(record);
     });
+}
+
+/** One queue's reports. Make it when the queue is subscribed. */
+export class DrainReporter {
+  private readonly scope = currentDrainScope();
+  private busyRuns = 0;
+  private drainingIn: readonly DrainRecord[] = [];
+  /** Empty until the queue ends. While it is subscribed, its runs are its subscriber's concern. */
+  private endedIn: readonly DrainRecord[] = [];
+
+  /** A run began, or has really stopped. */
+  countRun(change: 1 | -1): void {
+    this.busyRuns += change;
+    for (const record of this.endedIn) record.abandoned += change;
+  }
+
+  beginDrain(): void {
+    this.drainingIn = recordsIn(this.scope);
+    for (const record of this.drainingIn) record.draining++;
+  }
+
+  cutShort(runs: number): void {
+    for (const record of recordsIn(this.scope)) record.cutShort += runs;
+  }
+
+  end(): void {
+    for (const record of this.drainingIn) record.draining--;
+    this.endedIn = recordsIn(this.scope);
+    for (const record of this.endedIn) record.abandoned += this.busyRuns;
+  }
 }

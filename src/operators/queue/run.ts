@@ -2,6 +2,8 @@ import { isObservable, Subscription, type Observable } from 'rxjs';
 
 type RunResult = { readonly value: unknown } | { readonly error: unknown };
 
+const FORGOTTEN_NEXT = 'The option "around" ended with no result while the work went on: return what next() gives';
+
 /** Hears how each {@link Run} goes. `target` is what the run is for. */
 export interface RunListener<S> {
   /** Called with true when the work begins, and with false when it has really stopped, before `ended` or `settled`. */
@@ -17,10 +19,17 @@ export interface RunListener<S> {
   atRest(): void;
 }
 
+/** What the work of a run may use of it. */
+export type RunControls = Pick<Run, 'signal' | 'include'>;
+
 /** One call of the user's work, whether that returns a value, a Promise or an Observable. */
 export class Run<S = unknown> {
   /** Whether the work may still be doing something. A Promise cannot be cancelled, so this outlasts `abort`. */
   busy = true;
+  /** Whether the run's own result is still to come. */
+  private isPending = true;
+  /** How many of the Promises that `include` has seen are unsettled. */
+  private included = 0;
   private controller: AbortController | undefined;
   private abortReason: Error | undefined;
   private subscription: Subscription | undefined;
@@ -54,10 +63,26 @@ export class Run<S = unknown> {
     );
   }
 
+  /** Calls the `work` that an `around` wraps. The run is busy until its Promise settles, whatever `around` does with it. */
+  include(work: () => unknown): unknown {
+    if (!this.isPending) throw new TypeError('The option "around" called next after its run had ended');
+    const result = work();
+    // Any other thenable may be lazy, and a second call of its `then` would start the work again.
+    if (Object.prototype.toString.call(result) !== '[object Promise]') return result;
+    this.included++;
+    const onSettled = (): void => {
+      this.included--;
+      if (this.becomeIdleIfDone()) this.listener.settled(this.target);
+    };
+    (result as Promise<unknown>).then(onSettled, onSettled);
+    return result;
+  }
+
   abort(reason: Error): void {
     if (this.abortReason) return;
     this.abortReason = reason;
-    if (this.subscription && this.busy) this.becomeIdle();
+    if (this.subscription) this.isPending = false;
+    this.becomeIdleIfDone();
     this.controller?.abort(reason);
     try {
       this.subscription?.unsubscribe();
@@ -84,15 +109,22 @@ export class Run<S = unknown> {
     );
   }
 
-  private becomeIdle(): void {
+  private becomeIdleIfDone(): boolean {
+    if (!this.busy || this.isPending || this.included > 0) return false;
     this.busy = false;
     this.listener.busyChanged(false);
+    return true;
   }
 
   private end(result: RunResult): void {
-    if (!this.busy) return;
-    this.becomeIdle();
-    if (this.abortReason) this.listener.settled(this.target);
-    else this.listener.ended(this.target, result);
+    if (!this.isPending) return;
+    this.isPending = false;
+    const isIdle = this.becomeIdleIfDone();
+    if (this.abortReason) {
+      if (isIdle) this.listener.settled(this.target);
+      return;
+    }
+    const isForgotten = !isIdle && 'value' in result && result.value === undefined;
+    this.listener.ended(this.target, isForgotten ? { error: new TypeError(FORGOTTEN_NEXT) } : result);
   }
 }

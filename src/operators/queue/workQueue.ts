@@ -8,7 +8,7 @@ import type { QueueEvent } from './monitor.js';
 import type { Outcome } from './outcome.js';
 import { Pump } from './pump.js';
 import { ReadyQueue, type Ticket } from './readyQueue.js';
-import { Run, type RunListener } from './run.js';
+import { Run, type RunControls, type RunListener } from './run.js';
 import { isLowPriority, mergeTriggers, type KeyFunction } from './triggerKey.js';
 
 export interface WorkQueueOptions<K> {
@@ -20,7 +20,7 @@ export interface WorkQueueOptions<K> {
   readonly abortSuperseded: boolean;
   readonly scheduler: SchedulerLike;
   readonly monitor: ((event: QueueEvent) => void) | undefined;
-  work(trigger: K, attempt: number, run: Pick<Run, 'signal'>): unknown;
+  work(trigger: K, attempt: number, run: RunControls): unknown;
   /** A run began, or has really stopped. The Promise of an aborted run may settle after the queue has ended. */
   onBusy(isBusy: boolean): void;
   onOutcome(outcome: Outcome<K>): void;
@@ -79,6 +79,8 @@ export class WorkQueue<K> {
     busyChanged: (isBusy) => this.options.onBusy(isBusy),
     ended: (activeKey, result) => {
       const state = activeKey.state as Running<K>;
+      // The option `around` has ended before the work. As after a timeout, the key is locked until the work stops.
+      if (state.run.busy && !this.abort(activeKey, state, new DOMException('The run has ended', 'AbortError'))) return;
       if ('error' in result) this.fail(activeKey, state, result.error);
       else this.succeed(activeKey, state, result.value);
     },

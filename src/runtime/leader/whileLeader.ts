@@ -14,7 +14,7 @@ import {
 import type { Cluster } from '../../cluster/cluster.js';
 import { aCluster, schedulerOf } from '../../cluster/parts.js';
 import { anObservable, checkOptions } from '../../model/options.js';
-import { currentDrainScope, inDrainScope } from '../../operators/queue/drainRecord.js';
+import { currentDrainScope, DrainRecord, inDrainScope, recordsIn } from '../../operators/queue/drainRecord.js';
 import { whenClosed } from '../../rx/feed.js';
 import { checkDrain } from '../drain.js';
 import { Candidate } from './candidate.js';
@@ -39,8 +39,8 @@ import { leaseRules, timingOf, type WhileLeaderOptions } from './leaderOptions.j
  *
  * - **`until`** completes a standby at once. It does not stop a leader's source: give the source the same `until`.
  * - **When the source completes**, the Lease is released and the stream completes. If a run outlasted its grace period
- *   or is still at work, that is logged and the Lease is left to expire. A queue that starts later than the source,
- *   as after a `switchMap`, counts as the source's wherever in the process it is, since nothing can tell.
+ *   or is still at work, that is logged and the Lease is left to expire. So it is when such a run is left by
+ *   a queue whose owner is unknown, as one that a `switchMap` started.
  * - **On loss**, when the Lease has another holder or was not renewed within `renewDeadline`, the source is
  *   unsubscribed, and then the stream errors with `LeadershipLostError`.
  * - **On an error** of the source, `until` or `warm`, and **on unsubscription**, renewals stop and the Lease is left to
@@ -61,9 +61,11 @@ export function whileLeader<T>(cluster: Cluster, options: WhileLeaderOptions): M
     identity: options.identity ?? `${hostname()}_${randomUUID()}`,
     scheduler: options.scheduler ?? schedulerOf(cluster),
   };
+  // All subscriptions share it: after a loss and a `retry`, a run of the earlier term may still be at work.
+  const record = new DrainRecord();
   return (source) =>
     new Observable((subscriber) => {
-      new Tenure(new Candidate(cluster, settings), subscriber, until).start(source, warm);
+      new Tenure(new Candidate(cluster, settings), subscriber, until, record).start(source, warm);
     });
 }
 
@@ -78,12 +80,13 @@ class Tenure<T> {
    * The drain scope is saved when `whileLeader` is subscribed, because the source is subscribed only once the Lease is
    * won.
    */
-  private readonly scope = currentDrainScope();
+  private readonly scope = recordsIn(currentDrainScope());
 
   constructor(
     private readonly candidate: Candidate,
     private readonly subscriber: Subscriber<T>,
     private readonly until: Observable<unknown> | undefined,
+    private readonly record: DrainRecord,
   ) {}
 
   start(source: Observable<T>, warm: readonly Observable<unknown>[]): void {
@@ -113,7 +116,7 @@ class Tenure<T> {
     if (leading.closed) return;
     source
       .pipe(
-        checkDrain((problem) => leading.closed || this.leave(problem)),
+        checkDrain(this.record, (problem) => leading.closed || this.leave(problem)),
         inDrainScope(this.scope),
         takeUntil(whenClosed(leading)),
       )

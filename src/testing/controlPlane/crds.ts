@@ -1,13 +1,13 @@
 import { CustomResourceDefinition } from '../../kinds/apiServer.js';
 import type { Status } from '../../model/errors/apiError.js';
 import { manifest, type ManifestBody } from '../../model/manifest.js';
-import { pollUntil, probe, type Endpoint } from './probe.js';
+import { pollUntil, probe, type ProbeTarget } from './probe.js';
 
 const CRDS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 
 /** Creates a CRD, and resolves when it is established and each of its versions is served. */
 export async function establishCrd(
-  endpoint: Endpoint,
+  endpoint: ProbeTarget,
   crd: ManifestBody<CustomResourceDefinition>,
   timeout: number,
 ): Promise<void> {

@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** A server, and what it takes to talk to it. */
-export interface Endpoint {
+export interface ProbeTarget {
   readonly url: string;
   readonly ca?: string;
   readonly token?: string;
@@ -20,7 +20,7 @@ const POLL_INTERVAL = 100;
 const REQUEST_TIMEOUT = 30_000;
 
 /** One GET or, with a `body`, one POST. It needs no `Cluster`, as etcd and the health endpoints have none. */
-export function probe({ url, ca, token }: Endpoint, path: string, body?: object): Promise<Reply> {
+export function probe({ url, ca, token }: ProbeTarget, path: string, body?: object): Promise<Reply> {
   const request = url.startsWith('https:') ? httpsRequest : httpRequest;
   const headers = { 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }) };
   const options = { method: body ? 'POST' : 'GET', headers, ca, agent: false, timeout: REQUEST_TIMEOUT };

@@ -1,7 +1,7 @@
 import { generateKeyPair, randomUUID } from 'node:crypto';
 import { readFile, writeFile } from 'node:fs/promises';
 import { promisify } from 'node:util';
-import { probe, type Endpoint } from './probe.js';
+import { probe, type ProbeTarget } from './probe.js';
 import type { Program } from './server.js';
 import type { Workspace } from './workspace.js';
 
@@ -96,6 +96,6 @@ function override(defaults: readonly string[], flags: readonly string[]): string
   return [...defaults.filter((flag) => !given.has(nameOf(flag))), ...flags];
 }
 
-async function answers(endpoint: Endpoint, path: string): Promise<boolean> {
+async function answers(endpoint: ProbeTarget, path: string): Promise<boolean> {
   return (await probe(endpoint, path)).code === 200;
 }

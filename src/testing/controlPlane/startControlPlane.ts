@@ -9,7 +9,7 @@ import type { ManifestBody } from '../../model/manifest.js';
 import { aLogger, aName, aTimeLimit, checkOptions, listOf, matching, satisfying } from '../../model/options.js';
 import { missingBinaries } from './binaries.js';
 import { establishCrd } from './crds.js';
-import type { Endpoint } from './probe.js';
+import type { ProbeTarget } from './probe.js';
 import * as programs from './programs.js';
 import { startServer, type ControlPlaneProcess, type Program } from './server.js';
 import { createWorkspace, type Workspace } from './workspace.js';
@@ -132,7 +132,7 @@ async function startIn(workspace: Workspace, options: ControlPlaneOptions): Prom
   };
 }
 
-function kubeConfigText(name: string, { url, ca, token }: Required<Endpoint>): string {
+function kubeConfigText(name: string, { url, ca, token }: Required<ProbeTarget>): string {
   return JSON.stringify({
     apiVersion: 'v1',
     kind: 'Config',

@@ -1,6 +1,6 @@
 import { defer, type Observable } from 'rxjs';
 import type { Kind } from '../../model/kind.js';
-import { addressIn } from '../../model/paths.js';
+import { addressIn, prefixOf } from '../../model/paths.js';
 import { isMetadataOnly, patchTypeOf, type ClusterRequest, type ResourceRequest } from '../../model/request.js';
 import type { ApiReply, Decoding, Transport, WatchFrame } from '../../model/transport.js';
 import type { Registry } from './kinds/registry.js';
@@ -26,7 +26,7 @@ export function routedTransport(kinds: Pick<Registry, 'kindAt'>, endpoint: Endpo
     const resource = request.kind ? undefined : addressIn(path)?.kind;
     const kind = request.kind ?? (resource && kinds.kindAt(resource));
     const reading = { patchType: patchTypeOf(request), metadataOnly: isMetadataOnly(request), dropManagedFields };
-    const target = kind ? { kind } : { kind: NO_KIND, unrouted: path };
+    const target = kind && !prefixOf(path) ? { kind } : { kind: NO_KIND, unrouted: path };
     return { verb, query, headers, body, namespace, name, subresource, ...reading, ...target };
   }
   return {

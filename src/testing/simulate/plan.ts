@@ -91,11 +91,11 @@ function runsAt(moments: readonly Moment[], faultAt: (at: Moment) => Fault): Fau
 function mixedRun({ writes, actions, watched, clusters }: Targets, seed: string, isOn: (f: Fault) => boolean): Fault[] {
   const random = seededRandom(seed);
   const all = [...writes.map(({ at }) => at), ...actions];
-  const steps = oneOf(random, all).map(({ step }) => step);
+  const steps = pickOne(random, all).map(({ step }) => step);
   const moments = all.filter(({ step }) => steps.includes(step));
   const draws = Array.from({ length: 2 + Math.floor(random() * (MOST_MIXED - 1)) }, () => {
     const choices: Fault[] = [
-      ...oneOf(
+      ...pickOne(
         random,
         moments.filter(({ by }) => by === 'operator'),
       ).flatMap((at): Fault[] => [
@@ -104,15 +104,15 @@ function mixedRun({ writes, actions, watched, clusters }: Targets, seed: string,
         { type: 'lostReply', at },
         { type: 'refusal', at },
       ]),
-      ...oneOf(random, moments).flatMap((at): Fault[] => [
+      ...pickOne(random, moments).flatMap((at): Fault[] => [
         { type: 'downtime', at },
         { type: 'brokenWatch', at, expired: false },
         { type: 'brokenWatch', at, expired: true },
         { type: 'outage', at, cluster: pick(random, clusters) },
       ]),
-      ...oneOf(random, watched).map((kind) => lateWatch(kind, pick(random, LAGS))),
+      ...pickOne(random, watched).map((kind) => lateWatch(kind, pick(random, LAGS))),
     ];
-    return oneOf(random, choices.filter(isOn));
+    return pickOne(random, choices.filter(isOn));
   });
   const slow: Fault = { type: 'slowNetwork', longest: pick(random, LATENCIES), seed };
   return [slow, ...draws.flat()].filter(isOn);
@@ -123,6 +123,6 @@ function lateWatch(watched: WatchedKind, delay: number): Fault {
 }
 
 /** A list of one of `choices`, or an empty one when there is no choice. */
-function oneOf<T>(random: Random, choices: readonly T[]): T[] {
+function pickOne<T>(random: Random, choices: readonly T[]): T[] {
   return choices.length > 0 ? [pick(random, choices)] : [];
 }

@@ -107,12 +107,12 @@ export interface SimulationOptions<Name extends string = string, Fakes = unknown
 }
 
 const aWholeNumber = aNumber((value) => Number.isSafeInteger(value) && value >= 0, 'a whole number, 0 or more');
-const aPath: Rule = (value, label) => (Array.isArray(value) ? listOf(aString) : aName)(value, label);
+const aFieldPath: Rule = (value, label) => (Array.isArray(value) ? listOf(aString) : aName)(value, label);
 const patternRules = {
   kind: required((value, label) => checkKind(label, value)),
   namespace: aName,
   name: aName,
-  path: aPath,
+  path: aFieldPath,
 };
 const anInitialObject: Rule = (value, label) => {
   if (isRecord(value) && typeof value.plural === 'string' && !('metadata' in value)) {
@@ -144,7 +144,7 @@ export function checkSimulationOptions(options: SimulationOptions): void {
     objects: clusterRules.objects,
     clusters: recordOf(withFields(clusterRules)),
     fakes: aFunction,
-    random: listOf(withFields({ ...patternRules, path: required(aPath) })),
+    random: listOf(withFields({ ...patternRules, path: required(aFieldPath) })),
     ignore: listOf(withFields(patternRules)),
     quietPeriod: aNumber((value) => value >= 1000 && value < Infinity, 'a number of milliseconds, 1000 or more'),
     faults: withFields(faultRules),

@@ -14,7 +14,7 @@ export const configMapTraits: Traits = {
     ...keyFaults(map, 'binaryData'),
     ...sizeFaults(
       '[]',
-      new TextEncoder().encode(Object.values(map.data ?? {}).join('')).length + sizeOf(map.binaryData),
+      new TextEncoder().encode(Object.values(map.data ?? {}).join('')).length + decodedSizeOf(map.binaryData),
     ),
   ],
 };
@@ -25,7 +25,7 @@ export const secretTraits: Traits = {
     ...(old && old.type !== secret.type ? [invalidValue('type', secret.type, 'field is immutable')] : []),
     ...frozenFaults(secret, old, ['data']),
     ...keyFaults(secret, 'data'),
-    ...sizeFaults('data', sizeOf(secret.data)),
+    ...sizeFaults('data', decodedSizeOf(secret.data)),
   ],
 };
 
@@ -40,7 +40,7 @@ function keyFaults(object: ServerObject, field: string): Cause[] {
   return Object.keys(object[field] ?? {}).flatMap((key) => causesOf(`${field}[${key}]`, key, dataKey(key)));
 }
 
-function sizeOf(encoded: Record<string, string> = {}): number {
+function decodedSizeOf(encoded: Record<string, string> = {}): number {
   return Object.values(encoded).reduce((sum, base64) => sum + atob(base64).length, 0);
 }
 

@@ -47,7 +47,7 @@ export function writerOf({ resource, subresource, query, headers, now, verb }: C
 }
 
 /** Whether a write is only to be tried. */
-export function isDryRun({ query, verb, body }: Call): boolean {
+export function asksForDryRun({ query, verb, body }: Call): boolean {
   // A delete that has a body takes its options from there alone.
   const dryRun: unknown = verb === 'delete' && body ? (body as Document).dryRun?.[0] : query.dryRun;
   if (dryRun === undefined || dryRun === 'All') return dryRun === 'All';

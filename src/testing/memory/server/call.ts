@@ -48,9 +48,11 @@ export function callOf(state: ServerState, request: RoutedRequest): Call {
   if (subresource !== undefined && subresource !== 'status') throw notModelled(`the subresource "${subresource}"`);
   const impersonates = Object.keys(request.headers ?? {}).some((header) => header.startsWith('impersonate-'));
   if (impersonates) throw notModelled('impersonation');
-  if (/;as=(?!PartialObjectMetadata)/.test(request.headers?.accept ?? '')) throw notModelled('a reply as a table');
+  const accept = request.headers?.accept ?? '*/*';
+  if (!/^(\*\/\*|application\/json(?!;as=Table))/.test(accept)) throw notModelled(`a reply of the type ${accept}`);
   const onCollection = verb === 'list' || verb === 'watch' || verb === 'create';
-  if (onCollection === Boolean(name)) throw notModelled(`a ${verb} ${name ? 'with' : 'without'} a name in its path`);
+  if (onCollection === Boolean(name))
+    throw notModelled(`${verb === 'update' ? 'an' : 'a'} ${verb} ${name ? 'with' : 'without'} a name in its path`);
   if (subresource && !resource.hasStatus) throw resource.custom ? notFound(resource, name) : noSuchPath(true);
   if (namespace ? !resource.namespaced : resource.namespaced && !onCollection) throw noSuchPath(!resource.custom);
   if (

@@ -14,7 +14,7 @@ import {
   Refusal,
   unclassified,
 } from '../refusal.js';
-import { blankOf, isDryRun } from './body.js';
+import { asksForDryRun, blankOf } from './body.js';
 import type { Call } from './call.js';
 import { storageKeyOf, type Residue } from './storage.js';
 
@@ -47,7 +47,7 @@ export function insert(call: Call, given: ServerObject, residue?: Residue): Writ
   traits.prepare?.(object, undefined);
   validate(call, object, undefined);
 
-  const dryRun = isDryRun(call);
+  const dryRun = asksForDryRun(call);
   if (Number(resourceVersion) > 0 && !dryRun)
     throw unclassified('resourceVersion should not be set on objects to be created');
   const existing = storage.get(collection, address);
@@ -79,7 +79,7 @@ export function replace(call: Call, old: ServerObject, given: ServerObject, resi
   }
   validate(call, object, old);
 
-  if (isDryRun(call)) return { code: 200, object };
+  if (asksForDryRun(call)) return { code: 200, object };
   const left = subresource ? undefined : residue;
   if (!old.metadata.deletionTimestamp || isKept(resource, object))
     return { code: 200, object: storage.put(collection, object, left) };

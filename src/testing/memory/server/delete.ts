@@ -1,7 +1,7 @@
 import { withMetadata, type Document, type ServerObject } from '../document.js';
 import type { Resource } from '../kinds/resource.js';
 import { conflict, detailsOf, forbidden, invalidOptions, notModelled, unsupportedValue } from '../refusal.js';
-import { isDryRun } from './body.js';
+import { asksForDryRun } from './body.js';
 import { existingTargetOf, type Call } from './call.js';
 import { isKept } from './commit.js';
 
@@ -18,8 +18,8 @@ export function remove(call: Call): Document {
   const { resource, storage, name } = call;
   const { collection, traits } = resource;
   const options = (call.body ?? call.query) as Document;
-  const dryRun = isDryRun(call);
-  checkOptions(options);
+  const dryRun = asksForDryRun(call);
+  checkDeleteOptions(options);
   if (collection === 'Namespace' && IMMORTAL_NAMESPACES.includes(name)) {
     throw forbidden(resource, name, 'this namespace may not be deleted');
   }
@@ -38,7 +38,7 @@ export function remove(call: Call): Document {
   return { kind: 'Status', apiVersion: 'v1', metadata: {}, status: 'Success', details };
 }
 
-function checkOptions({ propagationPolicy, orphanDependents }: Document): void {
+function checkDeleteOptions({ propagationPolicy, orphanDependents }: Document): void {
   if (orphanDependents != null) throw notModelled('orphanDependents, which propagationPolicy has replaced');
   if (propagationPolicy == null || POLICIES.includes(propagationPolicy)) return;
   throw invalidOptions('DeleteOptions', unsupportedValue('propagationPolicy', propagationPolicy, [...POLICIES, 'nil']));

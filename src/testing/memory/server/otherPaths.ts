@@ -1,4 +1,4 @@
-import { addressIn } from '../../../model/paths.js';
+import { addressIn, prefixOf } from '../../../model/paths.js';
 import type { Verb } from '../../../model/request.js';
 import type { ApiReply } from '../../../model/transport.js';
 import { isInBuiltInGroup } from '../kinds/makeResource.js';
@@ -11,6 +11,6 @@ const VERSION = { major: '1', minor: '34', gitVersion: 'v1.34.0' };
 export function answerPath(verb: Verb, path: string): ApiReply {
   if (verb === 'get' && path === '/version') return { code: 200, body: VERSION };
   if (verb === 'get' && ['/healthz', '/livez', '/readyz'].includes(path)) return { code: 200, body: 'ok' };
-  const resource = addressIn(path)?.kind;
-  throw resource ? noSuchPath(isInBuiltInGroup(resource)) : notModelled(`a ${verb} of ${path}`);
+  const resource = prefixOf(path) ? undefined : addressIn(path)?.kind;
+  throw resource ? noSuchPath(isInBuiltInGroup(resource)) : notModelled(`the request ${verb} ${path}`);
 }

@@ -18,7 +18,7 @@ import {
   requiredValue,
   unclassified,
 } from '../refusal.js';
-import { decodeBody, isDryRun, writerOf } from './body.js';
+import { asksForDryRun, decodeBody, writerOf } from './body.js';
 import { existingTargetOf, targetOf, type Call } from './call.js';
 import { insert, replace, type Written } from './commit.js';
 
@@ -39,7 +39,7 @@ export function update(call: Call): Written {
   if (uid && uid !== old?.metadata.uid) {
     const why = `Precondition failed: UID in precondition: ${uid}, UID in object meta: ${old?.metadata.uid ?? ''}`;
     const key = [
-      !isDryRun(call) && 'registry',
+      !asksForDryRun(call) && 'registry',
       resource.custom && resource.group,
       resource.plural,
       call.namespace,
