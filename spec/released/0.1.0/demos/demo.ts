@@ -1,0 +1,22 @@
+/** What a demo is given. */
+export interface DemoOptions {
+  /** The kubeconfig of a real cluster. Without one the demo runs in memory. */
+  readonly kubeConfig?: string;
+  /** The contexts given with `--spoke`. */
+  readonly spokes?: readonly string[];
+  /** The port given with `--port`. */
+  readonly port?: number;
+  /** Tells one step of the story. */
+  readonly say: (line: string) => void;
+  /** Aborts when the user interrupts the demo, which should then clean up and return. */
+  readonly signal: AbortSignal;
+}
+
+/** What `demos/NAME/demo.ts` exports. */
+export interface Demo {
+  /** One line for `--help`. */
+  readonly summary: string;
+  /** Which of the flags that only some demos understand it takes. */
+  readonly flags?: readonly ('spoke' | 'port')[];
+  run(options: DemoOptions): Promise<void>;
+}
