@@ -59,5 +59,7 @@ if (problems.length > 0) {
   console.error('\nA program written against a release no longer compiles. See spec/released/README.md.');
   process.exitCode = 1;
 } else {
-  console.log(`${comparisons.length} API reports and ${programs.length} files of ${versions.join(', ')} still compile.`);
+  console.log(
+    `${comparisons.length} API reports and ${programs.length} files of ${versions.join(', ')} still compile.`,
+  );
 }
