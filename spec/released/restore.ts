@@ -5,9 +5,7 @@ import { first, firstValueFrom } from 'rxjs';
 import type { Cluster, Kind } from 'rxkube';
 import { CustomResourceDefinition } from 'rxkube/kinds';
 import type { Release } from './releases.js';
-import { kindsOf, objectsOf, titleOf, type StoredObject } from './stored.js';
-
-const HASH = 'rxkube/manifest-hash';
+import { HASH, kindsOf, objectsOf, titleOf, type StoredObject } from './stored.js';
 
 /** These stay from one test to the next. No controller runs that could delete a Namespace. */
 const LASTING = ['CustomResourceDefinition', 'Namespace'];

@@ -11,7 +11,9 @@ export interface Stored {
   readonly spoke: StoredObject[];
 }
 
-export const NAMESPACES = ['sales', 'shared'];
+export const HASH = 'rxkube/manifest-hash';
+
+const NAMESPACES = ['sales', 'shared'];
 
 export const titleOf = ({ kind, metadata }: Pick<KubeObject, 'kind'> & { metadata: { name?: string } }) =>
   `${kind} ${metadata.name}`;

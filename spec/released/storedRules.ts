@@ -4,7 +4,7 @@ import { whileLeader, type Cluster } from 'rxkube';
 import { installCrds } from 'rxkube/crd';
 import { ConfigMap, Deployment, Lease, Secret } from 'rxkube/kinds';
 import type { Release } from './releases.js';
-import { kindsOf, objectsOf, reconcileOnce, titleOf, type StoredObject } from './stored.js';
+import { HASH, kindsOf, objectsOf, reconcileOnce, titleOf, type StoredObject } from './stored.js';
 
 /** Clusters that hold what a release stored. */
 export interface Scene {
@@ -90,7 +90,9 @@ export function storedRules(release: Release, restore: () => Promise<Scene>): vo
       const again = after[titleOf(child)]!;
       const { uid, labels, annotations, ownerReferences } = child.metadata;
       expect(again.metadata.uid).not.toBe(uid);
-      expect(again.metadata).toMatchObject({ labels, annotations });
+      // A later version may hash more, as long as it accepts the recorded hash.
+      const hash = annotations?.[HASH] && { [HASH]: expect.stringMatching(/^[0-9a-f]{32}$/) };
+      expect(again.metadata).toMatchObject({ labels, annotations: { ...annotations, ...hash } });
       expect(again.metadata.ownerReferences).toEqual(ownerReferences);
       expect(managersOf(again)).toEqual(managersOf(child));
     }
