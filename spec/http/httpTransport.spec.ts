@@ -287,7 +287,9 @@ describe('connections', () => {
   it.each(['create', 'update', 'patch', 'delete'] as const)('that went stale never repeat a %s', async (verb) => {
     const { stub, transport } = await setUp(staleAfterOne());
     await ask(transport);
-    await expect(request(clusterOver(transport), { verb, path: '/a' })).rejects.toMatchObject({ code: 'ECONNRESET' });
+    await expect(request(clusterOver(transport), { verb, path: '/a', body: {} })).rejects.toMatchObject({
+      code: 'ECONNRESET',
+    });
     expect(stub.requests).toHaveLength(2);
   });
 
