@@ -182,23 +182,9 @@ export function reconcile<K>(
       });
 
       function callWork(trigger: K, attempt: number, run: RunControls): unknown {
-        const context = {
-          stores: latest.values,
-          attempt,
-          get signal() {
-            return run.signal;
-          },
-        };
+        const context = runContextOf(run, attempt, latest.values);
         if (!around) return work(trigger, context);
-        const info = {
-          trigger,
-          attempt,
-          name: undefined,
-          get signal() {
-            return run.signal;
-          },
-        };
-        return around(info, () => run.include(() => work(trigger, context)));
+        return around(runInfoOf(run, attempt, trigger), () => run.include(() => work(trigger, context)));
       }
 
       function tellMonitor(event: QueueEvent): void {
@@ -255,4 +241,27 @@ export function reconcile<K>(
         complete: () => queue.finish(),
       });
     });
+}
+
+// V8 keeps a getter's whole scope alive until a full collection. In functions of their own, these hold `run` alone.
+
+function runContextOf(run: RunControls, attempt: number, stores: StoreValues<Stores>): RunContext<Stores> {
+  return {
+    stores,
+    attempt,
+    get signal() {
+      return run.signal;
+    },
+  };
+}
+
+function runInfoOf<K>(run: RunControls, attempt: number, trigger: K): RunInfo<K> {
+  return {
+    trigger,
+    attempt,
+    name: undefined,
+    get signal() {
+      return run.signal;
+    },
+  };
 }
