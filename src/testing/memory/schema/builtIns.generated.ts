@@ -297,7 +297,7 @@ export const BUILT_IN_TYPES: Readonly<Record<string, string>> = {
   'core.ConfigMapVolumeSource': 'defaultMode:integer=420 items:[core.KeyToPath] name:string? optional:boolean',
   'core.Container':
     'args:[string] command:[string] env:[core.EnvVar]@name+name envFrom:[core.EnvFromSource] image:string? imagePullPolicy:string? lifecycle:core.Lifecycle livenessProbe:core.Probe name:string! ports:[core.ContainerPort]@containerPort,protocol+containerPort readinessProbe:core.Probe resizePolicy:[core.ContainerResizePolicy] resources:core.ResourceRequirements! restartPolicy:string restartPolicyRules:[core.ContainerRestartRule] securityContext:core.SecurityContext startupProbe:core.Probe stdin:boolean? stdinOnce:boolean? terminationMessagePath:string?="/dev/termination-log" terminationMessagePolicy:string?="File" tty:boolean? volumeDevices:[core.VolumeDevice]@devicePath+devicePath volumeMounts:[core.VolumeMount]@mountPath+mountPath workingDir:string?',
-  'core.ContainerExtendedRoutedRequest': 'containerName:string! requestName:string! resourceName:string!',
+  'core.ContainerExtendedResourceRequest': 'containerName:string! requestName:string! resourceName:string!',
   'core.ContainerImage': 'names:[string]! sizeBytes:integer?',
   'core.ContainerPort': 'containerPort:integer! hostIP:string? hostPort:integer? name:string? protocol:string?="TCP"',
   'core.ContainerResizePolicy': 'resourceName:string! restartPolicy:string!',
@@ -435,7 +435,7 @@ export const BUILT_IN_TYPES: Readonly<Record<string, string>> = {
   'core.PodDNSConfig': 'nameservers:[string] options:[core.PodDNSConfigOption] searches:[string]',
   'core.PodDNSConfigOption': 'name:string? value:string',
   'core.PodExtendedResourceClaimStatus':
-    'requestMappings:[core.ContainerExtendedRoutedRequest]! resourceClaimName:string!',
+    'requestMappings:[core.ContainerExtendedResourceRequest]! resourceClaimName:string!',
   'core.PodIP': 'ip:string!',
   'core.PodOS': 'name:string!',
   'core.PodReadinessGate': 'conditionType:string!',
