@@ -23,6 +23,14 @@ export function setField(record: Record<string, unknown>, key: string, value: un
   else Object.defineProperty(record, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
+/** A shallow copy without the fields that are `undefined`. */
+export function withoutUndefined<T extends object>(fields: T): { [K in keyof T]: Exclude<T[K], undefined> } {
+  const kept = {};
+  for (const key of Object.keys(fields) as (keyof T & string)[])
+    if (fields[key] !== undefined) setField(kept, key, fields[key]);
+  return kept as never;
+}
+
 /** Freezes a JSON value in place, all the way down. A part that is already frozen is taken to be so throughout. */
 export function deepFreeze<T>(value: T): T {
   if (typeof value !== 'object' || value === null || Object.isFrozen(value)) return value;

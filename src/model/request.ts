@@ -1,4 +1,4 @@
-import { isRecord, setField } from './json.js';
+import { isRecord, withoutUndefined } from './json.js';
 import type { Kind } from './kind.js';
 import { addressIn, pathOf } from './paths.js';
 
@@ -143,8 +143,5 @@ function acceptOf({ verb, metadataOnly }: RequestContent): string {
 }
 
 function frozenWithoutUndefined<T extends object>(fields: T): { readonly [K in keyof T]: Exclude<T[K], undefined> } {
-  const kept = {};
-  for (const key of Object.keys(fields) as (keyof T & string)[])
-    if (fields[key] !== undefined) setField(kept, key, fields[key]);
-  return Object.freeze(kept) as never;
+  return Object.freeze(withoutUndefined(fields));
 }

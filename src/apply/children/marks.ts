@@ -1,3 +1,4 @@
+import { withoutUndefined } from '../../model/json.js';
 import { groupKindOf, type Kind } from '../../model/kind.js';
 import {
   CHILD_ANNOTATION,
@@ -89,8 +90,4 @@ export function marked<C extends Child>(claimant: Claimant, child: C): C {
 /** The {@link Placement} of the children that `claimant` applies. */
 export function placementOf({ ownerCluster }: Claimant): Placement {
   return ownerCluster === undefined ? 'local' : 'target';
-}
-
-function withoutUndefined(values: Partial<Labels>): Labels {
-  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as Labels;
 }

@@ -97,13 +97,14 @@ export function checkedRevision(before: ClusterRequest, after: ClusterRequest, l
 }
 
 function movedPath({ path, kind, namespace, name, subresource }: ClusterRequest, label: string): string {
-  const resource = kind ?? addressIn(path)?.kind;
+  const before = addressIn(path);
+  const resource = kind ?? before?.kind;
   if (!resource) throw new TypeError(`${label}: ${path} names no resource, so only "path" can change where it goes`);
   for (const [field, value] of Object.entries({ namespace, name, subresource })) {
     if (value !== undefined) aPathSegment(value, `${label}: "${field}"`);
   }
   // Without its name, a delete would take the whole collection.
-  if (!name && addressIn(path)?.name) throw new TypeError(`${label}: "name" must not be left out`);
+  if (!name && before?.name) throw new TypeError(`${label}: "name" must not be left out`);
   const scope = kind?.namespaced === false ? undefined : namespace;
   return prefixOf(path) + pathOf({ kind: resource, namespace: scope, name, subresource });
 }
