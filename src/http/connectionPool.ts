@@ -1,10 +1,9 @@
 import { Agent as HttpAgent, request as httpRequest, type ClientRequest } from 'node:http';
 import { Agent as HttpsAgent, request as httpsRequest, type RequestOptions } from 'node:https';
-import { isIP } from 'node:net';
-import { checkServerIdentity, createSecureContext, type ConnectionOptions } from 'node:tls';
 import { hostOf, portOf, type ServerSettings } from '../kubeconfig/serverSettings.js';
 import type { TlsMaterial } from './auth/credentials.js';
 import { tunnelThrough, type TunnelOptions } from './proxy/tunnel.js';
+import { tlsOptionsOf } from './tlsOptions.js';
 
 const KEEP_ALIVE_DELAY = 30_000;
 /**
@@ -48,19 +47,5 @@ export function connectionPool(server: ServerSettings, material: TlsMaterial): C
       agent.maxFreeSockets = 0;
       dropIdle();
     },
-  };
-}
-
-function tlsOptionsOf(
-  { url, serverName, insecure }: ServerSettings,
-  { ca, cert, key }: TlsMaterial,
-): ConnectionOptions {
-  const name = serverName ?? hostOf(url);
-  return {
-    secureContext: createSecureContext({ ca, cert, key }),
-    rejectUnauthorized: !insecure,
-    // TLS cannot send an IP address as the server's name, but the certificate can be checked against one.
-    servername: isIP(name) ? '' : name,
-    checkServerIdentity: (_host, certificate) => checkServerIdentity(name, certificate),
   };
 }
