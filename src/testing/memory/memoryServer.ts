@@ -16,6 +16,7 @@ import { Refusal } from './refusal.js';
 import type { RoutedRequest } from './routing.js';
 import { callOf, type Call, type ServerState } from './server/call.js';
 import { remove } from './server/delete.js';
+import { discover, isDiscovery } from './server/discovery.js';
 import { answerPath } from './server/otherPaths.js';
 import { get, list, present } from './server/read.js';
 import { seed } from './server/seed.js';
@@ -129,6 +130,7 @@ export class MemoryServer {
 
   private answer(request: RoutedRequest): ApiReply {
     try {
+      if (isDiscovery(request)) return discover(request, this.state.registry.served());
       if (request.unrouted !== undefined) return answerPath(request.verb, request.unrouted);
       return dispatch(callOf(this.state, { ...request, body: cloneJson(request.body) }));
     } catch (error) {

@@ -6,6 +6,7 @@ import { endpointOf } from '../memoryTransport.js';
 import { recordOfRequest, type RecordedRequest } from '../recordedRequest.js';
 import { Refusal } from '../refusal.js';
 import { routedTransport, type Endpoint, type RoutedRequest } from '../routing.js';
+import { isDiscovery } from '../server/discovery.js';
 import type { FaultOptions, Faults, Undo } from './faults.js';
 import { lagging } from './lagging.js';
 import { predicateOf, type RequestMatch } from './requestMatch.js';
@@ -22,7 +23,10 @@ type Active = FaultRule & { readonly matches: Matches; left: number };
 
 const aCode = aNumber((code) => Number.isInteger(code) && code >= 400 && code <= 599, 'an HTTP code from 400 to 599');
 
-/** A transport to `server`, and the faults that it can be given. `onRequest` hears of each request, struck or not. */
+/**
+ * A transport to `server`, and the faults that it can be given. `onRequest` hears of each request, struck or not, except
+ * discovery.
+ */
 export function faultyTransport(
   server: MemoryServer,
   onRequest: (request: RecordedRequest) => void,
@@ -66,7 +70,7 @@ export function faultyTransport(
   function recorded<T>(request: RoutedRequest, work: (record: RecordedRequest) => Observable<T>): Observable<T> {
     return defer(() => {
       const record = recordOfRequest(request);
-      onRequest(record);
+      if (!isDiscovery(request)) onRequest(record);
       return work(record);
     });
   }

@@ -33,14 +33,12 @@ export function isInBuiltInGroup({ apiVersion }: Pick<TypeName, 'apiVersion'>): 
   return BUILT_IN_GROUPS.has(groupOf(apiVersion));
 }
 
-/** The built-in kind that has this plural. */
-export function builtInKindAt(apiVersion: string, plural: string): Kind | undefined {
-  for (const [type, entry] of Object.entries(BUILT_IN_KINDS)) {
-    if (!type.startsWith(`${apiVersion} `) || !entry.startsWith(`${plural} `)) continue;
-    return { apiVersion, kind: type.split(' ')[1]!, plural, namespaced: entry.split(' ').includes('namespaced') };
-  }
-  return undefined;
-}
+/** Every built-in kind, in each of its versions. */
+export const BUILT_INS: readonly Kind[] = Object.entries(BUILT_IN_KINDS).map(([type, entry]) => {
+  const [apiVersion, kind] = type.split(' ') as [string, string];
+  const [plural, ...flags] = entry.split(' ') as [string, ...string[]];
+  return { apiVersion, kind, plural, namespaced: flags.includes('namespaced') };
+});
 
 /** The resource of a built-in kind that is stored. */
 export function builtInResource({ apiVersion, kind }: TypeName): Resource | undefined {

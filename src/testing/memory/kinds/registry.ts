@@ -5,7 +5,7 @@ import { noSuchPath, notModelled } from '../refusal.js';
 import { collectionDefinedBy, declaredVersionOf, namesClaimedBy, versionsOf } from './definition.js';
 import { convertEvent } from './event.js';
 import {
-  builtInKindAt,
+  BUILT_INS,
   builtInResource,
   collectionOf,
   customResource,
@@ -52,12 +52,21 @@ export class Registry {
     return resource && this.remember(resource);
   }
 
-  /** The kind with this plural that is built in, defined, or has been asked for. */
+  /** Every kind that is built in, defined, or has been asked for, in each version that is served. */
+  served(): Kind[] {
+    const defined = [...this.definitions.values()].flatMap((definition) => {
+      if (definition === 'deleted') return [];
+      const { group, names } = definition.spec;
+      const types = versionsOf(definition).map(({ name }) => ({ apiVersion: `${group}/${name}`, kind: names.kind }));
+      return types.flatMap((type) => this.find(type) ?? []);
+    });
+    const asked = [...this.resources.values()].flatMap((versions) => [...versions.values()]);
+    return [...BUILT_INS, ...defined, ...asked.filter((resource) => this.isAssumed(resource))];
+  }
+
+  /** The served kind with this plural. */
   kindAt({ apiVersion, plural }: ResourceAddress['kind']): Kind | undefined {
-    const defined = [...this.definitions.values()].flatMap((each) => (each === 'deleted' ? [] : each.spec.names.kind));
-    const asked = [...this.resources.values()].flatMap((versions) => versions.get(apiVersion)?.kind ?? []);
-    const resources = [...defined, ...asked].map((kind: string) => this.find({ apiVersion, kind }));
-    return builtInKindAt(apiVersion, plural) ?? resources.find((resource) => resource?.plural === plural);
+    return this.served().find((kind) => kind.apiVersion === apiVersion && kind.plural === plural);
   }
 
   /** The resource of an object that no request names. Without a definition its scope and plural are guessed. */
