@@ -10,6 +10,8 @@ export type Pem = string | FileRef;
 /** What a PEM text is meant to hold. */
 export type PemContent = 'certificate' | 'private key';
 
+const CERTIFICATE = /-----BEGIN ((?:TRUSTED |X509 )?CERTIFICATE)-----([^-]*)-----END /g;
+
 /** Reads the pair of fields `name` (a path) and `name-data` (base64). */
 export function pemOf(mapping: Mapping, name: string, content: PemContent): Pem | undefined {
   const dataName = `${name}-data`;
@@ -42,14 +44,27 @@ export function pairProblem(cert: string, key: string): string | undefined {
   }
 }
 
+/** Each certificate of a PEM text as a text of its own, always laid out in the same way. Some may be damaged. */
+export function certificatesIn(text: string): string[] {
+  return Array.from(text.matchAll(CERTIFICATE), ([, type, body = '']) => {
+    const lines = body.replace(/\s/g, '').replace(/.{1,64}/g, '$&\n');
+    return `-----BEGIN ${type}-----\n${lines}-----END ${type}-----\n`;
+  });
+}
+
 function isPem(text: string): boolean {
   return text.includes('-----BEGIN ') && text.includes('-----END ');
 }
 
 // Node ignores a certificate authority that it cannot read, and then blames the server's certificate.
 function holds(text: string, content: PemContent): boolean {
+  if (content === 'private key') return succeeds(() => createPrivateKey(text));
+  return certificatesIn(text).some((certificate) => succeeds(() => new X509Certificate(certificate)));
+}
+
+function succeeds(read: () => object): boolean {
   try {
-    return Boolean(content === 'certificate' ? new X509Certificate(text) : createPrivateKey(text));
+    return Boolean(read());
   } catch {
     return false;
   }

@@ -1,4 +1,5 @@
 import { defer, map, of, switchMap, type Observable, type SchedulerLike } from 'rxjs';
+import type { Machine } from '../../kubeconfig/findProfile.js';
 import { bearer } from '../../kubeconfig/headerText.js';
 import { decodeText, readRequired } from '../../kubeconfig/localFile.js';
 import { pairProblem, readPem } from '../../kubeconfig/pem.js';
@@ -16,10 +17,22 @@ export interface Grant {
   refuse(): void;
 }
 
+/** What the renewal of credentials depends on. */
+export interface Surroundings {
+  /** Chooses the proxy for an OIDC issuer. */
+  readonly env: Machine['env'];
+  /** Stops a renewal that is under way. It must also tell late subscribers. */
+  readonly closed$: Observable<unknown>;
+}
+
 const REREAD_AFTER = 30_000;
 
 /** Each subscription emits a profile's credentials as they are now, and completes. */
-export function grantsOf(profile: Profile, scheduler: SchedulerLike): Observable<Grant> {
+export function grantsOf(
+  profile: Profile,
+  scheduler: SchedulerLike,
+  { closed$ }: Partial<Surroundings> = {},
+): Observable<Grant> {
   const { server, user } = profile;
   const files = renewable<Credentials>(
     (last) =>
@@ -32,11 +45,15 @@ export function grantsOf(profile: Profile, scheduler: SchedulerLike): Observable
   const provider = authProvider && providerOf(authProvider);
 
   let ca: string | undefined;
-  const plugin = renewable<Credentials>((last) => {
-    if (exec) return runExecPlugin(exec, { server, ca, hasWorked: last !== undefined, scheduler });
-    if (provider) return defer(provider).pipe(map((value) => ({ value, expires: -Infinity })));
-    return of({ value: {}, expires: Infinity });
-  }, scheduler);
+  const plugin = renewable<Credentials>(
+    (last) => {
+      if (exec) return runExecPlugin(exec, { server, ca, hasWorked: last !== undefined, scheduler });
+      if (provider) return defer(provider).pipe(map((value) => ({ value, expires: -Infinity })));
+      return of({ value: {}, expires: Infinity });
+    },
+    scheduler,
+    exec && closed$,
+  );
 
   return files.current$.pipe(
     switchMap((read) => {

@@ -1,9 +1,10 @@
 import { once } from 'node:events';
 import { request as httpRequest, type IncomingMessage } from 'node:http';
-import { request as httpsRequest } from 'node:https';
-import { isIP, type Socket } from 'node:net';
+import { connect, type Socket } from 'node:net';
+import { connect as connectTls } from 'node:tls';
 import { basic } from '../../kubeconfig/headerText.js';
 import { hostAndPortOf, hostOf, portOf } from '../../kubeconfig/serverSettings.js';
+import { expecting, tlsOptionsOf, type TlsOptions } from '../tlsOptions.js';
 
 /** A tunnel to open. */
 export interface TunnelRequest {
@@ -11,25 +12,65 @@ export interface TunnelRequest {
   /** The user name and password for the proxy. */
   readonly login: readonly [string, string] | undefined;
   readonly server: URL;
+  /** What an `https://` server is connected to with. */
+  readonly serverTls: TlsOptions | undefined;
   readonly signal: AbortSignal;
 }
 
+/** A proxy's answer to `CONNECT`, other than 200. */
+export class TunnelRefusal extends Error {
+  constructor(readonly status: number | undefined) {
+    super(`it answered ${status}`);
+  }
+}
+
 /** Connects to a server through an HTTP proxy, with `CONNECT`. */
-export async function connectTunnel({ proxy, login, server, signal }: TunnelRequest): Promise<Socket> {
-  const host = hostOf(proxy);
-  const request = (proxy.protocol === 'https:' ? httpsRequest : httpRequest)({
+export async function connectTunnel(tunnel: TunnelRequest): Promise<Socket> {
+  const socket = await proxySocket(tunnel);
+  const target = hostAndPortOf(tunnel.server);
+  const request = httpRequest({
     method: 'CONNECT',
-    host,
-    port: portOf(proxy),
-    // Node would check the proxy's certificate against the Host header, which names the server.
-    servername: isIP(host) ? '' : host,
-    path: hostAndPortOf(server),
-    headers: { host: hostAndPortOf(server), ...(login && { 'proxy-authorization': basic(...login) }) },
-    agent: false,
-    signal,
+    path: target,
+    headers: { host: target, ...loginHeaders(tunnel.login) },
+    createConnection: () => socket,
   });
-  const [{ statusCode }, socket] = (await once(request.end(), 'connect')) as [IncomingMessage, Socket];
+  const [{ statusCode }] = (await once(request.end(), 'connect')) as [IncomingMessage];
   if (statusCode === 200) return socket;
   socket.destroy();
-  throw new Error(`it answered ${statusCode}`);
+  throw new TunnelRefusal(statusCode);
+}
+
+/** The headers that give a proxy its login. */
+export function loginHeaders(login: TunnelRequest['login']): Record<string, string> {
+  return login ? { 'proxy-authorization': basic(...login) } : {};
+}
+
+/**
+ * Connects to an HTTP proxy. As in kubectl, an `https://` one is met with the server's TLS settings, so the kubeconfig's
+ * authority vouches for it and it may ask for the client certificate. A proxy whose certificate fails that check is
+ * met again, as any other site.
+ */
+export async function proxySocket({ proxy, serverTls, signal }: TunnelRequest): Promise<Socket> {
+  const address = { host: hostOf(proxy), port: portOf(proxy), signal };
+  if (proxy.protocol === 'http:') return ready(connect(address), 'connect');
+  if (serverTls) {
+    const { secureContext, rejectUnauthorized, nameOverride } = serverTls;
+    const socket = connectTls({
+      ...address,
+      secureContext,
+      rejectUnauthorized,
+      ...expecting(nameOverride ?? address.host),
+    });
+    try {
+      return await ready(socket, 'secureConnect');
+    } catch (error) {
+      if (!socket.authorizationError) throw error;
+    }
+  }
+  return ready(connectTls({ ...address, ...tlsOptionsOf({ url: proxy }, {}) }), 'secureConnect');
+}
+
+async function ready(socket: Socket, event: string): Promise<Socket> {
+  await once(socket, event);
+  return socket;
 }
