@@ -17,10 +17,13 @@ export function tlsOptionsOf(
 ): TlsOptions {
   return {
     secureContext: createSecureContext({
-      // One by one, because Node stops reading a bundle at a certificate that is damaged, and kubectl skips it.
-      ca: ca === undefined ? undefined : certificatesIn(ca),
-      // As in kubectl, a chain may end at any trusted certificate: a root, an intermediate or the server's own.
-      allowPartialTrustChain: true,
+      ...(ca !== undefined && {
+        // One by one, because Node stops reading a bundle at a certificate that is damaged, and kubectl skips it.
+        ca: certificatesIn(ca),
+        // As in kubectl, a chain may end at any trusted certificate: a root, an intermediate or the server's own.
+        // Without `ca`, this option would make Node 20 forget `NODE_EXTRA_CA_CERTS`.
+        allowPartialTrustChain: true,
+      }),
       cert,
       key,
     }),
