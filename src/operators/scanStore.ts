@@ -3,11 +3,9 @@ import type { KubeObject, WatchEvent } from '../model/object.js';
 import { checkOptions } from '../model/options.js';
 import { mapToMany } from '../rx/mapToMany.js';
 import { shareLatest } from '../rx/shareLatest.js';
-import { applyEvent } from '../store/applyEvent.js';
-import { emptyContents, type Contents } from '../store/contents.js';
 import { indexersOf, storeRules, type StoreOptions } from '../store/indexer.js';
 import type { Snapshot } from '../store/snapshot.js';
-import { TrieSnapshot } from '../store/trieSnapshot.js';
+import { Store, type StoreInput } from '../store/store.js';
 
 /**
  * Folds watch events into immutable snapshots. An update costs O(log n). A `SYNC` is built in bulk, in O(n) when it
@@ -37,22 +35,22 @@ export function scanStore<T extends KubeObject, IndexName extends string = never
   options?: StoreOptions<NoInfer<T>, IndexName>,
 ): OperatorFunction<WatchEvent<T>, Snapshot<T, IndexName>> {
   checkOptions('scanStore', options, storeRules);
-  const empty = emptyContents(indexersOf<T>(options ?? {}));
+  return scanInputs(options ?? {});
+}
+
+/** {@link scanStore}, for a source that also tells the steps of each list. */
+export function scanInputs<T extends KubeObject>(
+  options: StoreOptions<T, string>,
+): OperatorFunction<StoreInput<T>, Snapshot<T, string>> {
+  const indexers = indexersOf(options);
   return pipe(
     mapToMany(() => {
-      let contents: Contents<T> | undefined;
-      return (event: WatchEvent<T>) => {
-        const before = contents;
-        if (before || !isIncremental(event)) contents = applyEvent(before ?? empty, event);
-        return contents && contents !== before ? [new TrieSnapshot(contents)] : [];
+      const store = new Store(indexers);
+      return (input: StoreInput<T>) => {
+        const snapshot = store.take(input);
+        return snapshot ? [snapshot] : [];
       };
     }),
     shareLatest(),
   );
-}
-
-// Only these types are dropped before the first `SYNC`. Any other value reaches `applyEvent`, so that a source of
-// something other than watch events errors instead of waiting for ever.
-function isIncremental(event: WatchEvent<unknown> | undefined): boolean {
-  return event?.type === 'ADDED' || event?.type === 'MODIFIED' || event?.type === 'DELETED';
 }

@@ -1,7 +1,7 @@
 import type { KubeObject } from '../model/object.js';
 import { byKey } from './bucket.js';
 import type { IndexedObject } from './contents.js';
-import { diffTries, type Trie } from './trie.js';
+import { differingParts, diffTries, type Trie } from './trie.js';
 
 /** What became of one object between two snapshots. `initial` marks the objects of the first snapshot. */
 export type Change<T> =
@@ -9,17 +9,43 @@ export type Change<T> =
   | { readonly type: 'modified'; readonly before: T; readonly after: T; readonly initial?: undefined }
   | { readonly type: 'deleted'; readonly before: T; readonly after?: undefined; readonly initial?: undefined };
 
+interface Difference<T> {
+  readonly key: string;
+  readonly before: T | undefined;
+  readonly after: T | undefined;
+}
+
+type Objects<T> = Trie<IndexedObject<T>>;
+
+/** {@link lazyChangesBetweenTries} hands over what it has found once that is more than this. */
+const SORTED_RUN = 1000;
+
 /** The changes that lead from one trie of objects to another, sorted by key. */
-export function changesBetweenTries<T extends KubeObject>(
-  older: Trie<IndexedObject<T>>,
-  newer: Trie<IndexedObject<T>>,
-): Change<T>[] {
-  const differences: { key: string; before: T | undefined; after: T | undefined }[] = [];
+export function changesBetweenTries<T extends KubeObject>(older: Objects<T>, newer: Objects<T>): Change<T>[] {
+  return changesOf(addDifferences([], older, newer));
+}
+
+/** The same changes, found a part of the trie at a time. */
+export function* lazyChangesBetweenTries<T extends KubeObject>(
+  older: Objects<T>,
+  newer: Objects<T>,
+): Iterable<Change<T>> {
+  const differences: Difference<T>[] = [];
+  for (const [before, after] of differingParts(older, newer)) {
+    if (addDifferences(differences, before, after).length > SORTED_RUN) yield* changesOf(differences.splice(0));
+  }
+  yield* changesOf(differences);
+}
+
+function addDifferences<T>(differences: Difference<T>[], older: Objects<T>, newer: Objects<T>): Difference<T>[] {
   diffTries(older, newer, (before, after) => {
     if (before?.object === after?.object) return;
     differences.push({ key: (before ?? after)!.key, before: before?.object, after: after?.object });
   });
+  return differences;
+}
 
+function changesOf<T extends KubeObject>(differences: Difference<T>[]): Change<T>[] {
   const changes: Change<T>[] = [];
   for (const { before, after } of differences.sort(byKey)) {
     if (before && after && before.metadata.uid === after.metadata.uid) {

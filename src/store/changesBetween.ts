@@ -2,7 +2,7 @@ import type { KubeObject } from '../model/object.js';
 import type { Change } from './change.js';
 import type { Snapshot } from './snapshot.js';
 import { snapshotOf } from './snapshotOf.js';
-import { CHANGES_SINCE, type TrieSnapshot } from './trieSnapshot.js';
+import { CHANGES_SINCE, TrieSnapshot } from './trieSnapshot.js';
 
 /**
  * The changes that lead from one snapshot to another, sorted by key. Between two snapshots of one store, it costs
@@ -12,4 +12,12 @@ export function changesBetween<T extends KubeObject>(older: Snapshot<T>, newer: 
   return (
     (newer as Partial<TrieSnapshot<T>>)[CHANGES_SINCE]?.(older) ?? changesBetween(snapshotOf(older), snapshotOf(newer))
   );
+}
+
+/**
+ * {@link changesBetween}, found as they are read, so that the reader can pause. Up to a thousand are sorted by key. More
+ * come in several sorted runs.
+ */
+export function lazyChangesBetween<T extends KubeObject>(older: Snapshot<T>, newer: Snapshot<T>): Iterable<Change<T>> {
+  return TrieSnapshot.lazyChanges(older, newer) ?? changesBetween(older, newer);
 }

@@ -25,7 +25,11 @@ export class ContentsEditor<T extends KubeObject> {
   replace(key: string, before: IndexedObject<T> | undefined, object: T | undefined): void {
     if (before?.object === object) return;
     // The indexes hold the string `before.key`. Reusing it, rather than the equal `key`, keeps one copy in memory.
-    const after = object && new IndexedObject(before?.key ?? key, object, this.#valuesOf(object, before));
+    this.put(key, before, object && new IndexedObject(before?.key ?? key, object, this.#valuesOf(object, before)));
+  }
+
+  /** {@link replace}, for an object whose index values are known. */
+  put(key: string, before: IndexedObject<T> | undefined, after: IndexedObject<T> | undefined): void {
     const edit = editOf(key, after);
     this.#objectEdits.push(edit);
     if (before?.values === after?.values) return;

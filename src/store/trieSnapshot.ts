@@ -1,11 +1,12 @@
 import type { KubeObject } from '../model/object.js';
 import { aName, checkOptions } from '../model/options.js';
 import { localKeyOf, type Ref } from '../model/ref.js';
-import { aSelector, matcherOf } from '../model/selectors/labelSelector.js';
-import { changesBetweenTries, type Change } from './change.js';
+import { aSelector, firstUnmet, requirementsOf } from '../model/selectors/labelSelector.js';
+import { changesBetweenTries, lazyChangesBetweenTries, type Change } from './change.js';
 import type { Contents } from './contents.js';
 import { indexTextOf, type IndexValue } from './indexer.js';
 import type { Group, KeyIndex } from './keyIndex.js';
+import { LabelIndexes } from './labelIndex.js';
 import type { Snapshot, SnapshotListOptions } from './snapshot.js';
 import { find, sizeOf, sortedItems } from './trie.js';
 
@@ -27,11 +28,13 @@ const OBJECTS_FIELD = {
 export class TrieSnapshot<T extends KubeObject> implements Snapshot<T, string> {
   readonly size: number;
   readonly #contents: Contents<T>;
+  readonly #labels: LabelIndexes<T>;
   #all: readonly T[] | undefined;
   #listsByGroup: Map<Group, readonly T[]> | undefined;
 
-  constructor(contents: Contents<T>) {
+  constructor(contents: Contents<T>, labels = new LabelIndexes<T>()) {
     this.#contents = contents;
+    this.#labels = labels;
     this.size = sizeOf(contents.objects);
     Object.freeze(Object.defineProperty(this, 'objects', OBJECTS_FIELD));
   }
@@ -47,11 +50,11 @@ export class TrieSnapshot<T extends KubeObject> implements Snapshot<T, string> {
   list(options?: SnapshotListOptions): readonly T[] {
     checkOptions('list', options, { namespace: aName, labelSelector: aSelector });
     const { namespace, labelSelector } = options ?? {};
-    const objects =
-      namespace === undefined ? this.#allObjects() : this.#objectsUnder(this.#contents.namespaces, namespace);
-    if (labelSelector === undefined) return objects;
-    const matches = matcherOf(labelSelector);
-    return Object.freeze(objects.filter((object) => matches(object.metadata.labels)));
+    const requirements = requirementsOf(labelSelector ?? '');
+    if (requirements.length === 0) return this.#objectsIn(namespace);
+    const keys = this.#labels.candidates(this.#contents, namespace, requirements);
+    const objects = keys ? this.#objectsAt(keys.toSorted()) : this.#objectsIn(namespace);
+    return Object.freeze(objects.filter((object) => !firstUnmet(requirements, object.metadata.labels)));
   }
 
   byIndex(name: string, value: IndexValue): readonly T[] {
@@ -72,6 +75,13 @@ export class TrieSnapshot<T extends KubeObject> implements Snapshot<T, string> {
     return changesBetweenTries((older as TrieSnapshot<T>).#contents.objects, this.#contents.objects);
   }
 
+  /** See `lazyChangesBetween`; `undefined` unless both are snapshots of this copy of rxkube. */
+  static lazyChanges<T extends KubeObject>(older: Snapshot<T>, newer: Snapshot<T>): Iterable<Change<T>> | undefined {
+    if (!(#contents in older && #contents in newer)) return undefined;
+    const objectsOf = (snapshot: Snapshot<T>) => (snapshot as TrieSnapshot<T>).#contents.objects;
+    return lazyChangesBetweenTries(objectsOf(older), objectsOf(newer));
+  }
+
   [Symbol.for('nodejs.util.inspect.custom')](
     depth: number,
     options: object,
@@ -88,8 +98,13 @@ export class TrieSnapshot<T extends KubeObject> implements Snapshot<T, string> {
     throw new RangeError(`The snapshot has no index "${name}"; it has ${known}`);
   }
 
-  #allObjects(): readonly T[] {
-    const { sorted, objects } = this.#contents;
+  #objectsAt(keys: readonly string[]): T[] {
+    return keys.map((key) => find(this.#contents.objects, key)!.object);
+  }
+
+  #objectsIn(namespace: string | undefined): readonly T[] {
+    const { sorted, objects, namespaces } = this.#contents;
+    if (namespace !== undefined) return this.#objectsUnder(namespaces, namespace);
     return (this.#all ??= Object.freeze(sorted ?? sortedItems(objects).map((indexed) => indexed.object)));
   }
 
@@ -99,7 +114,7 @@ export class TrieSnapshot<T extends KubeObject> implements Snapshot<T, string> {
     this.#listsByGroup ??= new Map();
     let objects = this.#listsByGroup.get(group);
     if (!objects) {
-      objects = Object.freeze(group.sortedMembers.map((key) => find(this.#contents.objects, key)!.object));
+      objects = Object.freeze(this.#objectsAt(group.sortedMembers));
       this.#listsByGroup.set(group, objects);
     }
     return objects;

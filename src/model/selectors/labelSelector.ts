@@ -25,12 +25,22 @@ export function matches(selector: Selector, labels: Labels | undefined): boolean
 /** {@link matches}, with the selector read once. */
 export function matcherOf(selector: Selector): (labels: Labels | undefined) => boolean {
   const requirements = requirementsOf(selector);
-  return (labels) => requirements.every((each) => satisfies(each, getField(labels, each.key)));
+  return (labels) => firstUnmet(requirements, labels) === undefined;
+}
+
+/** The first of `requirements` that `labels` do not meet. */
+export function firstUnmet(requirements: readonly Requirement[], labels: Labels | undefined): Requirement | undefined {
+  return requirements.find((each) => !satisfies(each, getField(labels, each.key)));
 }
 
 /** The selector as the server takes it in a query. Selectors that differ only in order give the same text. */
 export function selectorText(selector: Selector): string {
-  return [...new Set(requirementsOf(selector).map(requirementText))].sort().join(',');
+  return requirementsText(requirementsOf(selector));
+}
+
+/** {@link selectorText}, for a selector that has been read. */
+export function requirementsText(requirements: readonly Requirement[]): string {
+  return [...new Set(requirements.map(requirementText))].sort().join(',');
 }
 
 /** The rule for an option that takes a {@link Selector}. */
@@ -42,7 +52,8 @@ export const aSelector: Rule = (value, label) => {
   }
 };
 
-function requirementsOf(selector: Selector): Requirement[] {
+/** Reads a selector. It throws when that is malformed. */
+export function requirementsOf(selector: Selector): Requirement[] {
   if (typeof selector === 'string') return parseSelector(selector);
   if (!isRecord(selector)) throw new TypeError('A label selector must be a string, a LabelSelector or a map of labels');
   const { matchLabels, matchExpressions, ...rest } = selector as LabelSelector;
@@ -72,12 +83,13 @@ function labelEqualities(labels: Labels): Requirement[] {
   return Object.entries(labels).map(([key, value]) => requirement(key, 'In', [value]));
 }
 
-function satisfies({ operator, values }: Requirement, value: string | undefined): boolean {
+/** Whether a label's value, or its absence, meets a requirement. */
+export function satisfies({ operator, values }: Requirement, value: string | undefined): boolean {
   switch (operator) {
     case 'In':
-      return value !== undefined && values.includes(value);
+      return value !== undefined && isAmong(values, value);
     case 'NotIn':
-      return value === undefined || !values.includes(value);
+      return value === undefined || !isAmong(values, value);
     case 'Exists':
       return value !== undefined;
     case 'DoesNotExist':
@@ -89,7 +101,19 @@ function satisfies({ operator, values }: Requirement, value: string | undefined)
   }
 }
 
-function requirementText({ key, operator, values }: Requirement): string {
+// A requirement's values are sorted, and may be thousands.
+function isAmong(values: readonly string[], value: string): boolean {
+  let low = 0;
+  for (let high = values.length - 1; low < high;) {
+    const middle = (low + high) >>> 1;
+    if (values[middle]! < value) low = middle + 1;
+    else high = middle;
+  }
+  return values[low] === value;
+}
+
+/** One requirement, in kubectl's syntax. */
+export function requirementText({ key, operator, values }: Requirement): string {
   switch (operator) {
     case 'In':
       return values.length === 1 ? `${key}=${values[0]}` : `${key} in (${values.join(',')})`;

@@ -50,8 +50,8 @@ const OPERATORS = { '=': 'In', '==': 'In', '!=': 'NotIn', '>': 'Gt', '<': 'Lt', 
 export function parseSelector(text: string): Requirement[] {
   if (text.trim() === '') return [];
   // A term ends at a comma outside parentheses.
-  return text.split(/,(?![^(]*\))/).map((untrimmed) => {
-    const term = untrimmed.trim();
+  return Array.from(`,${text}`.matchAll(/,((?:[^,(]+|\([^)]*\)?)*)/g), ([, untrimmed]) => {
+    const term = untrimmed!.trim();
     const [, not, bareKey] = /^(!\s*)?([^\s=!<>()]+)$/.exec(term) ?? [];
     if (bareKey) return requirement(bareKey, not ? 'DoesNotExist' : 'Exists', []);
     const [, key, operator, values] =

@@ -1,0 +1,72 @@
+import type { KubeObject, WatchEvent } from '../model/object.js';
+import { applyEvent } from './applyEvent.js';
+import { emptyContents, type Contents } from './contents.js';
+import type { Indexer } from './indexer.js';
+import { LabelIndexes } from './labelIndex.js';
+import { ListDraft } from './listDraft.js';
+import { TrieSnapshot } from './trieSnapshot.js';
+
+/** What a store takes: watch events and, from a cluster's own watches, the steps of a list. */
+export type StoreInput<T> = WatchEvent<T> | ListStep<T>;
+
+/**
+ * A `PAGE` lets the store work ahead, and shows nothing. `LISTED` is a `SYNC` of one namespace, with all its objects,
+ * each once. Without a `namespace`, they are about the whole store, as they must be until its first snapshot.
+ */
+export interface ListStep<T> {
+  readonly type: 'PAGE' | 'LISTED';
+  readonly namespace: string | undefined;
+  readonly objects: readonly T[];
+}
+
+/** The state of one subscription to `scanStore`. */
+export class Store<T extends KubeObject> {
+  #contents: Contents<T>;
+  #isSynced = false;
+  #labels = new LabelIndexes<T>();
+  readonly #drafts = new Map<string | undefined, ListDraft<T>>();
+
+  constructor(indexers: readonly Indexer<T>[]) {
+    this.#contents = emptyContents(indexers);
+  }
+
+  /** The snapshot after `input`, or `undefined` when there is nothing new to see. */
+  take(input: StoreInput<T>): TrieSnapshot<T> | undefined {
+    switch (input?.type) {
+      case 'ADDED':
+      case 'MODIFIED':
+      case 'DELETED':
+        return this.#isSynced ? this.#afterEvent(applyEvent(this.#contents, input)) : undefined;
+      case 'PAGE':
+        return void this.#draftOf(input.namespace).addPage(input.objects);
+      case 'LISTED': {
+        const draft = this.#draftOf(input.namespace);
+        this.#drafts.delete(input.namespace);
+        return this.#afterList(draft.finish(this.#contents, input.objects));
+      }
+      default:
+        // Not only `SYNC`: a source of something other than watch events must error instead of waiting for ever.
+        return this.#afterList(applyEvent(this.#contents, input));
+    }
+  }
+
+  #draftOf(namespace: string | undefined): ListDraft<T> {
+    let draft = this.#drafts.get(namespace);
+    if (!draft) this.#drafts.set(namespace, (draft = new ListDraft(this.#contents, namespace)));
+    return draft;
+  }
+
+  #afterEvent(contents: Contents<T>): TrieSnapshot<T> | undefined {
+    if (contents === this.#contents) return undefined;
+    this.#labels.follow(contents);
+    return new TrieSnapshot((this.#contents = contents), this.#labels);
+  }
+
+  #afterList(contents: Contents<T>): TrieSnapshot<T> | undefined {
+    if (this.#isSynced && contents === this.#contents) return undefined;
+    this.#isSynced = true;
+    // Following a whole list would lengthen its turn of the event loop. The next reader indexes what it needs.
+    this.#labels = new LabelIndexes();
+    return new TrieSnapshot((this.#contents = contents), this.#labels);
+  }
+}
