@@ -1,13 +1,12 @@
 import {
   concatMap,
   EMPTY,
-  filter,
   map,
   merge,
-  Observable,
   repeat,
   takeUntil,
   withLatestFrom,
+  type Observable,
   type SchedulerLike,
 } from 'rxjs';
 import { deepEqual } from '../model/json.js';
@@ -23,7 +22,8 @@ import type { Change } from '../store/change.js';
 import type { EchoFilter } from './consistency/echoFilter.js';
 import type { WriteBarrier } from './consistency/writeBarrier.js';
 import type { AnyControllerOptions } from './controllerOptions.js';
-import type { AnySnapshot } from './relations/relation.js';
+import { relatedTriggers, type Others } from './relatedTriggers.js';
+import { mappingFinder } from './relations/relation.js';
 import type { Sources } from './sources.js';
 
 /** All that runs a controller's primaries. It completes when their watch does. */
@@ -43,14 +43,13 @@ export function triggersOf(
   const pointsElsewhere = (before: KubeObject, after: KubeObject): boolean =>
     sources.related.some(({ aimOf }) => aimOf && !deepEqual(aimOf(before), aimOf(after)));
   const self$ = primaries$.pipe(changes(), echoes.dropEchoes(pointsElsewhere), mapOldAndNew(toSelf));
-  const owned = sources.owned.map(({ kind: child, store$ }) =>
-    store$.pipe(
-      changes(),
-      filter(isAfterSync),
-      mapOldAndNew(toOwner(kind, { controllerOnly: true }), { reason: child.kind }),
-    ),
-  );
-  const related = sources.related.map((relation) => relatedTriggers(relation, primaries$, logger));
+  const owned = sources.owned.map(({ kind: child, store$ }): Others => {
+    const report = logObjectError(logger, `Finding the owner of a ${child.kind}`);
+    const newFinder = () => mappingFinder(toOwner(kind, { controllerOnly: true }), report);
+    return { store$, reason: child.kind, newFinder };
+  });
+  const related = sources.related.map((relation) => othersOf(relation, logger));
+  const others = [...owned, ...related].map((each) => relatedTriggers(each, primaries$, scheduler));
   const outside$ = triggers.pipe(concatMap((trigger) => outsideTrigger(kind, trigger, logger)));
   const resync$ = after(resync, scheduler).pipe(
     repeat(),
@@ -58,45 +57,23 @@ export function triggersOf(
     concatMap(([, primaries]) => primaries.list()),
     map((primary): Trigger => ({ ...refOf(primary), priority: 'low', reason: 'resync' })),
   );
-  return merge(self$, ...owned, ...related, outside$, resync$, barrier.shownLate$).pipe(takeUntil(sources.closed$));
+  return merge(self$, ...others, outside$, resync$, barrier.shownLate$).pipe(takeUntil(sources.closed$));
 }
 
-// Every primary runs at start, after all the stores have synced, so the first list of another kind needs no triggers.
-function isAfterSync(change: Change<KubeObject>): boolean {
-  return !change.initial;
-}
-
-function relatedTriggers(
-  relation: Sources['related'][number],
-  primaries$: Observable<AnySnapshot>,
-  logger: Logger,
-): Observable<Trigger> {
-  const { name, store$, primariesOf, otherIndex, watch } = relation;
+function othersOf({ name, store$, newFinder, filter, watch }: Sources['related'][number], logger: Logger): Others {
   const report = (watch.onObjectError ?? logObjectError(logger, `The relation "${name}"`)) as ObjectErrorHandler;
-  // The store's index runs the same function, and has reported its throw.
-  const onObjectError = otherIndex ? () => undefined : report;
 
   function passes(change: Change<KubeObject>): boolean {
-    if (change.type !== 'modified' || !relation.filter) return isAfterSync(change);
+    if (change.type !== 'modified' || !filter) return true;
     try {
-      return relation.filter(change);
+      return filter(change);
     } catch (error) {
       report(error, change.after);
       return true;
     }
   }
 
-  return new Observable((subscriber) => {
-    // This snapshot may lack a primary's latest change. No trigger is lost, because that change runs the primary itself.
-    let primaries: AnySnapshot | undefined;
-    subscriber.add(
-      primaries$.subscribe({ next: (latest) => (primaries = latest), error: (error) => subscriber.error(error) }),
-    );
-    const toPrimaries = (other: KubeObject) => primaries && primariesOf(other, primaries);
-    store$
-      .pipe(changes(), filter(passes), mapOldAndNew(toPrimaries, { reason: name, onObjectError }))
-      .subscribe(subscriber);
-  });
+  return { store$, reason: name, newFinder, passes };
 }
 
 /** A value of the option `triggers` as a plain Ref, like the controller's own, so that one object has one key. */

@@ -2,6 +2,7 @@ import { asyncScheduler, Observable, type MonoTypeOperatorFunction, type Schedul
 import { LinkedList, type ListNode } from '../model/linkedList.js';
 import { aDelay, aDuration, aFunction, aScheduler, checkOptions } from '../model/options.js';
 import { feed } from '../rx/feed.js';
+import { SLICE_STEPS } from '../rx/mapBursts.js';
 import { scheduleAfter } from '../rx/scheduling.js';
 import { defaultKey, mergeTriggers, type Keyed, type KeyFunction } from './queue/triggerKey.js';
 
@@ -87,15 +88,15 @@ export function debounceByKey<T>(dueTime: number, options: DebounceByKeyOptions<
         if (timer || !next || subscriber.closed) return;
         timer = scheduleAfter(scheduler, Math.max(0, next.at - time), () => {
           advanceClock(next.at);
-          emitDueBy(time);
+          emitDueBy(time, SLICE_STEPS);
           timer = undefined;
           arm();
         });
       }
 
-      function emitDueBy(limit: number): void {
+      function emitDueBy(limit: number, most: number): void {
         // The loop is bounded, or a subscriber that feeds each value back into the source could keep it going for ever.
-        for (let left = pending.size; left > 0 && !subscriber.closed; left--) {
+        for (let left = Math.min(pending.size, most); left > 0 && !subscriber.closed; left--) {
           const next = earliest();
           if (!next || next.at > limit) return;
           const waiting = pending.get(next.key)!;
@@ -125,7 +126,7 @@ export function debounceByKey<T>(dueTime: number, options: DebounceByKeyOptions<
       feed(source, subscriber, {
         next: hold,
         complete: () => {
-          emitDueBy(Infinity);
+          emitDueBy(Infinity, Infinity);
           subscriber.complete();
         },
       });

@@ -50,6 +50,20 @@ export function mapOldAndNew<T extends KubeObject>(
   const live = reason === undefined ? {} : { reason };
   const low = { priority: 'low' as const, ...live };
 
+  return mapToMany(() => {
+    const refsOf = oldAndNewRefs(mapper, onObjectError);
+    return (change) => refsOf(change).map((ref) => Object.assign(refOf(ref), change.initial ? low : live));
+  });
+}
+
+/** Makes the function behind one subscription to {@link mapOldAndNew}. It must be given the changes in order. */
+export function oldAndNewRefs<T extends KubeObject>(
+  mapper: Mapper<T>,
+  onObjectError: ObjectErrorHandler<T>,
+): (change: Change<T>) => readonly Ref[] {
+  // For each object whose latest version made the mapper throw, the Refs of its last version that did not.
+  const lastGood = new Map<string, readonly Ref[]>();
+
   function tryMapper(object: T, report: ObjectErrorHandler<T> | undefined): Ref[] | undefined {
     try {
       return refsIn(mapper(object));
@@ -59,24 +73,26 @@ export function mapOldAndNew<T extends KubeObject>(
     }
   }
 
-  return mapToMany(() => {
-    // For each object whose latest version made the mapper throw, the Refs of its last version that did not.
-    const lastGood = new Map<string, readonly Ref[]>();
-    return (change) => {
-      const { before, after, initial } = change ?? {};
-      const object = after ?? before;
-      if (!object) throw new TypeError('mapOldAndNew: each value must be a Change, from changes()');
+  return (change) => {
+    const { before, after } = change ?? {};
+    const object = after ?? before;
+    if (!object) throw new TypeError('mapOldAndNew: each value must be a Change, from changes()');
 
-      const remembered = lastGood.size > 0 ? lastGood.get(keyAndUidOf(object)) : undefined;
-      // If the mapper throws for `before` again, that was already reported when this version was the `after`.
-      const older = (before && tryMapper(before, remembered ? undefined : onObjectError)) ?? remembered ?? [];
-      const newer = after ? tryMapper(after, onObjectError) : [];
-      if (!newer) lastGood.set(keyAndUidOf(object), older);
-      else if (remembered) lastGood.delete(keyAndUidOf(object));
+    const remembered = lastGood.size > 0 ? lastGood.get(keyAndUidOf(object)) : undefined;
+    // If the mapper throws for `before` again, that was already reported when this version was the `after`.
+    const older = (before && tryMapper(before, remembered ? undefined : onObjectError)) ?? remembered ?? [];
+    const newer = after ? tryMapper(after, onObjectError) : [];
+    if (!newer) lastGood.set(keyAndUidOf(object), older);
+    else if (remembered) lastGood.delete(keyAndUidOf(object));
 
-      return distinctRefs(older.concat(newer ?? [])).map((ref) => Object.assign(refOf(ref), initial ? low : live));
-    };
-  });
+    // Most changes leave an object pointing where it did, and that is quicker to see than to make the keys.
+    if (older.length === 1 && newer?.length === 1 && isSameRef(older[0]!, newer[0]!)) return older;
+    return distinctRefs(older.concat(newer ?? []));
+  };
+}
+
+function isSameRef(a: Ref, b: Ref): boolean {
+  return a.name === b.name && a.namespace === b.namespace && a.cluster === b.cluster;
 }
 
 function keyAndUidOf(object: KubeObject): string {

@@ -3,9 +3,9 @@ import type { Watched } from '../../cluster/watch/watchOptions.js';
 import { TerminalError } from '../../model/errors/errors.js';
 import type { Kind } from '../../model/kind.js';
 import type { KubeObject } from '../../model/object.js';
-import { distinctRefs, keyOf } from '../../model/ref.js';
+import { distinctRefs, keyOf, refOf } from '../../model/ref.js';
 import type { Mapper } from '../../operators/mapOldAndNew.js';
-import { inOwnNamespace, relationOf, type Relation, type RelationOptions } from './relation.js';
+import { inOwnNamespace, relationOf, type PrimaryFinder, type Relation, type RelationOptions } from './relation.js';
 
 /**
  * The objects of `kind` that the primary points at, each once, in the order of `toOther`. One that does not exist is
@@ -43,7 +43,7 @@ export function references<
   return relationOf('references', { cluster, kind, callback: toOther, options }, ({ index, namespaces }) => ({
     primaryIndex: refsOf,
     aimOf,
-    primariesOf: (other, primaries) => primaries.byIndex(index, other),
+    newFinder: () => referenceFinder(index),
     othersOf: (primary, others) =>
       distinctRefs(refsOf(primary)).flatMap((ref) => {
         if (!namespaces || namespaces.includes(ref.namespace!)) return others.get(ref) ?? [];
@@ -53,4 +53,20 @@ export function references<
         );
       }),
   }));
+}
+
+function referenceFinder(index: string): PrimaryFinder {
+  return {
+    search(primaries) {
+      // An object that many primaries point at may change many times in one burst.
+      const searched = new Set<string>();
+      return ({ before, after }) => {
+        const key = keyOf(after ?? before);
+        if (searched.has(key)) return [];
+        const found = primaries.byIndex(index, key);
+        if (found.length > 0) searched.add(key);
+        return found.map(refOf);
+      };
+    },
+  };
 }

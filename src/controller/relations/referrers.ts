@@ -3,7 +3,7 @@ import type { Watched } from '../../cluster/watch/watchOptions.js';
 import type { Kind } from '../../model/kind.js';
 import type { KubeObject } from '../../model/object.js';
 import type { Mapper } from '../../operators/mapOldAndNew.js';
-import { inOwnNamespace, relationOf, type Relation, type RelationOptions } from './relation.js';
+import { inOwnNamespace, mappingFinder, relationOf, type Relation, type RelationOptions } from './relation.js';
 
 /**
  * The objects of `kind` that point at the primary, sorted by key. When one moves its reference, both primaries run.
@@ -23,6 +23,11 @@ export function referrers<O extends KubeObject, R extends object = never, M exte
 ): NoInfer<Relation<KubeObject, Watched<O, R, M>>> {
   return relationOf('referrers', { cluster, kind, callback: toPrimary, options }, ({ primaryKind, index }) => {
     const primariesOf = inOwnNamespace(primaryKind, toPrimary as Mapper<KubeObject>);
-    return { otherIndex: primariesOf, primariesOf, othersOf: (primary, others) => others.byIndex(index, primary) };
+    return {
+      otherIndex: primariesOf,
+      // The store's index runs the same function, and has reported its throw.
+      newFinder: () => mappingFinder(primariesOf, () => undefined),
+      othersOf: (primary, others) => others.byIndex(index, primary),
+    };
   });
 }

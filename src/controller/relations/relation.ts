@@ -3,10 +3,11 @@ import { aCluster } from '../../cluster/parts.js';
 import { checkNoNamespace } from '../../cluster/requests/address.js';
 import { watchRules, type Watched, type WatchOptions } from '../../cluster/watch/watchOptions.js';
 import { checkKind, type Kind } from '../../model/kind.js';
+import type { ObjectErrorHandler } from '../../model/logger.js';
 import type { KubeObject } from '../../model/object.js';
 import { aFunction, checkOptions, satisfying, withFields } from '../../model/options.js';
 import type { Ref } from '../../model/ref.js';
-import { refsIn, type Mapper } from '../../operators/mapOldAndNew.js';
+import { oldAndNewRefs, refsIn, type Mapper } from '../../operators/mapOldAndNew.js';
 import type { Change } from '../../store/change.js';
 import type { Snapshot } from '../../store/snapshot.js';
 
@@ -37,6 +38,23 @@ export interface Linking {
   readonly namespaces: readonly string[] | undefined;
 }
 
+/**
+ * Finds the primaries to run when other objects change. Among its results, `undefined` stands for a step of work, after
+ * which the caller may pause.
+ */
+export interface PrimaryFinder {
+  /** Takes in the latest primaries, before each search. */
+  follow?(primaries: AnySnapshot): Iterable<undefined>;
+  /** Starts on a burst of changes. For each, the function may leave out the primaries that it gave for an earlier one. */
+  search(primaries: AnySnapshot): (change: Change<KubeObject>) => Iterable<Ref | undefined>;
+}
+
+/** The finder for objects that name their primaries. */
+export function mappingFinder(mapper: Mapper<KubeObject>, onObjectError: ObjectErrorHandler): PrimaryFinder {
+  const refsOf = oldAndNewRefs(mapper, onObjectError);
+  return { search: () => refsOf };
+}
+
 /** The two directions of one relation. */
 export interface RelationLookups {
   /** Indexes the primaries. */
@@ -45,8 +63,8 @@ export interface RelationLookups {
   readonly otherIndex?: Mapper<KubeObject>;
   /** What the primary points at, as a value to compare. It never throws. Absent when the primary has no say. */
   readonly aimOf?: (primary: KubeObject) => unknown;
-  /** The primaries to run when `other` changes. */
-  primariesOf(other: KubeObject, primaries: AnySnapshot): readonly (Ref | KubeObject)[];
+  /** Makes the finder of one subscription to the controller. */
+  readonly newFinder: () => PrimaryFinder;
   /** The list in `context.related`. */
   othersOf(primary: KubeObject, others: AnySnapshot): readonly KubeObject[];
 }

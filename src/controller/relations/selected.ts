@@ -3,14 +3,22 @@ import type { Watched } from '../../cluster/watch/watchOptions.js';
 import { messageOf, TerminalError } from '../../model/errors/errors.js';
 import { isRecord } from '../../model/json.js';
 import type { Kind } from '../../model/kind.js';
-import { describeObject, type KubeObject, type Labels } from '../../model/object.js';
-import { matcherOf, selectorText, type Selector } from '../../model/selectors/labelSelector.js';
-import { relationOf, type Relation, type RelationOptions } from './relation.js';
+import { describeObject, type KubeObject } from '../../model/object.js';
+import { keyOf, refOf, type Ref } from '../../model/ref.js';
+import { requirementsOf, requirementsText, type Selector } from '../../model/selectors/labelSelector.js';
+import type { Requirement } from '../../model/selectors/labelSyntax.js';
+import { byKey } from '../../store/bucket.js';
+import { lazyChangesBetween } from '../../store/changesBetween.js';
+import { snapshotOf } from '../../store/snapshotOf.js';
+import type { Snapshot } from '../../store/snapshot.js';
+import { relationOf, type PrimaryFinder, type Relation, type RelationOptions } from './relation.js';
+import { SelectorIndex } from './selectorIndex.js';
 
-/** `text` is the selector in its one spelling, or `null` when it selects nothing. */
+/** `text` is the selector in its one spelling, `null` when it selects nothing, and `undefined` when it is malformed. */
 type Selection =
-  | { readonly text: string | null; readonly matches: (labels: Labels | undefined) => boolean }
-  | { readonly text?: undefined; readonly error: unknown };
+  | { readonly text: string; readonly selector: Selector; readonly requirements: readonly Requirement[] }
+  | { readonly text: null }
+  | { readonly text: undefined; readonly error: unknown };
 
 /**
  * The objects of `kind` whose labels the primary selects, sorted by key. They are in the primary's namespace, unless
@@ -34,7 +42,6 @@ export function selected<
   toSelector: (primary: P) => Selector | undefined,
   options?: RelationOptions<NoInfer<O>, R, M>,
 ): Relation<P, NoInfer<Watched<O, R, M>>> {
-  // Each change of another object is tried against every primary of its namespace, so a selector is read only once.
   const selections = new WeakMap<KubeObject, Selection>();
 
   function selectionOf(primary: KubeObject): Selection {
@@ -44,24 +51,55 @@ export function selected<
   }
 
   return relationOf('selected', { cluster, kind, callback: toSelector, options }, ({ primaryKind }) => {
-    const scopeOf = ({ metadata }: KubeObject) =>
-      kind.namespaced && primaryKind.namespaced ? { namespace: metadata.namespace } : {};
+    const namespaceOf = ({ metadata }: KubeObject) =>
+      kind.namespaced && primaryKind.namespaced ? metadata.namespace : undefined;
     return {
       aimOf: (primary) => selectionOf(primary).text,
-      primariesOf: (other, primaries) =>
-        primaries.list(scopeOf(other)).filter((primary) => {
-          const selection = selectionOf(primary);
-          return 'matches' in selection && selection.matches(other.metadata.labels);
-        }),
+      newFinder: () => selectorFinder(selectionOf, (object) => namespaceOf(object) ?? ''),
       othersOf: (primary, others) => {
         const selection = selectionOf(primary);
-        if ('matches' in selection)
-          return others.list(scopeOf(primary)).filter(({ metadata }) => selection.matches(metadata.labels));
+        if (selection.text === null) return [];
+        if (selection.text !== undefined)
+          return others.list({ namespace: namespaceOf(primary), labelSelector: selection.selector });
         const cause = selection.error;
         throw new TerminalError(`${describeObject(primary)} has no valid selector: ${messageOf(cause)}`, { cause });
       },
     };
   });
+}
+
+function selectorFinder(
+  selectionOf: (primary: KubeObject) => Selection,
+  scopeOf: (object: KubeObject) => string,
+): PrimaryFinder {
+  const index = new SelectorIndex<{ readonly key: string; readonly ref: Ref }>();
+  let indexed: Snapshot<KubeObject> = snapshotOf([]);
+  return {
+    *follow(primaries) {
+      for (const { before, after } of lazyChangesBetween(indexed, primaries)) {
+        const key = keyOf(after ?? before);
+        const selection = after && selectionOf(after);
+        if (selection?.text == null) index.delete(key);
+        else index.set(key, scopeOf(after!), selection.requirements, { key, ref: refOf(after!) });
+        yield undefined;
+      }
+      indexed = primaries;
+    },
+    search() {
+      const matching = index.search();
+      return function* ({ before, after }) {
+        const isRelabelled = !before || before.metadata.labels !== after?.metadata.labels;
+        for (const other of isRelabelled ? [before, after] : [after]) {
+          const found = [];
+          for (const match of other ? matching(scopeOf(other), other.metadata.labels) : []) {
+            if (match) found.push(match);
+            yield undefined;
+          }
+          for (const { ref } of found.sort(byKey)) yield ref;
+        }
+      };
+    },
+  };
 }
 
 function read(toSelector: () => Selector | undefined): Selection {
@@ -70,10 +108,10 @@ function read(toSelector: () => Selector | undefined): Selection {
     const isEmpty = isRecord(selector)
       ? Object.values(selector).every((part) => part == null)
       : String(selector).trim() === '';
-    return isEmpty
-      ? { text: null, matches: () => false }
-      : { text: selectorText(selector), matches: matcherOf(selector) };
+    if (isEmpty) return { text: null };
+    const requirements = requirementsOf(selector);
+    return { text: requirementsText(requirements), selector, requirements };
   } catch (error) {
-    return { error };
+    return { text: undefined, error };
   }
 }

@@ -1,0 +1,60 @@
+import { map, merge, type Observable, type SchedulerLike } from 'rxjs';
+import type { KubeObject } from '../model/object.js';
+import { keyOf, type Trigger } from '../model/ref.js';
+import { mapBursts } from '../rx/mapBursts.js';
+import type { Change } from '../store/change.js';
+import { lazyChangesBetween } from '../store/changesBetween.js';
+import type { AnySnapshot, PrimaryFinder } from './relations/relation.js';
+
+/** Objects whose changes run primaries: the children of one kind, or the other side of a relation. */
+export interface Others {
+  readonly store$: Observable<AnySnapshot>;
+  readonly reason: string;
+  readonly newFinder: () => PrimaryFinder;
+  readonly passes?: (change: Change<KubeObject>) => boolean;
+}
+
+type Update = { readonly primaries?: AnySnapshot; readonly others?: AnySnapshot };
+
+/**
+ * The triggers for the changes of `others`. A large burst, such as a new list, is spread over turns of the event loop,
+ * and triggers each primary once: the run that follows reads stores that already have the whole burst.
+ */
+export function relatedTriggers(
+  { store$, reason, newFinder, passes = () => true }: Others,
+  primaries$: Observable<AnySnapshot>,
+  scheduler: SchedulerLike,
+): Observable<Trigger> {
+  function start(): (burst: readonly Update[]) => Iterator<Trigger | undefined> {
+    const finder = newFinder();
+    // This snapshot may lack a primary's latest change. No trigger is lost, because that change runs the primary itself.
+    let primaries: AnySnapshot | undefined;
+    let latest: AnySnapshot | undefined;
+
+    return function* (burst) {
+      for (const update of burst) primaries = update.primaries ?? primaries;
+      if (primaries && finder.follow) yield* finder.follow(primaries);
+      const primariesOf = primaries && finder.search(primaries);
+      const triggered = new Set<string>();
+      // No snapshot is skipped: a run may have seen an object that came and went between two others.
+      for (const { others } of burst) {
+        const previous = latest;
+        latest = others ?? latest;
+        // Every primary runs at start, after all the stores have synced, so nothing before that needs a trigger.
+        if (!others || !previous || !primariesOf) continue;
+        for (const change of lazyChangesBetween(previous, others)) {
+          for (const ref of passes(change) ? primariesOf(change) : []) {
+            const isNew = ref && triggered.size < triggered.add(keyOf(ref)).size;
+            yield isNew ? { ...ref, reason } : undefined;
+          }
+          yield undefined;
+        }
+      }
+    };
+  }
+
+  return merge(
+    primaries$.pipe(map((primaries): Update => ({ primaries }))),
+    store$.pipe(map((others): Update => ({ others }))),
+  ).pipe(mapBursts(start, scheduler));
+}
