@@ -1,7 +1,8 @@
 import { test } from '@jest/globals';
 import fc from 'fast-check';
-import { cloneJson, deepEqual, getField, isRecord, setField } from '../../src/model/json.js';
-import { differences, holdsNull, isMerged, jsonPatchOf, mergePatchOf } from '../../src/model/patches.js';
+import { cloneJson, deepEqual, deepFreeze, getField, isRecord, setField } from '../../src/model/json.js';
+import { jsonPatchOf } from '../../src/model/jsonPatch.js';
+import { afterMergePatch, differences, holdsNull, mergePatchOf } from '../../src/model/patches.js';
 import { jsonRecord } from '../cluster/support/jsonValues.js';
 
 const check = (rule: (first: any, second: any) => boolean) =>
@@ -36,16 +37,13 @@ test('the JSON patch of the differences leads from one object to the other', () 
         .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
       const last = keys.pop()!;
       const parent = keys.reduce(getField, result);
-      if (step.op === 'add') setField(parent, last, step.value);
+      if ('value' in step) setField(parent, last, step.value);
       else delete parent[last];
     }
     return deepEqual(result, after);
   });
 });
 
-test('a patch counts as merged exactly when merging it changes nothing', () => {
-  check(
-    (value, patch) =>
-      isMerged(patch, value) === deepEqual(merged(value, patch), value) && isMerged(patch, merged(value, patch)),
-  );
+test('afterMergePatch merges as RFC 7386 says, and changes neither argument', () => {
+  check((value, patch) => deepEqual(afterMergePatch(deepFreeze(value), deepFreeze(patch)), merged(value, patch)));
 });

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { isRecord } from '../model/json.js';
+import { writeJson } from '../model/jsonText.js';
 
 /** The first 32 hex digits of the SHA-256 of `text`. Digests are stored in users' clusters, so this never changes. */
 export function digestOfText(text: string): string {
@@ -8,13 +8,5 @@ export function digestOfText(text: string): string {
 
 /** The digest of a JSON value, whatever the order of its keys. */
 export function digestOf(value: unknown): string {
-  return digestOfText(canonical(value));
-}
-
-function canonical(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(canonical).join(',')}]`;
-  if (!isRecord(value)) return JSON.stringify(value ?? null);
-  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
-  const fields = keys.sort().map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`);
-  return `{${fields.join(',')}}`;
+  return digestOfText(writeJson(value, { sortKeys: true }));
 }

@@ -1,3 +1,7 @@
+import { checkDepth, jsonTextOf } from './jsonText.js';
+
+// The server accepts an object that is 10,000 levels deep, which is more than the stack holds. So nothing here recurses.
+
 /** Whether `value` is a JSON object: not a list, not null. */
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -33,9 +37,14 @@ export function withoutUndefined<T extends object>(fields: T): { [K in keyof T]:
 
 /** Freezes a JSON value in place, all the way down. A part that is already frozen is taken to be so throughout. */
 export function deepFreeze<T>(value: T): T {
-  if (typeof value !== 'object' || value === null || Object.isFrozen(value)) return value;
-  for (const child of Array.isArray(value) ? value : Object.values(value)) deepFreeze(child);
-  return Object.freeze(value);
+  const pending: unknown[] = [value];
+  while (pending.length > 0) {
+    const part = pending.pop();
+    if (typeof part !== 'object' || part === null || Object.isFrozen(part)) continue;
+    for (const child of Array.isArray(part) ? part : Object.values(part)) pending.push(child);
+    Object.freeze(part);
+  }
+  return value;
 }
 
 /**
@@ -43,13 +52,25 @@ export function deepFreeze<T>(value: T): T {
  * is its text. What JSON cannot show, such as a `Set` from a `transform`, equals only itself.
  */
 export function deepEqual(a: unknown, b: unknown): boolean {
+  const pending: Pair[] = [];
+  let pair: Pair | undefined = [a, b, 0];
+  while (pair && mayBeEqual(pair, pending)) pair = pending.pop();
+  return !pair;
+}
+
+type Pair = readonly [a: unknown, b: unknown, depth: number];
+
+/** Compares the top level of two values, and adds to `pending` the parts that must be equal too. */
+function mayBeEqual([a, b, depth]: Pair, pending: Pair[]): boolean {
+  checkDepth(depth);
+  const later = (one: unknown, other: unknown) => one === other || pending.push([one, other, depth + 1]) > 0;
   if (a === b) return true;
-  if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, i) => deepEqual(item, b[i]));
-  if (hasJsonForm(a)) return deepEqual(cloneJson(a), b);
-  if (hasJsonForm(b)) return deepEqual(a, cloneJson(b));
+  if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, i) => later(item, b[i]));
+  if (hasJsonForm(a)) return later(cloneJson(a), b);
+  if (hasJsonForm(b)) return later(a, cloneJson(b));
   if (!isRecord(a) || !isRecord(b) || opaqueClassOf(a) || opaqueClassOf(b)) return false;
   return (
-    Object.keys(a).every((key) => deepEqual(a[key], getField(b, key))) &&
+    Object.keys(a).every((key) => later(a[key], getField(b, key))) &&
     Object.keys(b).every((key) => b[key] === undefined || Object.hasOwn(a, key))
   );
 }
@@ -58,9 +79,16 @@ function hasJsonForm(value: unknown): boolean {
   return isRecord(value) && typeof value.toJSON === 'function';
 }
 
-/** A fresh copy of `value` as it would arrive over the wire. */
+/**
+ * A fresh copy of `value` as the server would read it. Half of a surrogate pair, as in a string that was cut in the
+ * middle of an emoji, becomes U+FFFD. The server's JSON reader does that too, and the YAML reader of an apply refuses it.
+ */
 export function cloneJson<T>(value: T): T {
-  return value === undefined ? value : (JSON.parse(JSON.stringify(value)) as T);
+  if (value === undefined) return value;
+  // `JSON.stringify` escapes a surrogate only when it is alone. An escaped backslash is matched in order to skip it.
+  const json = jsonTextOf(value);
+  const mend = (escape: string) => (escape === '\\\\' ? escape : '\ufffd');
+  return JSON.parse(json.includes('\\ud') ? json.replace(/\\(?:\\|ud[89a-f]..)/g, mend) : json) as T;
 }
 
 /** The value at `path` in a JSON value. */

@@ -1,4 +1,5 @@
 import { deepEqual, getField, isRecord, setField } from './json.js';
+import { findPart } from './jsonParts.js';
 
 /** A merge patch (RFC 7386) of a `T`: maps merge, lists are replaced whole, and `null` removes a field. */
 export type MergePatch<T> = T extends readonly unknown[]
@@ -23,16 +24,21 @@ export interface Difference {
   readonly after: unknown;
 }
 
-/** The innermost fields in which two JSON values differ. A list counts as one value. */
+/** How far {@link differences} looks into an object. This bounds its recursion and the length of its paths. */
+export const DEEPEST_DIFFERENCE = 100;
+
+/** The innermost fields in which two JSON values differ. A list counts as one value, and so does a map that lies too deep. */
 export function differences(before: unknown, after: unknown, path: readonly string[] = []): Difference[] {
   if (before === after) return [];
-  if (!isRecord(before) || !isRecord(after)) return deepEqual(before, after) ? [] : [{ path, before, after }];
+  if (!isRecord(before) || !isRecord(after) || path.length >= DEEPEST_DIFFERENCE) {
+    return deepEqual(before, after) ? [] : [{ path, before, after }];
+  }
   return [...new Set([...Object.keys(before), ...Object.keys(after)])].flatMap((key) =>
     differences(getField(before, key), getField(after, key), [...path, key]),
   );
 }
 
-/** The merge patch that makes these changes. It cannot say "set to null": see {@link holdsNull}. */
+/** The merge patch that makes these changes. It cannot make every change: see `needsJsonPatch`. */
 export function mergePatchOf(changes: readonly Difference[]): Record<string, unknown> {
   const patch: Record<string, unknown> = {};
   for (const { path, after } of changes) {
@@ -46,22 +52,27 @@ export function mergePatchOf(changes: readonly Difference[]): Record<string, unk
   return patch;
 }
 
-/** The JSON patch that makes these changes. */
-export function jsonPatchOf(changes: readonly Difference[]): JsonPatch {
-  return changes.map(({ path: keys, after }) => {
-    const path = keys.map((key) => `/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
-    return after === undefined ? { op: 'remove', path } : { op: 'add', path, value: after };
-  });
-}
-
 /** Whether there is a `null` anywhere in a JSON value. */
 export function holdsNull(value: unknown): boolean {
-  return value === null || (typeof value === 'object' && Object.values(value).some(holdsNull));
+  return findPart(value, (part) => part === null) !== undefined;
 }
 
-/** Whether merging `patch` into `value` would leave it as it is. */
-export function isMerged(patch: unknown, value: unknown): boolean {
-  if (patch === null) return value === undefined;
-  if (!isRecord(patch)) return deepEqual(patch, value);
-  return isRecord(value) && Object.entries(patch).every(([key, field]) => isMerged(field, getField(value, key)));
+/** What a merge patch makes of `target`, which is not changed. */
+export function afterMergePatch(target: unknown, patch: unknown): unknown {
+  const root: Record<string, unknown> = { whole: target };
+  const pending: [result: typeof root, patch: typeof root][] = [[root, { whole: patch }]];
+  // The list grows while it is read.
+  for (const [result, fields] of pending) {
+    for (const [key, value] of Object.entries(fields)) {
+      if (value === null) delete result[key];
+      else if (!isRecord(value)) setField(result, key, value);
+      else {
+        const old = getField(result, key);
+        const copy = isRecord(old) ? { ...old } : {};
+        setField(result, key, copy);
+        pending.push([copy, value]);
+      }
+    }
+  }
+  return root.whole;
 }

@@ -12,14 +12,18 @@ export type WrittenPart = 'body' | 'status';
 
 /** Notes that the server stored a write of `wanted` as `result`, which differs from it. Not for a dry run. */
 export function noteAltered(cluster: Cluster, part: WrittenPart, wanted: unknown, result: KubeObject): void {
-  writeLogOf(cluster).altered.set(
-    `${part}/${result.metadata.uid}`,
-    digestOf([result.metadata.resourceVersion, wanted]),
-  );
+  writeLogOf(cluster).altered.set(`${part}/${result.metadata.uid}`, noteOf(part, wanted, result));
 }
 
 /** Whether this very version of `object` is what the server made of `wanted`. */
 export function isAlteredFrom(cluster: Cluster, part: WrittenPart, wanted: unknown, object: KubeObject): boolean {
   const noted = writeLogOf(cluster).altered.get(`${part}/${object.metadata.uid}`);
-  return noted !== undefined && noted === digestOf([object.metadata.resourceVersion, wanted]);
+  return noted !== undefined && noted === noteOf(part, wanted, object);
+}
+
+// The content counts too, because a restored etcd gives out the same resource versions again.
+function noteOf(part: WrittenPart, wanted: unknown, object: KubeObject & { readonly status?: unknown }): string {
+  const { status, metadata, ...content } = object;
+  const written = part === 'status' ? status : { ...content, metadata: { ...metadata, managedFields: undefined } };
+  return digestOf([metadata.resourceVersion, wanted, written]);
 }

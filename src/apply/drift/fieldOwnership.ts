@@ -1,6 +1,7 @@
-import { deepEqual, getField, isRecord } from '../../model/json.js';
+import { getField, isRecord } from '../../model/json.js';
 import type { KubeObject, ManagedFieldsEntry } from '../../model/object.js';
 import type { ChildBody } from '../resources.js';
+import { hasKey, itemKeysOf, keyFinder } from './itemKeys.js';
 
 /** A node of `fieldsV1`. Its keys are `f:field`, `k:{item's key}`, `v:item` and `.` for the node itself. */
 export type FieldSet = { readonly [key: string]: FieldSet };
@@ -29,7 +30,14 @@ export function ownsAllFields(object: KubeObject, fieldManager: string, wanted: 
   const { apiVersion, kind, status, metadata, ...content } = wanted;
   const { name, namespace, ...settable } = metadata;
   const setsStatus = status !== undefined && [ours, ...theirs].some((set) => Object.hasOwn(set, 'f:status'));
-  return ownsFields({ ...root, wanted: { ...content, metadata: settable, ...(setsStatus && { status }) } });
+  const pending = fieldsOf({ ...root, wanted: { ...content, metadata: settable, ...(setsStatus && { status }) } });
+  // A manifest may be too deep for recursion.
+  for (let view; (view = pending.pop());) {
+    const verdict = owns(view);
+    if (verdict === false) return false;
+    if (verdict !== true) for (const inner of verdict) pending.push(inner);
+  }
+  return true;
 }
 
 /** The {@link FieldView} of the whole of `object`. */
@@ -49,20 +57,23 @@ export function fieldSetOf({ fieldsV1 }: { readonly fieldsV1?: object }): FieldS
   return (fieldsV1 ?? {}) as FieldSet;
 }
 
-function owns(view: FieldView): boolean {
+/** Whether we own a value, or the parts of it on which that depends. */
+type Verdict = boolean | readonly FieldView[];
+
+function owns(view: FieldView): Verdict {
   const { wanted, ours } = view;
   if (!ours) return needsNoOwner(view);
   if (typeof wanted !== 'object' || wanted === null || Object.keys(wanted).length === 0) return true;
   if (!hasSubfields(ours)) return ownsWhole(view);
-  return Array.isArray(wanted) ? ownsItems(view, wanted, ours) : ownsFields(view);
+  return Array.isArray(wanted) ? ownsItems(view, wanted, ours) : fieldsOf(view);
 }
 
 // Whether a wanted value is intact although we own nothing of it. Applying `env: []` records no owner, because that
 // list merges by key. An atomic list such as `args: []` does get an owner, so there it means that someone took it.
-function needsNoOwner(view: FieldView): boolean {
+function needsNoOwner(view: FieldView): Verdict {
   const { wanted, live, theirs } = view;
   if (Array.isArray(wanted)) return wanted.length === 0 && Array.isArray(live ?? []) && theirs.every(hasSubfields);
-  return isRecord(wanted) && Object.keys(wanted).length > 0 && isRecord(live ?? {}) && ownsFields(view);
+  return isRecord(wanted) && Object.keys(wanted).length > 0 && isRecord(live ?? {}) && fieldsOf(view);
 }
 
 // We own a map or list, and no field or item inside it. Either it is atomic, like a Service's `selector`, and intact;
@@ -74,44 +85,40 @@ function ownsWhole({ wanted, live, theirs }: FieldView): boolean {
   return fields.length === 0 || fields.some(([field]) => isRecord(live) && Object.hasOwn(live, field));
 }
 
-function ownsFields(view: FieldView): boolean {
+function fieldsOf(view: FieldView): FieldView[] {
   const live = isRecord(view.live) ? view.live : undefined;
-  return Object.entries(view.wanted as object).every(([field, wanted]) =>
-    owns(viewInside(view, `f:${field}`, wanted, getField(live, field))),
+  return Object.entries(view.wanted as object).map(([field, wanted]) =>
+    viewInside(view, `f:${field}`, wanted, getField(live, field)),
   );
 }
 
-function ownsItems(view: FieldView, wanted: readonly unknown[], ours: FieldSet): boolean {
+function ownsItems(view: FieldView, wanted: readonly unknown[], ours: FieldSet): Verdict {
   const live: readonly unknown[] = Array.isArray(view.live) ? view.live : [];
-  const keys = itemKeysOf(ours).map((text) => ({ text, value: JSON.parse(text.slice(2)) as unknown }));
-  const exact = wanted.map((item) => keys.find((key) => hasKey(item, key.value)));
+  const keys = itemKeysOf(ours);
+  const keyOf = keyFinder(keys);
+  const positions = new Map(live.map((item, position) => [keyOf(item), position] as const).reverse());
+  const exact = wanted.map(keyOf);
   // A key includes defaults, such as a port's protocol, that the manifest may leave out.
-  const spare = keys.filter((key) => !exact.includes(key));
+  const found = new Set(exact);
+  const spare = keys.filter((key) => !found.has(key));
+  const items: FieldView[] = [];
   let previous = -1;
-  return wanted.every((item, index) => {
+  for (const [index, item] of wanted.entries()) {
     const key =
       exact[index] ??
       spare.find(({ value }) => isRecord(value) && isRecord(item) && hasKey({ ...value, ...item }, value));
     if (!key) return false;
     // Reordering a list changes no field's owner, yet the order can matter, as for init containers.
-    const position = live.findIndex((other) => hasKey(other, key.value));
+    const position = positions.get(key) ?? -1;
     if (position >= 0 && position < previous) return false;
     previous = Math.max(previous, position);
-    return owns(viewInside(view, key.text, item, live[position]));
-  });
-}
-
-export function hasKey(item: unknown, key: unknown): boolean {
-  if (!isRecord(key) || !isRecord(item)) return deepEqual(item, key);
-  return Object.entries(key).every(([field, value]) => deepEqual(getField(item, field), value));
+    items.push(viewInside(view, key.text, item, live[position]));
+  }
+  return items;
 }
 
 export function viewInside({ ours, theirs }: FieldView, key: string, wanted: unknown, live: unknown): FieldView {
   return { wanted, live, ours: getField(ours, key), theirs: theirs.flatMap((set) => getField(set, key) ?? []) };
-}
-
-export function itemKeysOf(set: FieldSet): string[] {
-  return Object.keys(set).filter((key) => key.startsWith('k:') || key.startsWith('v:'));
 }
 
 export function hasSubfields(set: FieldSet): boolean {

@@ -1,17 +1,17 @@
 import { getField, isRecord } from '../../model/json.js';
 import type { KubeObject } from '../../model/object.js';
+import { DEEPEST_DIFFERENCE } from '../../model/patches.js';
 import type { ChildBody } from '../resources.js';
 import {
   fieldSetOf,
-  hasKey,
   hasSubfields,
   isEntryOf,
-  itemKeysOf,
   rootOf,
   viewInside,
   type FieldSet,
   type FieldView,
 } from './fieldOwnership.js';
+import { hasKey, itemKeysOf, keyFinder, type ItemKey } from './itemKeys.js';
 
 /**
  * A field or list item that the manifest lacks and another manager owns, inside a map or list that the manifest sets.
@@ -35,7 +35,7 @@ export function mergedWith(
   function merge(view: FieldView, path: ForeignPart): unknown {
     const { wanted, live, ours, theirs } = view;
     const sets = [ours ?? [], theirs].flat();
-    if (sets.length > 0 && !sets.some(hasSubfields)) return wanted;
+    if ((sets.length > 0 && !sets.some(hasSubfields)) || path.length >= DEEPEST_DIFFERENCE) return wanted;
     if (Array.isArray(wanted) && Array.isArray(live)) return mergeItems(view, path, sets.flatMap(itemKeysOf));
     if (!isRecord(wanted) || !isRecord(live)) return wanted;
     const fields = Object.keys({ ...live, ...wanted }).flatMap((field) => {
@@ -45,12 +45,12 @@ export function mergedWith(
     return Object.fromEntries(fields);
   }
 
-  function mergeItems(view: FieldView, path: ForeignPart, keys: readonly string[]): unknown[] {
+  function mergeItems(view: FieldView, path: ForeignPart, keys: readonly ItemKey[]): unknown[] {
     const added = new Set(view.wanted as unknown[]);
+    const keyOf = keyFinder(keys);
     const items = (view.live as unknown[]).flatMap((live) => {
-      const text = keys.find((each) => hasKey(live, JSON.parse(each.slice(2))));
+      const { text, value: key } = keyOf(live) ?? {};
       if (!text) return keys.length > 0 ? [live] : [];
-      const key: unknown = JSON.parse(text.slice(2));
       // A port's key includes its protocol, which the manifest may leave out.
       const wanted = [...added].find((item) => hasKey(isRecord(item) ? { protocol: 'TCP', ...item } : item, key));
       added.delete(wanted);
@@ -99,5 +99,6 @@ function without(set: FieldSet, [key, ...rest]: ForeignPart): FieldSet {
 }
 
 function union(a: FieldSet, b: FieldSet): FieldSet {
-  return { ...a, ...Object.fromEntries(Object.entries(b).map(([key, set]) => [key, union(a[key] ?? {}, set)])) };
+  const joined = Object.entries(b).map(([key, set]) => [key, a[key] ? union(a[key], set) : set] as const);
+  return { ...a, ...Object.fromEntries(joined) };
 }

@@ -1,4 +1,5 @@
 import { ApiError } from '../../model/errors/apiError.js';
+import { jsonPatchReplacing } from '../../model/jsonPatch.js';
 import type { KubeObject } from '../../model/object.js';
 import { withPrefix, isUnstoredChange, writeTo, type ObjectAddress } from '../objectRequests.js';
 import type { ChildBody } from '../resources.js';
@@ -30,13 +31,13 @@ export async function takeOverFields(
   refusal: ApiError,
   applyTo: (current: KubeObject) => Promise<KubeObject>,
 ): Promise<KubeObject> {
+  const guard = { op: 'replace', path: '/metadata/resourceVersion', value: object.metadata.resourceVersion };
   const foreign: ForeignPart[] = [];
   mergedWith(object, fieldManager, wanted, (part) => foreign.push(part) > 0);
   const dryRunWithout = (parts: readonly ForeignPart[]) => {
     const dropped = new Set(parts.map((part) => JSON.stringify(part)));
     const merged = mergedWith(object, fieldManager, wanted, (part) => !dropped.has(JSON.stringify(part)));
-    // The merged object has its resource version, so a stale one conflicts.
-    const body = [{ op: 'replace', path: '', value: merged }];
+    const body = [guard, ...jsonPatchReplacing(object, merged, [])];
     return writeTo({ ...address, dryRun: true }, { verb: 'patch', patchType: 'json', query: { fieldManager }, body });
   };
   const errorsWithout = (parts: readonly ForeignPart[]) => countErrors(dryRunWithout(parts));
@@ -55,7 +56,7 @@ export async function takeOverFields(
       : refusal;
   }
   const body = [
-    { op: 'replace', path: '/metadata/resourceVersion', value: object.metadata.resourceVersion },
+    guard,
     { op: 'replace', path: '/metadata/managedFields', value: withPartsTaken(object, fieldManager, offenders) },
   ];
   const taken = await writeTo(address, { verb: 'patch', patchType: 'json', query: { fieldManager }, body });

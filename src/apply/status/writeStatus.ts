@@ -1,12 +1,21 @@
 import type { Cluster } from '../../cluster/cluster.js';
 import { mayBeTrimmed } from '../../cluster/objects/wireObject.js';
 import { schedulerOf } from '../../cluster/parts.js';
+import { rethrowAsConflictIfStale } from '../../cluster/requests/staleSteps.js';
 import { isConflict, isNotFound } from '../../model/errors/apiError.js';
-import { cloneJson, deepEqual } from '../../model/json.js';
+import { cloneJson, deepEqual, valueAt } from '../../model/json.js';
+import { jsonPatchReplacing } from '../../model/jsonPatch.js';
 import type { Kind } from '../../model/kind.js';
 import type { KubeObject } from '../../model/object.js';
 import { isAlteredFrom, noteAltered } from '../drift/alteredWrites.js';
-import { retryWhenStale, isUnstoredChange, readLive, writeTo, withoutManagedFields } from '../objectRequests.js';
+import {
+  retryWhenStale,
+  isUnstoredChange,
+  readLive,
+  writeTo,
+  withoutManagedFields,
+  type ObjectAddress,
+} from '../objectRequests.js';
 import type { TrackWrite } from '../objectWriter.js';
 import { nextConditions, nextStatus, statusOf, type ConditionUpdateOf, type StatusUpdate } from './nextStatus.js';
 
@@ -79,16 +88,12 @@ async function write<T extends KubeObject>(
     const status = next(current, update, stamps);
     if (deepEqual(status, statusOf(current)) || isAlteredFrom(cluster, 'status', intent, current)) return current;
 
-    const body = [
-      // The status subresource ignores a uid, so the resource version is what keeps this off a later object.
-      { op: 'replace', path: '/metadata/resourceVersion', value: current.metadata.resourceVersion },
-      { op: 'add', path: '/status', value: status },
-    ];
-    const request = { verb: 'patch', patchType: 'json', subresource: 'status', query: { fieldManager }, body } as const;
-    const result = await track(current, () => writeTo(address, request)).catch((error: unknown) => {
-      if (isNotFound(error)) notFound = error;
-      throw error;
-    });
+    const result = await track(current, () => sendStatus(address, current, status, fieldManager)).catch(
+      (error: unknown) => {
+        if (isNotFound(error)) notFound = error;
+        throw error;
+      },
+    );
     const stored = !dryRun && !isUnstoredChange(current, result);
     if (stored && !deepEqual(status, statusOf(result))) noteAltered(cluster, 'status', intent, result);
     return result;
@@ -98,6 +103,25 @@ async function write<T extends KubeObject>(
   // A 404 means that the object is gone or that the subresource does not exist. A read tells which.
   const latest = await retryWhenStale(address, known, attempt, (error) => isConflict(error) || error === notFound);
   return latest === object ? object : latest && withoutManagedFields(latest as T);
+}
+
+function sendStatus(
+  address: ObjectAddress,
+  current: KubeObject,
+  status: object,
+  fieldManager: string | undefined,
+): Promise<KubeObject> {
+  const { resourceVersion } = current.metadata;
+  const request = { verb: 'patch', subresource: 'status', query: { fieldManager } } as const;
+  const steps = [
+    // The status subresource ignores a uid, so the resource version is what keeps this off a later object.
+    { op: 'replace', path: '/metadata/resourceVersion', value: resourceVersion },
+    ...jsonPatchReplacing(valueAt(current, ['status']), status, ['status']),
+  ];
+  const dryRun = (body: object) => writeTo({ ...address, dryRun: true }, { ...request, patchType: 'merge', body });
+  return writeTo(address, { ...request, patchType: 'json', body: steps }).catch((error: unknown) =>
+    rethrowAsConflictIfStale(error, resourceVersion, dryRun),
+  );
 }
 
 /**

@@ -1,5 +1,6 @@
 import type { Status } from '../../model/errors/apiError.js';
 import { isRecord } from '../../model/json.js';
+import { partsIn } from '../../model/jsonParts.js';
 import { addressIn } from '../../model/paths.js';
 import type { ClusterRequest } from '../../model/request.js';
 
@@ -36,9 +37,10 @@ function secretValuesIn(body: unknown): string[] {
   });
 }
 
-function leavesOf(value: unknown): string[] {
-  if (value === null || value === undefined) return [];
-  return typeof value === 'object' ? Object.values(value).flatMap(leavesOf) : [String(value)];
+function leavesOf(whole: unknown): string[] {
+  return [...partsIn(whole)].flatMap(({ value }) =>
+    value === undefined || typeof value === 'object' ? [] : String(value),
+  );
 }
 
 /** The ways in which a value can come back: as sent, encoded, decoded, and each of those escaped. */

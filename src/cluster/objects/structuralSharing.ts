@@ -1,10 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import { getField, setField } from '../../model/json.js';
+import { deepEqual, deepFreeze, getField, setField } from '../../model/json.js';
+import { checkDepth } from '../../model/jsonText.js';
 
 type Fields = Record<string, unknown>;
 
 /** `JSON.parse` keeps one copy of each string up to this length. */
 const LONGEST_INTERNED = 10;
+/** Recursion is fastest, but the server takes more levels than the stack does. A deeper part is shared whole or not at all. */
+const DEEPEST_SHARED = 200;
 
 /**
  * Returns a deeply frozen value that equals `value`, and that uses each subtree of `like` which equals the one at the
@@ -15,27 +18,28 @@ const LONGEST_INTERNED = 10;
  * Key order plays no part, so a shared subtree has the order of `like`.
  * Whatever is not plain data, such as a `Date` from a `transform`, is neither entered nor frozen.
  */
-export function freezeLike<T>(value: T, like: unknown): T {
+export function freezeLike<T>(value: T, like: unknown, depth = 0): T {
   // An equal string is taken from `like` too, so that only one copy stays in memory.
   if (typeof value !== 'object' || value === null) return Object.is(value, like) ? (like as T) : value;
   if (value === like) return value;
-  if (Array.isArray(value)) return freezeItemsLike(value, Array.isArray(like) ? like : undefined) as T;
-  if (isPlain(value)) return freezeFieldsLike(value, isPlain(like) ? like : undefined) as T;
+  if (depth > DEEPEST_SHARED) return deepEqual(value, like) ? (like as T) : deepFreeze(value);
+  if (Array.isArray(value)) return freezeItemsLike(value, Array.isArray(like) ? like : undefined, depth + 1) as T;
+  if (isPlain(value)) return freezeFieldsLike(value, isPlain(like) ? like : undefined, depth + 1) as T;
   return isDeepStrictEqual(value, like) ? (like as T) : value;
 }
 
-function freezeItemsLike(items: unknown[], like: readonly unknown[] | undefined): readonly unknown[] {
+function freezeItemsLike(items: unknown[], like: readonly unknown[] | undefined, depth: number): readonly unknown[] {
   let equal = like?.length === items.length;
   for (let index = 0; index < items.length; index++) {
     const other = like?.[index];
-    if (!Object.is((items[index] = freezeLike(items[index], other)), other)) equal = false;
+    if (!Object.is((items[index] = freezeLike(items[index], other, depth)), other)) equal = false;
   }
   return equal ? like! : Object.freeze(items);
 }
 
 // Most of an event's time goes here. V8 reads fields fastest in a `for…in` with exactly this `hasOwnProperty` call.
 // Writing a field is slow, so that is done only where sharing saves memory.
-function freezeFieldsLike(fields: Fields, like: Fields | undefined): Fields {
+function freezeFieldsLike(fields: Fields, like: Fields | undefined, depth: number): Fields {
   let equal = like !== undefined;
   let count = 0;
   const polluted = isPolluted();
@@ -46,7 +50,7 @@ function freezeFieldsLike(fields: Fields, like: Fields | undefined): Fields {
     // Plain `like[key]` is faster than `getField`, and safe: apart from `__proto__`, what an object inherits is a
     // function, which equals no JSON value. That fails only if someone has added fields to `Object.prototype`.
     const other = key === '__proto__' || polluted ? getField(like, key) : like?.[key];
-    if (typeof field === 'object' ? freezeLike(field, other) !== other : !Object.is(field, other)) equal = false;
+    if (typeof field === 'object' ? freezeLike(field, other, depth) !== other : !Object.is(field, other)) equal = false;
     else if (typeof field === 'object' || (typeof field === 'string' && field.length > LONGEST_INTERNED))
       fields[key] = other;
   }
@@ -62,11 +66,22 @@ function isPolluted(): boolean {
 
 /** A copy of the plain data in `value`, without its undefined fields, that {@link freezeLike} may use up. */
 export function freshCopy<T>(value: T): T {
-  if (Array.isArray(value)) return value.map(freshCopy) as T;
-  if (!isPlain(value)) return value;
-  const copy: Fields = {};
-  for (const [key, field] of Object.entries(value)) if (field !== undefined) setField(copy, key, freshCopy(field));
-  return copy as T;
+  const unfilled: [copy: Fields, original: object, depth: number][] = [];
+  function copyOf(part: unknown, depth: number): unknown {
+    if (!Array.isArray(part) && !isPlain(part)) return part;
+    checkDepth(depth);
+    const copy = Array.isArray(part) ? part.slice() : {};
+    unfilled.push([copy, part, depth]);
+    return copy;
+  }
+
+  const whole = copyOf(value, 0);
+  for (let next; (next = unfilled.pop());) {
+    const [copy, original, depth] = next;
+    for (const [key, field] of Object.entries(original))
+      if (field !== undefined) setField(copy, key, copyOf(field, depth + 1));
+  }
+  return whole as T;
 }
 
 // Under Jest, objects come from more than one realm, each with its own Object.prototype.

@@ -1,16 +1,19 @@
 import { TerminalError } from '../../model/errors/errors.js';
 import { cloneJson, deepEqual, valueAt } from '../../model/json.js';
+import { jsonPatchOf, needsJsonPatch } from '../../model/jsonPatch.js';
 import { checkKind, type Kind } from '../../model/kind.js';
+import { holdsLargeInteger } from '../../model/largeIntegers.js';
 import { describeObject, type KubeObject } from '../../model/object.js';
 import { aFunction, anObject, checkOptions } from '../../model/options.js';
-import { holdsNull, isMerged, jsonPatchOf, mergePatchOf, type Difference } from '../../model/patches.js';
+import { afterMergePatch, differences, holdsNull, mergePatchOf, type Difference } from '../../model/patches.js';
 import { isKubeObject } from '../../model/ref.js';
 import type { ResourceRequest } from '../../model/request.js';
 import type { Cluster } from '../cluster.js';
 import { mayBeTrimmed } from '../objects/wireObject.js';
-import { changesOf } from './recipe.js';
+import { editOf, type Edit } from './recipe.js';
 import type { SendRequest } from './requester.js';
 import { writeRules, type WriteOptions } from './requestOptions.js';
+import { rethrowAsConflictIfStale } from './staleSteps.js';
 import { writeTargetOf } from './writes.js';
 
 /**
@@ -26,19 +29,28 @@ export function editMethods(send: SendRequest): Pick<Cluster, 'edit' | 'patchSta
   ): Promise<O> {
     const request = patchRequest('edit', kind, object, options);
     aFunction(recipe, 'edit: the recipe');
-    const changes = changesOf(object, recipe);
+    const { changes, steps } = editOf(object, recipe);
     if (changes.length === 0) return object;
 
-    // A merge patch takes a null for a removal, so only a JSON patch can set one.
-    const setsNull = changes.some(({ after }) => holdsNull(after));
     const risky = changes.filter(
-      ({ path, after }) => (setsNull || Array.isArray(after)) && mayBeTrimmed(object, path[0]!),
+      ({ path, after }) => (steps || Array.isArray(after)) && mayBeTrimmed(object, path[0]!),
     );
     if (risky.length > 0) await checkNothingHidden(request, object, risky, options);
-    const guard = { path: ['metadata', 'resourceVersion'], before: undefined, after: object.metadata.resourceVersion };
-    return setsNull
-      ? send({ ...request, patchType: 'json', body: jsonPatchOf([guard, ...changes]) }, options)
-      : send({ ...request, patchType: 'merge', body: mergePatchOf([guard, ...changes]) }, options);
+    return sendEdit(request, object, { changes, steps }, options);
+  }
+
+  function sendEdit<O extends KubeObject>(
+    request: ResourceRequest,
+    { metadata: { resourceVersion } }: O,
+    { changes, steps }: Edit,
+    options: WriteOptions,
+  ): Promise<O> {
+    const guard = { path: ['metadata', 'resourceVersion'], before: undefined, after: resourceVersion };
+    if (!steps) return send({ ...request, patchType: 'merge', body: mergePatchOf([guard, ...changes]) }, options);
+    const dryRun = (body: object) => send({ ...request, patchType: 'merge', body }, { ...options, dryRun: true });
+    return send<O>({ ...request, patchType: 'json', body: [...jsonPatchOf([guard]), ...steps] }, options).catch(
+      (error: unknown) => rethrowAsConflictIfStale(error, resourceVersion, dryRun),
+    );
   }
 
   /**
@@ -72,14 +84,22 @@ export function editMethods(send: SendRequest): Pick<Cluster, 'edit' | 'patchSta
     given: unknown,
     options: WriteOptions = {},
   ): Promise<O> {
-    const request = patchRequest('patchStatus', kind, object, options);
+    const request = { ...patchRequest('patchStatus', kind, object, options), subresource: 'status' };
     anObject(given, 'patchStatus: the status');
     const status = cloneJson(given);
+    const before = valueAt(object, ['status']);
+    const after = afterMergePatch(before, status);
+    const trimmed = mayBeTrimmed(object, 'status');
     // A partial object cannot show that a field is already absent.
-    const unknowable = mayBeTrimmed(object, 'status') && holdsNull(status);
-    if (!unknowable && isMerged(status, valueAt(object, ['status']) ?? {})) return object;
+    if (!(trimmed && holdsNull(status)) && deepEqual(after, before ?? {})) return object;
+    if (!trimmed && holdsLargeInteger(status)) {
+      // It may have been copied from the object, so only what differs is sent.
+      const changes = differences(before, after, ['status']);
+      const steps = changes.some(needsJsonPatch) ? jsonPatchOf(changes) : undefined;
+      return sendEdit(request, object, { changes, steps }, options);
+    }
     const body = { metadata: { resourceVersion: object.metadata.resourceVersion }, status };
-    return send({ ...request, subresource: 'status', patchType: 'merge', body }, options);
+    return send({ ...request, patchType: 'merge', body }, options);
   }
 
   return { edit, patchStatus };

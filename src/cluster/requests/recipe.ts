@@ -1,7 +1,9 @@
-import { Immer } from 'immer';
-import { cloneJson, isRecord, valueAt } from '../../model/json.js';
+import { current, Immer, isDraft, original } from 'immer';
+import { cloneJson, deepFreeze, isRecord, valueAt } from '../../model/json.js';
+import { partsIn } from '../../model/jsonParts.js';
+import { jsonPatchOf, needsJsonPatch } from '../../model/jsonPatch.js';
 import { describeObject, type KubeObject } from '../../model/object.js';
-import { differences, type Difference } from '../../model/patches.js';
+import { differences, type Difference, type JsonPatch } from '../../model/patches.js';
 
 // Freezing would reach the objects that a recipe assigns, which are the caller's.
 const immer = new Immer({ autoFreeze: false });
@@ -15,22 +17,42 @@ const IDENTITY = [
   'metadata.resourceVersion',
 ];
 
+/** What a write changes in an object. */
+export interface Edit {
+  readonly changes: readonly Difference[];
+  /** The JSON patch that makes the changes, when a merge patch cannot. */
+  readonly steps: JsonPatch | undefined;
+}
+
 /** What `recipe` changes in a draft of `object`, by value and as JSON. */
-export function changesOf(object: KubeObject, recipe: (draft: never) => unknown): Difference[] {
+export function editOf(object: KubeObject, recipe: (draft: never) => unknown): Edit {
+  const where = `edit ${describeObject(object)}`;
+  const before: unknown = cloneJson(object);
   // With no prototypes, `__proto__` and `constructor` are keys like any other.
-  const before: unknown = JSON.parse(JSON.stringify(object), (_key, value: unknown) =>
-    isRecord(value) ? Object.setPrototypeOf(value, null) : value,
-  );
-  const after = cloneJson(
-    immer.produce(before, (draft) => {
-      const result = recipe(draft as never) as Partial<Promise<unknown>> | undefined;
-      if (typeof result?.then !== 'function') return;
+  for (const { value } of partsIn(before)) if (isRecord(value)) Object.setPrototypeOf(value, null);
+  // Immer does not recurse into what is frozen, so an untouched part may be of any depth.
+  deepFreeze(before);
+
+  let edit: Edit;
+  immer.produce(before, (draft) => {
+    const result = recipe(draft as never) as Partial<Promise<unknown>> | undefined;
+    if (typeof result?.then === 'function') {
       // Immer is about to revoke the draft, so the recipe's Promise may reject too. The error below already says why.
       result.then(undefined, () => undefined);
-      throw new TypeError(`edit ${describeObject(object)}: the recipe must not be async`);
-    }),
-  );
-  const changed = IDENTITY.find((field) => valueAt(before, field.split('.')) !== valueAt(after, field.split('.')));
-  if (changed) throw new TypeError(`edit ${describeObject(object)}: a recipe cannot change ${changed}`);
-  return differences(before, after);
+      throw new TypeError(`${where}: the recipe must not be async`);
+    }
+    const after = cloneJson(current(draft));
+    const changed = IDENTITY.find((field) => valueAt(before, field.split('.')) !== valueAt(after, field.split('.')));
+    if (changed) throw new TypeError(`${where}: a recipe cannot change ${changed}`);
+    const changes = differences(before, after);
+    const steps = changes.some(needsJsonPatch) ? jsonPatchOf(changes, (path) => sourcesIn(draft, path)) : undefined;
+    edit = { changes, steps };
+  });
+  return edit!;
+}
+
+/** The items of the list at `path` as they were before the recipe. A draft knows that, however it was moved or changed. */
+function sourcesIn(draft: unknown, path: readonly string[]): unknown[] | undefined {
+  const list = path.reduce((parent, key) => (parent as Record<string, unknown> | undefined)?.[key], draft);
+  return Array.isArray(list) ? list.map((item: unknown) => (isDraft(item) ? original(item) : item)) : undefined;
 }

@@ -1,4 +1,5 @@
 import { isRecord } from '../../model/json.js';
+import { noteRoundedIntegers } from '../../model/largeIntegers.js';
 import type { SpecReader } from '../../model/transport.js';
 import { cutOut, MARK, type Sought } from './cutOut.js';
 import { parseJson, type ObjectsIn } from './parseJson.js';
@@ -34,7 +35,11 @@ export function parseWithSpecReader(text: string, objectsIn: ObjectsIn, readSpec
   const marked = Array.isArray(objects) ? objects.filter(isMarked) : [];
   if (marked.length !== parts.length) return parseJson(text);
   try {
-    marked.forEach((object, position) => (object.spec = readSpec(parts[position]!, object)));
+    marked.forEach((object, position) => {
+      object.spec = readSpec(parts[position]!, object);
+      // A frozen spec is one that was read before.
+      if (!Object.isFrozen(object.spec)) noteRoundedIntegers(parts[position]!);
+    });
     return value;
   } catch {
     return parseJson(text);

@@ -18,7 +18,8 @@ export function merge(live: unknown, applied: unknown, schema: Schema): unknown 
   for (const entry of takeApart(live, schema)!) {
     const nextShared = waiting.findIndex(([step]) => kept.has(step));
     if (!given.has(entry[0])) merged.push(entry);
-    else if (waiting[nextShared]?.[0] === entry[0]) merged.push(...waiting.splice(0, nextShared + 1));
+    else if (waiting[nextShared]?.[0] === entry[0])
+      waiting.splice(0, nextShared + 1).forEach((part) => merged.push(part));
   }
   return assemble([...merged, ...waiting], live);
 }

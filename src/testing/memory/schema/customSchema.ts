@@ -17,7 +17,7 @@ function convert(openApi: Document): Schema {
     const keys = listType === 'atomic' ? undefined : (openApi['x-kubernetes-list-map-keys'] ?? []);
     return { type: 'array', items: convert(openApi.items ?? {}), keys, default: openApi.default };
   }
-  if (openApi.type !== 'object') return { type: openApi.type ?? 'any', default: openApi.default };
+  if (openApi.type !== 'object') return { ...(openApi.type ? { type: openApi.type } : ANY), default: openApi.default };
 
   const fields = new Map(
     Object.entries<Document>(openApi.properties ?? {}).map(([name, field]) => [name, convert(field)]),

@@ -25,8 +25,15 @@ export interface Schema {
 export type ScalarType =
   'string' | 'integer' | 'number' | 'boolean' | 'bytes' | 'time' | 'microTime' | 'quantity' | 'intOrString';
 
-export const ANY: Schema = { type: 'any' };
 export const OPAQUE: Schema = { type: 'opaque' };
+
+/** Field ownership is followed this far into a value without a schema, which bounds the recursion over it. */
+const DEEPEST_OWNED = 100;
+export const ANY: Schema = anyDownTo(DEEPEST_OWNED);
+
+function anyDownTo(depth: number): Schema {
+  return depth === 0 ? OPAQUE : { type: 'any', values: anyDownTo(depth - 1) };
+}
 
 const ZEROS: Partial<Record<Schema['type'], unknown>> = {
   string: '',
@@ -44,5 +51,5 @@ export function zeroOf(schema: Schema): unknown {
 
 /** The schema of an object's entry, or `undefined` where it may have no such entry. */
 export function entrySchema(schema: Schema, key: string): Schema | undefined {
-  return schema.type === 'any' ? ANY : (schema.fields?.get(key) ?? schema.values);
+  return schema.fields?.get(key) ?? schema.values;
 }

@@ -1,4 +1,5 @@
 import { deepEqual, getField, isRecord } from '../../../model/json.js';
+import { jsonTextOf } from '../../../model/jsonText.js';
 import type { Document } from '../document.js';
 import { invalidValue, requiredValue, tooLong, unsupportedValue, type Cause } from '../refusal.js';
 import { propertyOf } from './decodeCustom.js';
@@ -29,12 +30,12 @@ export function validateCustom(value: unknown, old: unknown, openApi: Document, 
   for (const part of openApi.allOf ?? []) causes.push(...validateCustom(value, undefined, part, path));
   if (Array.isArray(value)) {
     causes.push(...sizeFaults(value.length, openApi.minItems, openApi.maxItems, 'items', path, inBody));
-    causes.push(...itemFaults(value, old, openApi, path));
+    return [...causes, ...itemFaults(value, old, openApi, path)];
   }
   if (isRecord(value)) {
     const size = Object.keys(value).length;
     causes.push(...sizeFaults(size, openApi.minProperties, openApi.maxProperties, 'properties', path, inBody));
-    causes.push(...entryFaults(value, old, openApi, path));
+    return [...causes, ...entryFaults(value, old, openApi, path)];
   }
   return causes;
 }
@@ -78,7 +79,7 @@ function sizeFaults(size: number, min: number, max: number, unit: string, path: 
 function itemFaults(items: unknown[], old: unknown, openApi: Document, path: string): Cause[] {
   const keys: string[] | undefined = openApi['x-kubernetes-list-map-keys'];
   const identityOf = (item: unknown): string =>
-    JSON.stringify(keys && isRecord(item) ? Object.fromEntries(keys.map((key) => [key, item[key]])) : item);
+    jsonTextOf(keys && isRecord(item) ? Object.fromEntries(keys.map((key) => [key, item[key]])) : item);
   const olds = new Map(keys && Array.isArray(old) ? old.map((item) => [identityOf(item), item]) : []);
   const unique = (openApi['x-kubernetes-list-type'] ?? 'atomic') !== 'atomic';
   const counts = new Map<string, number>();

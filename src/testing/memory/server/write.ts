@@ -1,9 +1,9 @@
 import { deepEqual, isRecord } from '../../../model/json.js';
+import { afterMergePatch } from '../../../model/patches.js';
 import { valueAtPath, withMetadata, type ServerObject } from '../document.js';
 import { misfitsOf } from '../fields/misfits.js';
 import { trackApply, trackUpdate } from '../fields/ownership.js';
 import { jsonPatch } from '../patch/jsonPatch.js';
-import { mergePatch } from '../patch/mergePatch.js';
 import { strategicPatch } from '../patch/strategicPatch.js';
 import {
   badRequest,
@@ -79,7 +79,7 @@ export function patch(call: Call): Written {
 function patched({ patchType, body, resource }: Call, old: ServerObject): unknown {
   if (patchType === 'json') return jsonPatch(old, body);
   if (!isRecord(body)) throw badRequest('error decoding patch: a merge patch must be an object');
-  return patchType === 'strategic' ? strategicPatch(old, body, resource.schema) : mergePatch(old, body);
+  return patchType === 'strategic' ? strategicPatch(old, body, resource.schema) : afterMergePatch(old, body);
 }
 
 function apply(call: Call): Written {
