@@ -118,7 +118,7 @@ export const queueRules = {
  *
  * - Triggers that arrive while their key is queued or running become one more run.
  * - A failure is retried with backoff and holds no slot meanwhile. A new trigger ends the wait, but no sooner than 1 s
- *   after the failure. A `TerminalError` is not retried.
+ *   after the failure, and never before the server's `Retry-After`. A `TerminalError` is not retried.
  * - Returning `requeueAfter(ms)` schedules one more run.
  * - Live triggers go before `priority: 'low'` ones, which get every tenth turn. Namespaces take turns.
  * - A run never starts inside the emission that triggered it, so the stores are no older than that change.

@@ -12,8 +12,9 @@ import {
 } from 'rxjs';
 import { backoffDelay, backoffRules, completeBackoff, type Backoff } from '../model/backoff.js';
 import { TerminalError } from '../model/errors/errors.js';
+import { retryAfterIn } from '../model/errors/retryAfter.js';
 import { aBoolean, aFunction, anObservable, aScheduler, checkOptions } from '../model/options.js';
-import { scheduleAfter } from '../rx/scheduling.js';
+import { monotonicClock, scheduleAfter } from '../rx/scheduling.js';
 
 /** A failure that is about to be retried. */
 export interface Retry {
@@ -29,7 +30,7 @@ export interface Retry {
  * `jitter: 0.1` and `maxAttempts: Infinity`.
  */
 export interface RetryWithBackoffOptions extends Backoff {
-  /** Subscribed to during each wait. A value ends the wait early and keeps the count. */
+  /** Subscribed to during each wait. A value ends the wait early, but for a `Retry-After`, and keeps the count. */
   readonly wake?: Observable<unknown>;
   /** Hears of each failure that will be retried. */
   readonly onRetry?: (retry: Retry) => void;
@@ -50,6 +51,9 @@ export interface RetryWithBackoffOptions extends Backoff {
  * ```ts
  * defer(() => cluster.list(Pod)).pipe(retryWithBackoff({ maxAttempts: 5 }));
  * ```
+ *
+ * After an `ApiError` with a `Retry-After`, also as a `cause` or in an aggregate, it waits at least that long, up to
+ * 15 minutes.
  *
  * A `TerminalError`, the error of the last of `maxAttempts`, and an error from `wake` or `onRetry` end the stream.
  * Completion passes through. Unsubscribing cancels the wait.
@@ -78,6 +82,8 @@ export function retryWithBackoff<T>(options: RetryWithBackoffOptions = {}): Mono
  */
 export class Retrier {
   private attempt = 0;
+  /** When the last error's `Retry-After` ends, if it had one. */
+  private notBefore: number | undefined;
   private retries: Subscriber<void> | undefined;
   private timer: Subscription | undefined;
   private waking: Subscription | undefined;
@@ -97,9 +103,12 @@ export class Retrier {
     this.attempt = 0;
   }
 
-  /** Ends the current backoff, if any. The retry is scheduled, or a synchronous `wake` would retry by recursion. */
+  /**
+   * Ends the current backoff, if any, as soon as the server allows. The retry is scheduled, or a synchronous `wake`
+   * would retry by recursion.
+   */
   endWait(): void {
-    if (this.timer) this.retryAfter(0);
+    if (this.timer) this.retryAfter(this.notBefore === undefined ? 0 : Math.max(0, this.notBefore - this.now()));
   }
 
   /** Cancels the wait. `listen` returns `this`, so RxJS calls this method as the teardown of `retryWhen`'s notifier. */
@@ -125,10 +134,16 @@ export class Retrier {
   private wait(error: unknown): void {
     const attempt = ++this.attempt;
     if (error instanceof TerminalError || attempt >= this.backoff.maxAttempts) throw error;
-    const delay = backoffDelay(this.backoff, attempt);
+    const asked = retryAfterIn(error);
+    this.notBefore = asked > 0 ? this.now() + asked : undefined;
+    const delay = Math.max(asked, backoffDelay(this.backoff, attempt));
     this.hooks.onRetry?.({ error, attempt, delay });
     if (!this.retries!.closed) this.retryAfter(delay);
     if (!this.retries!.closed) this.waking = this.hooks.wake && this.listenTo(this.hooks.wake);
+  }
+
+  private now(): number {
+    return monotonicClock(this.scheduler)();
   }
 
   private listenTo(wake: Observable<unknown>): Subscription {
