@@ -13,6 +13,7 @@ import { readMethods } from './requests/reads.js';
 import { Requester, requesterOf, requesterPart } from './requests/requester.js';
 import { writeMethods } from './requests/writes.js';
 import { countRequests, telemetryPart, type SentRequest } from './telemetry.js';
+import { warnOncePart, warnOnceTo } from './warnOnce.js';
 import { WatchPool } from './watch/watchPool.js';
 import { ALTERED_LIMIT, writeLogPart } from './writeLog.js';
 
@@ -72,6 +73,7 @@ export function createCluster(options: CreateClusterOptions): Cluster {
       cacheSizes: () => watches.cacheSizes(),
     }),
     ...healthPart.with(new Health()),
+    ...warnOncePart.with(warnOnceTo(logger)),
   };
 }
 

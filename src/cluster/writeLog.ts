@@ -8,8 +8,12 @@ import { clusterPart } from './parts.js';
 export interface WriteLog {
   /** Each write that was stored, before its caller's Promise settles and in its caller's async context. */
   readonly writes$: Observable<Write>;
-  /** Completes when each watch that is open now has emitted the event for `write`, or never will. Subscribe at once. */
-  whenWatched(write: Write): Observable<never>;
+  /**
+   * Completes when each watch that is open now has emitted the event for `write`, or never will. Subscribe at once.
+   * It first emits when a new list ended the wait and does not show the object as written: the write was overtaken, or
+   * lost in an etcd restore.
+   */
+  whenWatched(write: Write): Observable<void>;
   /** Digests of recent writes that a schema or a webhook altered, so that they are not sent again in every run. */
   readonly altered: RecentMap<string>;
 }

@@ -6,7 +6,7 @@ import { aCluster, schedulerOf } from '../cluster/parts.js';
 import { checkKind, type Kind } from '../model/kind.js';
 import { withLogFields } from '../model/logger.js';
 import type { KubeObject } from '../model/object.js';
-import { keyOf, type Trigger } from '../model/ref.js';
+import type { Trigger } from '../model/ref.js';
 import { debounceByKey } from '../operators/debounceByKey.js';
 import type { Stores } from '../operators/queue/latestStores.js';
 import type { Outcome, RunValue } from '../operators/queue/outcome.js';
@@ -73,12 +73,12 @@ export function controller(cluster: Cluster, kind: Kind, options: AnyControllerO
     function work(trigger: Trigger, context: RunContext<Stores>): Promise<unknown> | undefined {
       hasRun = true;
       const object = sources.primariesIn(context.stores).get(trigger);
-      return object && barrier.track(keyOf(trigger), () => new PrimaryRun(shared, object, context).execute());
+      return object && barrier.track(trigger, () => new PrimaryRun(shared, object, context).execute());
     }
 
     // `around` may write too. `work` tracks itself, because a semaphore calls `next` from another async context.
     function wrap(run: RunInfo, next: () => Promise<unknown> | undefined): unknown {
-      return barrier.track(keyOf(run.trigger), () => around!({ ...run, name }, () => Promise.resolve(next())));
+      return barrier.track(run.trigger, () => around!({ ...run, name }, () => Promise.resolve(next())));
     }
 
     return triggersOf(sources, options, { echoes, barrier, logger, scheduler }).pipe(

@@ -1,10 +1,11 @@
-import { EMPTY, mergeMap, of, Subject, Subscription, type MonoTypeOperatorFunction } from 'rxjs';
+import { EMPTY, mergeMap, of, Subject, type MonoTypeOperatorFunction } from 'rxjs';
 import type { Cluster } from '../../cluster/cluster.js';
 import { writeLogOf } from '../../cluster/writeLog.js';
 import { deepEqual } from '../../model/json.js';
 import type { Kind } from '../../model/kind.js';
 import type { KubeObject } from '../../model/object.js';
 import type { Change } from '../../store/change.js';
+import { Waits } from './waits.js';
 
 /**
  * Drops echoes: the watch events that only report the controller's own write of a primary's status or finalizer.
@@ -21,7 +22,7 @@ export class EchoFilter {
   private readonly replaced = new Map<string, string>();
   /** By uid; emits when the write is over. The writes to one primary go one after another. */
   private readonly underWay = new Map<string, Subject<void>>();
-  private readonly waits = new Subscription();
+  private readonly waits = new Waits();
 
   constructor(
     private readonly cluster: Cluster,
@@ -84,7 +85,7 @@ export class EchoFilter {
   private forgetWhenShown(object: KubeObject): void {
     const { namespace, name, uid, resourceVersion } = object.metadata;
     const shown$ = writeLogOf(this.cluster).whenWatched({ kind: this.kind, namespace, name, object });
-    this.waits.add(shown$.subscribe({ complete: () => this.replaced.delete(versionKey(uid, resourceVersion)) }));
+    this.waits.add(shown$, { complete: () => this.replaced.delete(versionKey(uid, resourceVersion)) });
   }
 
   /** All of an object but its status, the controller's finalizer, and what changes with every write. */
