@@ -1,9 +1,11 @@
-import { createServer, type IncomingMessage } from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { messageOf } from '../../model/errors/errors.js';
 import type { Logger } from '../../model/logger.js';
 import type { MetricsSource } from '../runOptions.js';
+import { answerServer, type Answer } from './answerServer.js';
 import type { Readiness } from './readiness.js';
+import { sharedWork } from './sharedWork.js';
 
 export interface ProbeServerOptions {
   readonly host: string;
@@ -19,25 +21,16 @@ export interface ProbeServer {
   close(): Promise<void>;
 }
 
-interface Answer {
-  readonly code: number;
-  readonly body: string;
-  readonly headers?: Readonly<Record<string, string>>;
-}
+const ALIVE = text(200, 'ok');
+const NOT_FOUND = text(404, 'not found');
+const NO_METRICS = text(404, 'not found: run has no option "http.metrics"');
+const NOT_ALLOWED = { ...text(405, 'method not allowed'), headers: { allow: 'GET, HEAD' } };
+const FAILED = text(500, 'internal error: see the log');
 
 /** Serves `/healthz`, `/readyz` and `/metrics`. It rejects when it cannot listen. */
 export async function startProbeServer(options: ProbeServerOptions): Promise<ProbeServer> {
   const { host, port, logger } = options;
-  const server = createServer((request, response) => {
-    void answer(request, options)
-      .catch((err: unknown): Answer => {
-        logger.error({ err }, 'Cannot answer a probe or a scrape');
-        return { code: 500, body: 'internal error: see the log\n' };
-      })
-      .then(({ code, body, headers }) => {
-        response.writeHead(code, { 'content-type': 'text/plain; charset=utf-8', ...headers }).end(body);
-      });
-  });
+  const server = answerServer(routerOf(options));
   await new Promise<void>((resolve, reject) => {
     server.on('error', (err: NodeJS.ErrnoException) => {
       if (server.listening) return logger.error({ err }, 'The probe server failed to accept a connection');
@@ -56,24 +49,38 @@ export async function startProbeServer(options: ProbeServerOptions): Promise<Pro
   };
 }
 
-async function answer(
-  { method, url = '' }: IncomingMessage,
-  { readiness, metrics }: ProbeServerOptions,
-): Promise<Answer> {
-  if (method !== 'GET' && method !== 'HEAD') {
-    return { code: 405, body: 'method not allowed\n', headers: { allow: 'GET, HEAD' } };
-  }
-  switch (url.split('?', 1)[0]) {
-    case '/healthz':
-      return { code: 200, body: 'ok\n' };
-    case '/readyz': {
-      const { ready, problems } = readiness();
-      return { code: ready ? 200 : 503, body: [ready ? 'ok' : 'not ready', ...problems, ''].join('\n') };
+function routerOf({ readiness, metrics, logger }: ProbeServerOptions) {
+  const shared = (render: () => Promise<Answer>) =>
+    sharedWork(() =>
+      render().catch((err: unknown) => {
+        logger.error({ err }, 'Cannot answer a probe or a scrape');
+        return FAILED;
+      }),
+    );
+  const probe = shared(async () => {
+    const { ready, problems } = readiness();
+    return text(ready ? 200 : 503, [ready ? 'ok' : 'not ready', ...problems].join('\n'));
+  });
+  const scrape = shared(async () => {
+    if (!metrics) return NO_METRICS;
+    return { code: 200, body: Buffer.from(await metrics.metrics()), headers: { 'content-type': metrics.contentType } };
+  });
+
+  return ({ method, url = '' }: IncomingMessage): Answer | Promise<Answer> => {
+    if (method !== 'GET' && method !== 'HEAD') return NOT_ALLOWED;
+    switch (url.split('?', 1)[0]) {
+      case '/healthz':
+        return ALIVE;
+      case '/readyz':
+        return probe();
+      case '/metrics':
+        return scrape();
+      default:
+        return NOT_FOUND;
     }
-    case '/metrics':
-      if (!metrics) return { code: 404, body: 'not found: run has no option "http.metrics"\n' };
-      return { code: 200, body: await metrics.metrics(), headers: { 'content-type': metrics.contentType } };
-    default:
-      return { code: 404, body: 'not found\n' };
-  }
+  };
+}
+
+function text(code: number, lines: string): Answer {
+  return { code, body: Buffer.from(`${lines}\n`) };
 }
