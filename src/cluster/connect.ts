@@ -4,7 +4,8 @@ import { aKubeConfigSource, type KubeConfigSource } from '../kubeconfig/kubeConf
 import type { Profile } from '../kubeconfig/profile.js';
 import type { Logger } from '../model/logger.js';
 import type { Labels } from '../model/object.js';
-import { aLogger, aName, aScheduler, aString, checkOptions, recordOf } from '../model/options.js';
+import { aCount, aLogger, aName, aScheduler, aString, checkOptions, recordOf, type Rule } from '../model/options.js';
+import { boundedTransport } from './client/boundedTransport.js';
 import { middlewareRules, type MiddlewareOptions } from './client/middleware.js';
 import { HTTP_RETRIES } from './client/retries.js';
 import { swappableTransport } from './client/swappableTransport.js';
@@ -13,8 +14,21 @@ import { createCluster, type CreateClusterOptions } from './createCluster.js';
 
 export type { KubeConfigLike, KubeConfigSource } from '../kubeconfig/kubeConfigSource.js';
 
+/** The options of everything that connects to real clusters. */
+export interface PoolOptions {
+  /**
+   * How many connections to a cluster its requests may take. Further requests wait their turn, within their timeout.
+   * Watches and leader elections have connections of their own, and never wait. Default: 100.
+   */
+  readonly maxConnections?: number;
+}
+
+export const poolRules: Readonly<Record<keyof PoolOptions, Rule>> = { maxConnections: aCount };
+
+const MAX_CONNECTIONS = 100;
+
 /** The options of {@link connect}. */
-export interface ConnectOptions extends MiddlewareOptions {
+export interface ConnectOptions extends MiddlewareOptions, PoolOptions {
   /** Names the cluster in errors, logs and metrics. Default: `context`, else `default`. */
   readonly name?: string;
   /** Your own labels for the cluster, such as its region. */
@@ -46,6 +60,7 @@ export function connect(options: ConnectOptions = {}): Cluster {
     logger: aLogger,
     scheduler: aScheduler,
     ...middlewareRules,
+    ...poolRules,
   });
   const {
     kubeConfig,
@@ -56,8 +71,9 @@ export function connect(options: ConnectOptions = {}): Cluster {
     scheduler,
     middleware,
     userAgent,
+    maxConnections = MAX_CONNECTIONS,
   } = options;
-  const transport = httpTransport({ kubeConfig, context, scheduler });
+  const transport = boundedTransport(httpTransport({ kubeConfig, context, scheduler }), maxConnections);
   return createCluster({ name, labels, logger, scheduler, middleware, userAgent, transport, retries: HTTP_RETRIES });
 }
 
@@ -71,12 +87,17 @@ export interface RenewableCluster {
 /** {@link connect} for a fleet, which reads its kubeconfigs itself and follows their changes. */
 export function connectRenewable(
   profile: Profile,
-  options: Omit<CreateClusterOptions, 'transport' | 'retries'>,
+  { maxConnections = MAX_CONNECTIONS, ...options }: Omit<CreateClusterOptions, 'transport' | 'retries'> & PoolOptions,
+  /** Awaited before the first use of each profile, so that a fleet can spread that work over turns of the event loop. */
+  turn: () => Promise<void> = async () => {},
 ): RenewableCluster {
-  const open = (current: Profile) => profileTransport(() => current, { scheduler: options.scheduler });
-  const transport = swappableTransport(open(profile));
+  const open = (current: Profile) =>
+    profileTransport(() => turn().then(() => current), { scheduler: options.scheduler });
+  const swappable = swappableTransport(open(profile));
+  // The bound is outside the swap, so it holds across it, and a request that waits is sent with the new credentials.
+  const transport = boundedTransport(swappable, maxConnections);
   return {
     cluster: createCluster({ ...options, transport, retries: HTTP_RETRIES }),
-    renew: (next) => transport.swap(open(next)),
+    renew: (next) => swappable.swap(open(next)),
   };
 }

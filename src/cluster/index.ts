@@ -1,6 +1,6 @@
 export type { Cluster, Connection, ConnectionState } from './cluster.js';
 export { connect } from './connect.js';
-export type { ConnectOptions } from './connect.js';
+export type { ConnectOptions, PoolOptions } from './connect.js';
 export { ConnectionError } from '../model/errors/connectionError.js';
 export type { ConnectionErrorInit } from '../model/errors/connectionError.js';
 export type { FieldSelector } from '../model/selectors/fieldSelector.js';

@@ -1,6 +1,7 @@
 import { Agent as HttpAgent, request as httpRequest, type ClientRequest } from 'node:http';
 import { Agent as HttpsAgent, request as httpsRequest, type RequestOptions } from 'node:https';
 import { hostOf, portOf, type ServerSettings } from '../kubeconfig/serverSettings.js';
+import type { Lane } from '../model/request.js';
 import type { TlsMaterial } from './auth/credentials.js';
 import { tunnelThrough, type TunnelOptions } from './proxy/tunnel.js';
 import { tlsOptionsOf } from './tlsOptions.js';
@@ -11,13 +12,17 @@ const KEEP_ALIVE_DELAY = 30_000;
  * write that is sent at that moment fails.
  */
 const IDLE_LIMIT = 50_000;
+/** The bytes of a reply's headers. Admission warnings can exceed Node's default of 16 KB. */
+const HEADER_LIMIT = 2 ** 20;
+/** How long each of a host's addresses gets before the next is tried. A distant server misses Node's default of 250 ms. */
+const ADDRESS_TIMEOUT = 2000;
 
 /** The keep-alive connections to one server that were made with the same certificates. Idle ones let the process exit. */
 export interface ConnectionPool {
-  /** Starts a request, on an idle connection if there is one. */
-  open(options: Pick<RequestOptions, 'method' | 'path' | 'headers'> & TunnelOptions): ClientRequest;
-  /** Closes the connections that are idle now. */
-  dropIdle(): void;
+  /** Starts a request, on an idle connection of its lane if there is one. */
+  open(lane: Lane, options: Pick<RequestOptions, 'method' | 'path' | 'headers'> & TunnelOptions): ClientRequest;
+  /** Closes the connections of a lane that are idle now. */
+  dropIdle(lane: Lane): void;
   /** Closes the idle connections, and each busy one when its request ends. */
   retire(): void;
 }
@@ -26,26 +31,44 @@ export interface ConnectionPool {
 export function connectionPool(server: ServerSettings, material: TlsMaterial): ConnectionPool {
   const { url, proxy } = server;
   const secure = url.protocol === 'https:';
-  const agent = new (secure ? HttpsAgent : HttpAgent)({
-    keepAlive: true,
-    keepAliveMsecs: KEEP_ALIVE_DELAY,
-    timeout: IDLE_LIMIT,
-  });
-  if (proxy) tunnelThrough(agent, proxy, url);
-  const target = { agent, host: hostOf(url), port: portOf(url), ...(secure && tlsOptionsOf(server, material)) };
-  const dropIdle = () => {
-    for (const socket of Object.values(agent.freeSockets).flat()) socket?.destroy();
+  const target = {
+    host: hostOf(url),
+    port: portOf(url),
+    maxHeaderSize: HEADER_LIMIT,
+    autoSelectFamilyAttemptTimeout: ADDRESS_TIMEOUT,
+    ...(secure && tlsOptionsOf(server, material)),
   };
+  const lanes = { requests: newLane(), watches: newLane(), elections: newLane() };
+
+  function newLane() {
+    const agent = new (secure ? HttpsAgent : HttpAgent)({
+      keepAlive: true,
+      keepAliveMsecs: KEEP_ALIVE_DELAY,
+      timeout: IDLE_LIMIT,
+    });
+    return { agent, address: proxy && tunnelThrough(agent, proxy, url) };
+  }
+
   return {
-    open(options) {
-      const request = (secure ? httpsRequest : httpRequest)({ ...target, ...options });
-      // The agent turns TCP keep-alive on only for idle connections, and a watch is never idle.
-      return request.on('socket', (socket) => socket.setKeepAlive(true, KEEP_ALIVE_DELAY).setNoDelay());
+    open(lane, options) {
+      const { agent, address } = lanes[lane];
+      const request = (secure ? httpsRequest : httpRequest)({ ...target, agent, ...options });
+      return request.on('socket', (socket) => {
+        address?.(request, socket);
+        // The agent turns TCP keep-alive on only for idle connections, and a watch is never idle.
+        socket.setKeepAlive(true, KEEP_ALIVE_DELAY).setNoDelay();
+      });
     },
-    dropIdle,
+    dropIdle: (lane) => dropIdle(lanes[lane].agent),
     retire() {
-      agent.maxFreeSockets = 0;
-      dropIdle();
+      for (const { agent } of Object.values(lanes)) {
+        agent.maxFreeSockets = 0;
+        dropIdle(agent);
+      }
     },
   };
+}
+
+function dropIdle({ freeSockets }: HttpAgent): void {
+  for (const socket of Object.values(freeSockets).flat()) socket?.destroy();
 }

@@ -51,7 +51,7 @@ export function profileTransport(
   const connected = () =>
     (loading ??= Promise.resolve()
       .then(load)
-      .then((profile) => (client = serverClient(profile, machine?.env ?? process.env, scheduler)))
+      .then((profile) => (client = serverClient(profile, scheduler, { env: machine?.env ?? process.env, closed$ })))
       .catch((error: unknown) => {
         loading = undefined;
         throw error;

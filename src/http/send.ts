@@ -1,5 +1,6 @@
 import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
 import { Observable } from 'rxjs';
+import type { Lane } from '../model/request.js';
 import { StaleConnectionError } from '../model/transport.js';
 import type { ConnectionPool } from './connectionPool.js';
 import { socketError } from './socketError.js';
@@ -8,6 +9,7 @@ import type { WireRequest } from './wireRequest.js';
 /** Where a request goes, and as whom. */
 export interface Route {
   readonly pool: ConnectionPool;
+  readonly lane: Lane;
   /** The server's host and port, for errors. */
   readonly address: string;
   /** Credentials and impersonation. */
@@ -26,7 +28,7 @@ export function send<T>(
   return new Observable((subscriber) => {
     const tunnel = new AbortController();
     const options = { method, path, headers: { ...headers, ...route.headers }, tunnelSignal: tunnel.signal };
-    const request = route.pool.open(options);
+    const request = route.pool.open(route.lane, options);
     let response: IncomingMessage | undefined;
 
     request.on('response', (head) => read((response = head)).subscribe(subscriber));
@@ -37,18 +39,17 @@ export function send<T>(
       if (!request.reusedSocket || (cause.code !== 'ECONNRESET' && cause.code !== 'EPIPE'))
         return subscriber.error(error);
       // What closed this idle connection has probably closed the others.
-      route.pool.dropIdle();
+      route.pool.dropIdle(route.lane);
       subscriber.error(Object.assign(new StaleConnectionError(error.message), { code: cause.code }));
     });
-    request.end(body);
+    // Through a proxy, how the request is addressed depends on the connection that it gets. A request that was given up
+    // is destroyed only now, since before that it would leave the socket that is being opened in the agent's pool.
+    request.once('socket', () => (subscriber.closed ? request.destroy() : request.end(body)));
 
     return () => {
       if (response?.readableEnded) return;
-      if (request.socket) return void request.destroy();
-      tunnel.abort();
-      // The request has no socket yet. Destroying it now would leave the socket that is being opened in the agent's
-      // pool.
-      request.once('socket', () => request.destroy());
+      if (request.socket) request.destroy();
+      else tunnel.abort();
     };
   });
 }

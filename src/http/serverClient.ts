@@ -1,11 +1,10 @@
 import type { IncomingMessage } from 'node:http';
 import { switchMap, type Observable, type SchedulerLike } from 'rxjs';
-import type { Machine } from '../kubeconfig/findProfile.js';
 import type { Profile } from '../kubeconfig/profile.js';
 import { hostAndPortOf } from '../kubeconfig/serverSettings.js';
-import type { ClusterRequest } from '../model/request.js';
+import { laneOf, type ClusterRequest } from '../model/request.js';
 import type { TlsMaterial } from './auth/credentials.js';
-import { grantsOf } from './auth/grants.js';
+import { grantsOf, type Surroundings } from './auth/grants.js';
 import { connectionPool, type ConnectionPool } from './connectionPool.js';
 import { environmentProxy } from './proxy/environmentProxy.js';
 import { send } from './send.js';
@@ -25,12 +24,12 @@ export interface ServerClient {
 }
 
 /** Makes a client. It reads, runs and opens nothing before the first request. */
-export function serverClient(profile: Profile, env: Machine['env'], scheduler: SchedulerLike): ServerClient {
+export function serverClient(profile: Profile, scheduler: SchedulerLike, { env, closed$ }: Surroundings): ServerClient {
   // A copy, because an exec plugin is given `profile.server`, and must see only the kubeconfig's proxy, not
   // `HTTPS_PROXY`.
   const server = { ...profile.server, proxy: profile.server.proxy ?? environmentProxy(profile.server.url, env) };
   const address = hostAndPortOf(server.url);
-  const grants$ = grantsOf(profile, scheduler);
+  const grants$ = grantsOf(profile, scheduler, { env, closed$ });
   let current: (TlsMaterial & { readonly pool: ConnectionPool }) | undefined;
   const retire = () => current?.pool.retire();
 
@@ -48,7 +47,8 @@ export function serverClient(profile: Profile, env: Machine['env'], scheduler: S
       switchMap(({ credentials, refuse }) => {
         const { authorization } = credentials;
         const headers = { ...profile.headers, ...credentials.headers, ...(authorization && { authorization }) };
-        return send(wireRequestOf(request, server), { pool: poolFor(credentials), address, headers }, (response) => {
+        const route = { pool: poolFor(credentials), lane: laneOf(request), address, headers };
+        return send(wireRequestOf(request, server), route, (response) => {
           if (response.statusCode === 401) refuse();
           return read(response, authorization);
         });

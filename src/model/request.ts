@@ -29,6 +29,8 @@ export interface ClusterRequest {
   readonly cluster?: string;
   /** Set on a watch, and on the lists that a watch makes to fill its cache. */
   readonly forWatch?: true;
+  /** Set on the requests of a leader election for its Lease. */
+  readonly forElection?: true;
 }
 
 interface RequestContent {
@@ -41,6 +43,7 @@ interface RequestContent {
   /** Asks for `PartialObjectMetadata`. */
   readonly metadataOnly?: boolean;
   readonly forWatch?: true;
+  readonly forElection?: true;
 }
 
 /** A request about a kind, before it has its path and headers. */
@@ -88,7 +91,7 @@ export function clusterRequestOf(
   request: ResourceRequest | PathRequest,
   { cluster, userAgent }: Sender,
 ): ClusterRequest {
-  const { verb, body, patchType = 'merge', forWatch } = request;
+  const { verb, body, patchType = 'merge', forWatch, forElection } = request;
   const address = 'path' in request ? addressIn(request.path) : request;
   const isOfKind =
     request.kind?.apiVersion === address?.kind.apiVersion && request.kind?.plural === address?.kind.plural;
@@ -111,7 +114,16 @@ export function clusterRequestOf(
     subresource: address?.subresource,
     cluster,
     forWatch,
+    forElection,
   });
+}
+
+/** Each lane has connections of its own, so that a backlog of requests delays neither the caches nor an election. */
+export type Lane = 'requests' | 'watches' | 'elections';
+
+export function laneOf({ verb, forWatch, forElection }: ClusterRequest): Lane {
+  if (forElection) return 'elections';
+  return forWatch || verb === 'watch' ? 'watches' : 'requests';
 }
 
 /** Whether a verb may change something. */

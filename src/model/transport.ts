@@ -61,6 +61,8 @@ export interface Transport {
   defaultNamespace(): Promise<string>;
   /** The server's host and port, once known, for metrics. */
   host?(): string | undefined;
+  /** What has kept `request` from being sent at once, if anything, for the message of its timeout. */
+  delayOf?(request: ClusterRequest): string | undefined;
   /** Frees every connection. */
   close(): void;
 }

@@ -54,36 +54,7 @@ describe('an address', () => {
   });
 });
 
-describe('a 429', () => {
-  test('is retried after Retry-After, five times', async () => {
-    const { cluster, calls } = scriptedCluster((call) => call.refuse(429, {}, 2000));
-    const failure = failureOf(cluster.create(Thing, { metadata: ref }));
-    await jest.advanceTimersByTimeAsync(60_000);
-    expect(calls.map(({ at }) => at)).toEqual([0, 2000, 4000, 6000, 8000, 10_000]);
-    expect(await failure).toMatchObject({ code: 429, retryAfter: 2000 });
-  });
-
-  test('with no Retry-After is retried after a second', async () => {
-    const { cluster, calls } = scriptedCluster((call) => (call.at === 0 ? call.refuse(429) : call.reply(thing('a'))));
-    const result = cluster.get(Thing, ref);
-    await jest.advanceTimersByTimeAsync(1000);
-    expect(await result).toEqual(thing('a'));
-    expect(calls.map(({ at }) => at)).toEqual([0, 1000]);
-  });
-
-  test('is the error at once when the wait would outlast the timeout', async () => {
-    const { cluster } = scriptedCluster((call) => call.refuse(429, {}, 5000));
-    await expect(cluster.get(Thing, ref, { timeout: 5000 })).rejects.toMatchObject({ code: 429 });
-  });
-});
-
 describe('a failure', () => {
-  test.each([500, 503, 504])('with code %d is not retried', async (code) => {
-    const { cluster, calls } = scriptedCluster((call) => call.refuse(code, {}, 1000));
-    await expect(cluster.create(Thing, { metadata: ref })).rejects.toMatchObject({ code });
-    expect(calls).toHaveLength(1);
-  });
-
   test('of the connection names the cluster, verb and path, and keeps its cause', async () => {
     const cause = Object.assign(new Error('refused'), { code: 'ECONNREFUSED' });
     const error = await failureOf(scriptedCluster((call) => call.fail(cause)).cluster.delete(Thing, ref));

@@ -27,8 +27,6 @@ export interface EventRecorderOptions {
 /** Records an Event about `object`. It resolves when its write, if it needs one, is over. It never rejects. */
 export type RecordEvent = (object: KubeObject, event: RecordedEvent) => Promise<void>;
 
-/** How many series, and how many objects' allowances, are remembered. */
-const REMEMBERED = 4096;
 /** A series is written at its first two occurrences, and then at most this often. */
 const WRITE_INTERVAL = 30_000;
 /** An occurrence after this long a pause starts a new series. It is longer than the longest default backoff. */
@@ -37,8 +35,10 @@ const SERIES_GAP = 600_000;
 const BURST = 25;
 const REFILL = 60_000;
 
+/** It holds no text, since there is one for each recent event of each object. Each repeat brings the text again. */
 interface Series {
-  readonly body: ManifestBody<Event>;
+  /** The Event's name follows from this. */
+  readonly startedAt: number;
   count: number;
   seenAt: number;
   writtenAt: number;
@@ -64,8 +64,8 @@ export function eventRecorder(cluster: Cluster, options: EventRecorderOptions): 
   checkOptions('eventRecorder', options, { name: required(aName), instance: aName, logger: aLogger });
   const scheduler = schedulerOf(cluster);
   const { name: controller, instance = hostname() || controller, logger = cluster.logger } = options;
-  const allSeries = new RecentMap<Series>(REMEMBERED);
-  const refilledAt = new RecentMap<number>(REMEMBERED);
+  const allSeries = new RecentMap<Series>(0, { maxIdle: SERIES_GAP, clock: scheduler });
+  const refilledAt = new RecentMap<number>(0, { maxIdle: BURST * REFILL, clock: scheduler });
 
   /** A token bucket for each object, kept as the time at which it will be full again. */
   function takeAllowance(uid: string, now: number): boolean {
@@ -89,19 +89,19 @@ export function eventRecorder(cluster: Cluster, options: EventRecorderOptions): 
     const now = scheduler.now();
     const key = digestOf([object.metadata.uid, event]);
     let series = allSeries.get(key);
-    if (!series || now - series.seenAt > SERIES_GAP) {
+    if (!series) {
       if (!takeAllowance(object.metadata.uid, now)) {
         return logger.debug({ reason }, `dropped an Event: ${describeObject(object)} has had too many`);
       }
-      const body = eventBodyOf({ controller, instance }, object, event, now);
-      series = { body, count: 0, seenAt: now, writtenAt: now, exists: false, writing: Promise.resolve() };
+      series = { startedAt: now, count: 0, seenAt: now, writtenAt: now, exists: false, writing: Promise.resolve() };
       allSeries.set(key, series);
     }
     series.count++;
     series.seenAt = now;
     if (series.count > 2 && now - series.writtenAt < WRITE_INTERVAL) return;
     series.writtenAt = now;
-    const write = writeSeries.bind(undefined, cluster, series);
+    const body = eventBodyOf({ controller, instance }, object, event, series.startedAt);
+    const write = writeSeries.bind(undefined, cluster, body, series);
     await (series.writing = series.writing.then(write, write));
   }
 
@@ -111,8 +111,8 @@ export function eventRecorder(cluster: Cluster, options: EventRecorderOptions): 
     );
 }
 
-async function writeSeries(cluster: Cluster, state: Series): Promise<void> {
-  const { body, count, seenAt } = state;
+async function writeSeries(cluster: Cluster, body: ManifestBody<Event>, state: Series): Promise<void> {
+  const { count, seenAt } = state;
   const address = { cluster, kind: Event, namespace: body.metadata.namespace, name: body.metadata.name! };
   const series = count > 1 ? { count, lastObservedTime: microTimeOf(seenAt) } : undefined;
   const patch = () => writeTo(address, { verb: 'patch', patchType: 'merge', body: { series } });

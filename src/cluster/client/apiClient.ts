@@ -60,7 +60,7 @@ export class ApiClient {
 
   constructor(private readonly settings: ApiClientSettings) {
     this.scheduler = settings.scheduler;
-    this.onWarning = warningLogger(settings.logger);
+    this.onWarning = warningLogger(settings.logger, settings.scheduler);
   }
 
   /** Sends `request` once for each subscriber, and emits its reply. */
@@ -126,8 +126,9 @@ export class ApiClient {
   ): Observable<T> {
     const { settings, scheduler } = this;
     const stages = retry ? [{ middleware: retry }, ...settings.stages] : settings.stages;
+    let latest: ClusterRequest | undefined;
     const send = (sent: ClusterRequest): Observable<T> =>
-      defer(() => attempt(withDryRunInBody(sent))).pipe(
+      defer(() => attempt((latest = withDryRunInBody(sent)))).pipe(
         catchError((error: unknown) => {
           throw error instanceof ApiError || error instanceof KubeConfigError ? error : this.failure(sent, error);
         }),
@@ -139,6 +140,7 @@ export class ApiClient {
       scheduler,
       send,
       codeOf,
+      delay: () => latest && settings.transport.delayOf?.(latest),
     });
   }
 }

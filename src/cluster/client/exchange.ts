@@ -33,6 +33,8 @@ export interface ExchangeSettings<T> {
   send(request: ClusterRequest): Observable<T>;
   /** The code of the reply whose first value this is. */
   codeOf(first: T): number;
+  /** What has kept the latest attempt from being sent at once, if anything. */
+  delay(): string | undefined;
 }
 
 /**
@@ -177,8 +179,12 @@ class Exchange<T> {
     const { verb, path } = this.request;
     const { sender, stages, timeout } = this.settings;
     const cause = timedOut(timeout);
-    const isHeld = stages.some(({ label }) => label) && !this.attempts.some(({ isWaiting }) => isWaiting);
-    if (isHeld) cause.message += ' in a middleware, such as a rate limit';
+    if (this.attempts.some(({ isWaiting }) => isWaiting)) {
+      const delay = this.settings.delay();
+      if (delay) cause.message += `, ${delay}`;
+    } else if (stages.some(({ label }) => label)) {
+      cause.message += ' in a middleware, such as a rate limit';
+    }
     return new ConnectionError({ cluster: sender.cluster, verb, path, cause });
   }
 }

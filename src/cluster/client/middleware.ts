@@ -93,7 +93,7 @@ export function checkedRevision(before: ClusterRequest, after: ClusterRequest, l
   const path = isMoved && after.path === before.path ? movedPath(after, label) : after.path;
   // A new body is the middleware's own object, which must be neither frozen nor changed under the request.
   const body = after.body === before.body ? before.body : cloneJson(after.body);
-  return { verb, path, query, headers, body, kind, forWatch: before.forWatch };
+  return { verb, path, query, headers, body, kind, forWatch: before.forWatch, forElection: before.forElection };
 }
 
 function movedPath({ path, kind, namespace, name, subresource }: ClusterRequest, label: string): string {

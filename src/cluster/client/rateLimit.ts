@@ -3,7 +3,7 @@ import { asyncScheduler, concatMap, Observable, type SchedulerLike, type Subscri
 import { LinkedList, type ListNode } from '../../model/linkedList.js';
 import { aNumber, aScheduler, checkOptions, required } from '../../model/options.js';
 import { prefixOf } from '../../model/paths.js';
-import type { ClusterRequest } from '../../model/request.js';
+import { laneOf, type ClusterRequest } from '../../model/request.js';
 import { scheduleAfter } from '../../rx/scheduling.js';
 import type { Middleware } from './middleware.js';
 
@@ -67,8 +67,9 @@ export function rateLimit(options: RateLimitOptions): Middleware {
   };
 }
 
-function isExempt({ verb, path, forWatch }: ClusterRequest): boolean {
-  return verb === 'watch' || forWatch === true || path.startsWith('/apis/coordination.k8s.io/', prefixOf(path).length);
+function isExempt(request: ClusterRequest): boolean {
+  const { path } = request;
+  return laneOf(request) !== 'requests' || path.startsWith('/apis/coordination.k8s.io/', prefixOf(path).length);
 }
 
 /** Gains a token every `interval` ms, up to `size`, and gives one to each waiter in turn. */

@@ -1,36 +1,66 @@
-import { catchError, concatMap, of, type Observable, type SchedulerLike } from 'rxjs';
+import { catchError, concatAll, concatMap, map, of, throwError, type Observable, type SchedulerLike } from 'rxjs';
 import { ConnectionError } from '../../model/errors/connectionError.js';
-import { isWrite } from '../../model/request.js';
+import { isWrite, patchTypeOf, type ClusterRequest } from '../../model/request.js';
 import { StaleConnectionError } from '../../model/transport.js';
 import { after } from '../../rx/scheduling.js';
 import type { Middleware, ReplyHead } from './middleware.js';
 
 // These stand before the user's middleware, which therefore sees each attempt.
 
-const THROTTLE_RETRIES = 5;
-const THROTTLE_DELAY = 1000;
+/** As in client-go. */
+const RETRIES = 10;
+/** The wait after a broken connection, and after a 429 that names none. */
+const DEFAULT_DELAY = 1000;
+/** The shortest wait grows by this with each retry, so that `Retry-After: 0` causes no burst. */
+const DELAY_STEP = 100;
+/** The codes of a connection that was reset or closed before the end of the reply. zlib's is for gzip that stops short. */
+const BROKEN = new Set<string | undefined>(['ECONNRESET', 'EPIPE', 'Z_BUF_ERROR']);
 
-/** Repeats a request after a 429, for which the server has done nothing, unless the wait would outlast `timeout`. */
-export function retryThrottled(timeout: number, scheduler: SchedulerLike): Middleware {
+/**
+ * Repeats a request when the server asks for that, and a read when its connection breaks. No retry starts later than
+ * `patience` ms after the first attempt: the caller then gets the last answer at once.
+ */
+export function retryTransient(patience: number, scheduler: SchedulerLike): Middleware {
   return (request, next) => {
-    const deadline = scheduler.now() + timeout;
-    const attempt = (retries: number): Observable<ReplyHead> =>
-      next(request).pipe(
-        concatMap((head) => {
-          const delay = head.retryAfter ?? THROTTLE_DELAY;
-          if (head.code !== 429 || retries === 0 || scheduler.now() + delay >= deadline) return of(head);
-          return after(delay, scheduler).pipe(concatMap(() => attempt(retries - 1)));
+    const deadline = scheduler.now() + patience;
+
+    function attempt(retries: number): Observable<ReplyHead> {
+      function retryOr(last$: Observable<ReplyHead>, asked: number | undefined): Observable<ReplyHead> {
+        if (asked === undefined || retries === RETRIES) return last$;
+        const delay = Math.max(asked, retries * DELAY_STEP);
+        if (scheduler.now() + delay >= deadline) return last$;
+        return after(delay, scheduler).pipe(concatMap(() => attempt(retries + 1)));
+      }
+      return next(request).pipe(
+        map((head) => retryOr(of(head), delayAskedFor(request, head))),
+        catchError((error: unknown) => {
+          const failure$ = throwError(() => error);
+          const isBroken = error instanceof ConnectionError && BROKEN.has(error.code);
+          return of(retryOr(failure$, isBroken && !isWrite(request.verb) ? DEFAULT_DELAY : undefined));
         }),
+        concatAll(),
       );
-    return attempt(THROTTLE_RETRIES);
+    }
+
+    return attempt(0);
   };
+}
+
+/**
+ * The server gives a 429 or a 503 before it acts. Another 5xx can follow a write that was stored, as when etcd answered
+ * too late. A create would then make a second object or find its own name taken, and a JSON patch would append twice.
+ */
+function delayAskedFor(request: ClusterRequest, { code, retryAfter }: ReplyHead): number | undefined {
+  if (code === 429) return retryAfter ?? DEFAULT_DELAY;
+  const canLandTwice = request.verb !== 'create' && patchTypeOf(request) !== 'json';
+  return code === 503 || (code >= 500 && canLandTwice) ? retryAfter : undefined;
 }
 
 /** Repeats a request once after a 401. The server gives that before it acts, and the transport then renews its credentials. */
 const retryUnauthorized: Middleware = (request, next) =>
   next(request).pipe(concatMap((head) => (head.code === 401 ? next(request) : of(head))));
 
-/** Repeats a read once when its idle connection had been closed. A write may have reached the server before that. */
+/** Repeats a read at once when its idle connection had been closed. A write may have reached the server before that. */
 const retryStaleRead: Middleware = (request, next) =>
   next(request).pipe(
     catchError((error: unknown) => {

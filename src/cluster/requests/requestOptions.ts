@@ -5,7 +5,7 @@ import type { SelectionOptions } from '../selection.js';
 export interface RequestOptions {
   /** Aborts the request, which then rejects with the signal's reason. A write may still land. */
   readonly signal?: AbortSignal;
-  /** How long the request may take, in milliseconds, retries of a 429 included; for a list, each page. Default: 60 s. */
+  /** How long the request may take, in milliseconds, waits and retries included; for a list, each page. Default: 60 s. */
   readonly timeout?: number;
 }
 

@@ -5,7 +5,7 @@ import { isWrite, type PathRequest, type ResourceRequest } from '../../model/req
 import { failWhen, whenAborted } from '../../rx/cancellation.js';
 import { DEFAULT_TIMEOUT, type ApiClient, type Success } from '../client/apiClient.js';
 import type { RawObject, RawPage } from '../client/replies.js';
-import { retryThrottled } from '../client/retries.js';
+import { retryTransient } from '../client/retries.js';
 import { freezeLike } from '../objects/structuralSharing.js';
 import { normalized, type ObjectForm } from '../objects/wireObject.js';
 import { clusterPart } from '../parts.js';
@@ -14,8 +14,17 @@ import { addressed } from './address.js';
 import type { WriteOptions } from './requestOptions.js';
 import { foundGone, storedWrite } from './writeReport.js';
 
+/** The options of a request, and one that is for the library alone. */
+export interface SendRequestOptions extends WriteOptions {
+  /** For how many milliseconds the request may be retried. Default: its `timeout`. */
+  readonly patience?: number;
+}
+
 /** Sends one request. `R` is the caller's knowledge of what its verb answers. */
-export type SendRequest = <R = unknown>(request: ResourceRequest | PathRequest, options?: WriteOptions) => Promise<R>;
+export type SendRequest = <R = unknown>(
+  request: ResourceRequest | PathRequest,
+  options?: SendRequestOptions,
+) => Promise<R>;
 
 export const requesterPart = clusterPart<SendRequest>('requester');
 export const requesterOf = requesterPart.of;
@@ -27,7 +36,7 @@ export class Requester {
 
   constructor(private readonly client: ApiClient) {}
 
-  readonly request: SendRequest = async <R>(given: ResourceRequest | PathRequest, options: WriteOptions = {}) => {
+  readonly request: SendRequest = async <R>(given: ResourceRequest | PathRequest, options: SendRequestOptions = {}) => {
     const target = 'path' in given ? given : addressed(given);
     const request = { ...target, query: queryToSend(given, options), body: bodyToSend(given) };
     if (options.signal?.aborted) throw options.signal.reason;
@@ -50,12 +59,12 @@ export class Requester {
   private exchange(
     request: ResourceRequest | PathRequest,
     form: ObjectForm | undefined,
-    { signal, timeout = DEFAULT_TIMEOUT }: WriteOptions,
+    { signal, timeout = DEFAULT_TIMEOUT, patience = timeout }: SendRequestOptions,
   ): Promise<Success> {
     const { client } = this;
     const decoding = form ? { dropManagedFields: form.dropManagedFields } : { anyReply: true };
     return firstValueFrom(
-      client.send(request, { decoding, timeout, retry: retryThrottled(timeout, client.scheduler) }).pipe(
+      client.send(request, { decoding, timeout, retry: retryTransient(patience, client.scheduler) }).pipe(
         failWhen(whenAborted(signal), () => signal?.reason),
         failWhen(client.closed$, () => client.closedError()),
       ),

@@ -1,9 +1,11 @@
 import type { SchedulerLike } from 'rxjs';
+import { isMissingObject } from '../../cluster/client/refusal.js';
 import type { Cluster } from '../../cluster/cluster.js';
-import { request } from '../../cluster/requests/request.js';
+import { requesterOf, type SendRequestOptions } from '../../cluster/requests/requester.js';
 import { Lease } from '../../kinds/index.js';
 import { ApiError, isAlreadyExists, isConflict, isNotFound } from '../../model/errors/apiError.js';
 import { deepEqual } from '../../model/json.js';
+import type { ResourceRequest } from '../../model/request.js';
 import { microTimeOf } from '../../model/timestamps.js';
 
 type LeaseSpec = NonNullable<Lease['spec']>;
@@ -20,6 +22,8 @@ export interface LeaseLockOptions {
   readonly namespace: string;
   readonly identity: string;
   readonly leaseDuration: number;
+  /** A request is retried for no longer than this, so that no `Retry-After` delays the candidate's next try. */
+  readonly retryPeriod: number;
   /** Gives the time of day for `acquireTime` and `renewTime`. Expiry is judged by `now` alone, since clocks differ. */
   readonly scheduler: SchedulerLike;
   /** The monotonic clock. */
@@ -149,20 +153,31 @@ export class LeaseLock {
   }
 
   private async read(signal: AbortSignal): Promise<void> {
-    const { name, namespace } = this.options;
-    const lease = await this.cluster.get(Lease, { name, namespace }, { signal });
+    const { name, retryPeriod: patience } = this.options;
+    const lease = await this.send({ verb: 'get', name }, { signal, patience }).catch((error: unknown) => {
+      if (isMissingObject(error)) return undefined;
+      throw error;
+    });
     // An answer that comes after its attempt was given up must not lead to a write.
     signal.throwIfAborted();
     this.observe(lease);
   }
 
   private async write(fields: LeaseSpec, signal: AbortSignal): Promise<void> {
-    const { name, namespace } = this.options;
+    const { name, namespace, retryPeriod } = this.options;
     const { apiVersion, kind } = Lease;
     const base = this.lease ?? { apiVersion, kind, metadata: { name, namespace } };
     const body = { ...base, spec: { ...this.seen.spec, ...fields } };
     const target = this.lease ? ({ verb: 'update', name } as const) : ({ verb: 'create' } as const);
-    this.observe(await request<Lease>(this.cluster, { ...target, kind: Lease, namespace, body, signal }));
+    // If a write that takes the Lease were stored and then repeated, it would conflict with itself and pass for a lost
+    // race. The next try reads the Lease, and finds out.
+    const patience = this.isOurs() ? retryPeriod : 0;
+    this.observe(await this.send({ ...target, body }, { signal, patience, keepManagedFields: true }));
+  }
+
+  private send(request: Pick<ResourceRequest, 'verb' | 'name' | 'body'>, options: SendRequestOptions): Promise<Lease> {
+    const { namespace } = this.options;
+    return requesterOf(this.cluster)({ ...request, kind: Lease, namespace, forElection: true }, options);
   }
 
   private observe(lease: Lease | undefined): void {
