@@ -1,5 +1,6 @@
 import { firstValueFrom, Subject } from 'rxjs';
 import { cloneJson, deepFreeze, isRecord } from '../../model/json.js';
+import { checkNothingRounded } from '../../model/largeIntegers.js';
 import type { KubeObject } from '../../model/object.js';
 import { isWrite, type PathRequest, type ResourceRequest } from '../../model/request.js';
 import { failWhen, whenAborted } from '../../rx/cancellation.js';
@@ -39,6 +40,7 @@ export class Requester {
   readonly request: SendRequest = async <R>(given: ResourceRequest | PathRequest, options: SendRequestOptions = {}) => {
     const target = 'path' in given ? given : addressed(given);
     const request = { ...target, query: queryToSend(given, options), body: bodyToSend(given) };
+    checkNothingRounded(request);
     if (options.signal?.aborted) throw options.signal.reason;
     if (this.client.isClosed) throw this.client.closedError();
     const form = formOf(request, options);
