@@ -96,7 +96,7 @@ function warningsOf({ headers }: IncomingMessage, authorization: string | undefi
 
 function retryAfterOf({ headers }: IncomingMessage): number | undefined {
   const value = headers['retry-after'] ?? '';
-  if (/^\d{1,9}$/.test(value)) return Number(value) * 1000;
+  if (/^[+-]?\d+$/.test(value)) return Math.min(Math.max(0, Number(value)), 1e9) * 1000;
   // A date in `Retry-After` is on the server's clock, so it is compared with the reply's `Date` header.
   const now = Date.parse(headers.date ?? '') || Date.now();
   const date = /^[A-Z]/.test(value) ? Date.parse(value) : NaN;
