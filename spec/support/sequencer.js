@@ -1,7 +1,8 @@
 import Sequencer from '@jest/test-sequencer';
 
 /** Specs that take about a minute. Without a cache Jest goes by file size, and would leave some to run alone at the end. */
-const LONG = /leaderHandOver|leaderLease|watchFaults|webAppRestarts|\/apply\.spec|(imulation|rest)\.slow/;
+const LONG =
+  /soak\.integration|leaderHandOver|leaderLease|watchFaults|webAppRestarts|\/apply\.spec|(imulation|rest)\.slow/;
 
 export default class LongestFirst extends Sequencer {
   sort(tests) {

@@ -4,11 +4,10 @@ import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { buildSync } from 'esbuild';
 import { ConfigMap, Namespace } from '../../../src/kinds/index.js';
 import type { ControlPlane } from '../../../src/testing/controlPlane/index.js';
 import { eventually } from '../../support/eventually.js';
+import { bundled } from './bundled.js';
 
 /** The beginning or end of a run, in the order in which the processes appended them. */
 export interface JournalEntry {
@@ -22,19 +21,6 @@ export type OperatorGroup = Awaited<ReturnType<typeof operatorGroup>>;
 
 let bundle: string | undefined;
 
-/** operatorProgram.ts as one file, which starts several times faster than the source does through tsx. */
-function programText(): string {
-  return (bundle ??= buildSync({
-    entryPoints: [fileURLToPath(new URL('operatorProgram.ts', import.meta.url))],
-    bundle: true,
-    platform: 'node',
-    format: 'esm',
-    external: ['@kubernetes/client-node'],
-    banner: { js: "const require = (await import('node:module')).createRequire(import.meta.url);" },
-    write: false,
-  }).outputFiles[0]!.text);
-}
-
 /** A fresh namespace with work in it, and a way to start operator processes that share that work and one journal. */
 export async function operatorGroup(plane: Pick<ControlPlane, 'cluster' | 'kubeConfig'>) {
   const namespace = (await plane.cluster.create(Namespace, { metadata: { generateName: 'test-' } })).metadata.name;
@@ -43,7 +29,7 @@ export async function operatorGroup(plane: Pick<ControlPlane, 'cluster' | 'kubeC
   const children: ChildProcess[] = [];
   const folder = mkdtempSync(join(tmpdir(), 'rxkube-operators-'));
   const [program, journalPath] = [join(folder, 'operator.mjs'), join(folder, 'journal')];
-  writeFileSync(program, programText());
+  writeFileSync(program, (bundle ??= bundled(new URL('operatorProgram.ts', import.meta.url))));
   writeFileSync(journalPath, '');
 
   const journal = (): JournalEntry[] =>

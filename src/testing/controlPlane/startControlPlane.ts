@@ -98,7 +98,8 @@ export function startControlPlane(options: ControlPlaneOptions = {}): Promise<Co
   });
 }
 
-async function startIn(workspace: Workspace, options: ControlPlaneOptions): Promise<ControlPlane> {
+/** Starts the processes of a control plane in `workspace`, which the caller removes if this fails. */
+export async function startIn(workspace: Workspace, options: ControlPlaneOptions): Promise<ControlPlane> {
   const { crds = [], controllers = [], name = 'control-plane', logger, startTimeout = 180_000 } = options;
   const { apiServerFlags = [], controllerManagerFlags = [] } = options;
   const start = (program: Program) => startServer(workspace, program, startTimeout);
