@@ -1,8 +1,5 @@
 import { deepStrictEqual } from 'node:assert';
-import { fork } from 'node:child_process';
-import { once } from 'node:events';
-import { fileURLToPath, pathToFileURL } from 'node:url';
-import { builtEntry } from '../builtPackage.js';
+import { withProcess } from '../measuredProcess.js';
 import type { Expected } from './recording.js';
 import type { Stored, Workload } from './workload.js';
 
@@ -34,8 +31,6 @@ export interface Reader {
   memory(): Promise<Memory>;
 }
 
-const STEP_LIMIT = 600_000;
-
 /** Loads `library` in a new process, lends it to `use`, and ends it. */
 export async function withReader<T>(
   library: Library,
@@ -43,23 +38,8 @@ export async function withReader<T>(
   kubeConfig: string,
   use: (reader: Reader) => Promise<T>,
 ): Promise<T> {
-  const entry = builtEntry();
-  // The reader would take a relative path from its own folder, or for a package's name.
-  const entryUrl = entry.startsWith('file:') ? entry : pathToFileURL(entry).href;
-  const child = fork(fileURLToPath(new URL('readerProcess.js', import.meta.url)), [library, JSON.stringify(kind)], {
-    execArgv: ['--expose-gc'],
-    env: { ...process.env, KUBECONFIG: kubeConfig, RXKUBE_ENTRY: entryUrl },
-  });
-  const exited = once(child, 'exit');
-
-  async function answer(command?: [string, unknown?]): Promise<any> {
-    if (command) child.send(command);
-    const died = exited.then(([code, signal]) => Promise.reject(new Error(`${library} ended with ${signal ?? code}`)));
-    return (await Promise.race([once(child, 'message', { signal: AbortSignal.timeout(STEP_LIMIT) }), died]))[0];
-  }
-
-  try {
-    await answer();
+  const script = new URL('readerProcess.js', import.meta.url);
+  return withProcess(script, [library, JSON.stringify(kind)], kubeConfig, async (answer) => {
     const loaded = await answer(['memory']);
     return await use({
       async step({ changes, versionSum, last }, cause) {
@@ -74,10 +54,7 @@ export async function withReader<T>(
         return { peak: peak / 1e6, held: (held - loaded.held) / 1e6 };
       },
     });
-  } finally {
-    child.kill();
-    await exited;
-  }
+  });
 }
 
 // The libraries differ in how they give managed fields and timestamps: one that was a `Date` arrives with milliseconds.
