@@ -17,6 +17,19 @@ describe('debounceByKey', () => {
     marbleTest(({ cold, expectObservable }) => expectObservable(cold(source).pipe(debounceByKey(3))).toBe(expected))(),
   );
 
+  it('lets other timers run while thousands of keys fall due, and emits them all in that frame', () => {
+    const scheduler = new VirtualTimeScheduler();
+    const keys = Array.from({ length: 5000 }, (_, i) => i);
+    const frames: number[] = [];
+    let before = 0;
+    merge(NEVER, keys)
+      .pipe(debounceByKey(3, { scheduler }))
+      .subscribe(() => frames.push(scheduler.now()));
+    scheduler.schedule(() => (before = frames.length), 3);
+    scheduler.flush();
+    expect([before, frames]).toEqual([2000, keys.map(() => 3)]);
+  });
+
   it(
     'emits a busy key maxWait after its first pending value',
     marbleTest(({ cold, expectObservable }) => {

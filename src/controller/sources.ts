@@ -1,13 +1,15 @@
-import { endWith, ignoreElements, type Observable } from 'rxjs';
+import { combineLatest, endWith, ignoreElements, take, type Observable, type SchedulerLike } from 'rxjs';
 import { childIndexes, childWatchOptions, type ChildSnapshot } from '../apply/children/childCache.js';
 import { childKindsOf } from '../apply/defineResources.js';
 import type { Cluster } from '../cluster/cluster.js';
 import { isSameCluster } from '../cluster/createCluster.js';
+import { schedulerOf } from '../cluster/parts.js';
 import type { ReflectOptions, WatchOptions } from '../cluster/watch/watchOptions.js';
 import { TerminalError } from '../model/errors/errors.js';
 import type { Kind } from '../model/kind.js';
 import type { KubeObject } from '../model/object.js';
 import type { Stores } from '../operators/queue/latestStores.js';
+import { mapBursts } from '../rx/mapBursts.js';
 import type { AnyControllerOptions } from './controllerOptions.js';
 import { relationPartsOf, type AnySnapshot, type RelationLookups, type RelationParts } from './relations/relation.js';
 
@@ -37,7 +39,14 @@ export class Sources {
     readonly kind: Kind,
     private readonly options: AnyControllerOptions,
   ) {
-    const { name: fieldManager, watch = {}, owns = [], related = {}, stores = {} } = options;
+    const {
+      name: fieldManager,
+      watch = {},
+      owns = [],
+      related = {},
+      stores = {},
+      scheduler = schedulerOf(cluster),
+    } = options;
     this.namespaces = listed(watch.namespace);
     const inherited = (other: { cluster: Cluster; kind: Kind }): WatchOptions['namespace'] =>
       isSameCluster(other.cluster, cluster) && other.kind.namespaced ? watch.namespace : undefined;
@@ -71,7 +80,7 @@ export class Sources {
     this.stores = Object.fromEntries([
       [kind.kind, this.primaries$],
       ...this.owned.map((child) => [ownedName(child.kind), child.store$]),
-      ...this.related.map(({ name, store$ }) => [`related.${name}`, store$.pipe(endWith(CLOSED))]),
+      ...this.related.map((each) => [`related.${each.name}`, oncePrepared(each, scheduler).pipe(endWith(CLOSED))]),
       ...Object.entries(stores).map(([name, store$]) => [`stores.${name}`, store$]),
     ]);
   }
@@ -102,6 +111,28 @@ export class Sources {
   ownStoresIn(values: Values): Values {
     return Object.fromEntries(Object.keys(this.options.stores ?? {}).map((name) => [name, values[`stores.${name}`]]));
   }
+}
+
+/** The relation's store, which emits nothing until the steps of `prepare` have been taken. */
+function oncePrepared(
+  { store$, prepare }: Sources['related'][number],
+  scheduler: SchedulerLike,
+): Observable<AnySnapshot> {
+  if (!prepare) return store$;
+  function* steps([first]: readonly AnySnapshot[]) {
+    yield* prepare!(first!);
+    yield true;
+  }
+  return combineLatest(
+    [
+      store$,
+      store$.pipe(
+        take(1),
+        mapBursts(() => steps, scheduler),
+      ),
+    ],
+    (latest) => latest,
+  );
 }
 
 function listed(namespace: WatchOptions['namespace']): readonly string[] | undefined {

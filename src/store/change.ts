@@ -1,7 +1,7 @@
 import type { KubeObject } from '../model/object.js';
 import { byKey } from './bucket.js';
 import type { IndexedObject } from './contents.js';
-import { differingParts, diffTries, type Trie } from './trie.js';
+import { diffTries, partsOf, type Trie } from './trie.js';
 
 /** What became of one object between two snapshots. `initial` marks the objects of the first snapshot. */
 export type Change<T> =
@@ -30,9 +30,12 @@ export function* lazyChangesBetweenTries<T extends KubeObject>(
   older: Objects<T>,
   newer: Objects<T>,
 ): Iterable<Change<T>> {
+  const [before, after] = [partsOf(older), partsOf(newer)];
+  if (before.length === 0 || after.length === 0) return yield* changesBetweenTries(older, newer);
   const differences: Difference<T>[] = [];
-  for (const [before, after] of differingParts(older, newer)) {
-    if (addDifferences(differences, before, after).length > SORTED_RUN) yield* changesOf(differences.splice(0));
+  for (let i = 0; i < after.length; i++) {
+    if (Object.is(before[i], after[i])) continue;
+    if (addDifferences(differences, before[i]!, after[i]!).length > SORTED_RUN) yield* changesOf(differences.splice(0));
   }
   yield* changesOf(differences);
 }

@@ -2,7 +2,7 @@ import type { KubeObject, WatchEvent } from '../model/object.js';
 import { applyEvent } from './applyEvent.js';
 import { emptyContents, type Contents } from './contents.js';
 import type { Indexer } from './indexer.js';
-import { LabelIndexes } from './labelIndex.js';
+import { LabelSearch } from './labelSearch.js';
 import { ListDraft } from './listDraft.js';
 import { TrieSnapshot } from './trieSnapshot.js';
 
@@ -23,7 +23,7 @@ export interface ListStep<T> {
 export class Store<T extends KubeObject> {
   #contents: Contents<T>;
   #isSynced = false;
-  #labels = new LabelIndexes<T>();
+  readonly #labels = new LabelSearch<T>();
   readonly #drafts = new Map<string | undefined, ListDraft<T>>();
 
   constructor(indexers: readonly Indexer<T>[]) {
@@ -36,17 +36,17 @@ export class Store<T extends KubeObject> {
       case 'ADDED':
       case 'MODIFIED':
       case 'DELETED':
-        return this.#isSynced ? this.#afterEvent(applyEvent(this.#contents, input)) : undefined;
+        return this.#isSynced ? this.#moveTo(applyEvent(this.#contents, input)) : undefined;
       case 'PAGE':
         return void this.#draftOf(input.namespace).addPage(input.objects);
       case 'LISTED': {
         const draft = this.#draftOf(input.namespace);
         this.#drafts.delete(input.namespace);
-        return this.#afterList(draft.finish(this.#contents, input.objects));
+        return this.#moveTo(draft.finish(this.#contents, input.objects));
       }
       default:
         // Not only `SYNC`: a source of something other than watch events must error instead of waiting for ever.
-        return this.#afterList(applyEvent(this.#contents, input));
+        return this.#moveTo(applyEvent(this.#contents, input));
     }
   }
 
@@ -56,17 +56,11 @@ export class Store<T extends KubeObject> {
     return draft;
   }
 
-  #afterEvent(contents: Contents<T>): TrieSnapshot<T> | undefined {
-    if (contents === this.#contents) return undefined;
-    this.#labels.follow(contents);
-    return new TrieSnapshot((this.#contents = contents), this.#labels);
-  }
-
-  #afterList(contents: Contents<T>): TrieSnapshot<T> | undefined {
+  #moveTo(contents: Contents<T>): TrieSnapshot<T> | undefined {
     if (this.#isSynced && contents === this.#contents) return undefined;
     this.#isSynced = true;
-    // Following a whole list would lengthen its turn of the event loop. The next reader indexes what it needs.
-    this.#labels = new LabelIndexes();
-    return new TrieSnapshot((this.#contents = contents), this.#labels);
+    this.#contents = contents;
+    this.#labels.follow(contents);
+    return new TrieSnapshot(contents, this.#labels);
   }
 }

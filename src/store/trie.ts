@@ -85,12 +85,9 @@ export function diffTries<I extends Item>(
   } else diffBuckets(sortedItems(before), sortedItems(after), visit);
 }
 
-/** Cuts two tries into pairs of parts with the same range of hashes, and leaves out the parts that they share. */
-export function differingParts<I extends Item>(before: Trie<I>, after: Trie<I>): [Trie<I>, Trie<I>][] {
-  if (!(before instanceof Branch && after instanceof Branch)) return [[before, after]];
-  const parts: [Trie<I>, Trie<I>][] = [];
-  before.slots.forEach((older, slot) => Object.is(older, after.slots[slot]) || parts.push([older, after.slots[slot]!]));
-  return parts;
+/** A trie cut by ranges of hashes, which are the same for every trie. One that is a single bucket gives no parts. */
+export function partsOf<I extends Item>(trie: Trie<I>): readonly Trie<I>[] {
+  return trie instanceof Branch ? trie.slots : [];
 }
 
 /** `trie` after `edits`, made in order. However many they are, each node is copied at most once. */

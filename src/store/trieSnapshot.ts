@@ -6,7 +6,7 @@ import { changesBetweenTries, lazyChangesBetweenTries, type Change } from './cha
 import type { Contents } from './contents.js';
 import { indexTextOf, type IndexValue } from './indexer.js';
 import type { Group, KeyIndex } from './keyIndex.js';
-import { LabelIndexes } from './labelIndex.js';
+import { LabelSearch, type Scope } from './labelSearch.js';
 import type { Snapshot, SnapshotListOptions } from './snapshot.js';
 import { find, sizeOf, sortedItems } from './trie.js';
 
@@ -28,11 +28,11 @@ const OBJECTS_FIELD = {
 export class TrieSnapshot<T extends KubeObject> implements Snapshot<T, string> {
   readonly size: number;
   readonly #contents: Contents<T>;
-  readonly #labels: LabelIndexes<T>;
+  readonly #labels: LabelSearch<T>;
   #all: readonly T[] | undefined;
   #listsByGroup: Map<Group, readonly T[]> | undefined;
 
-  constructor(contents: Contents<T>, labels = new LabelIndexes<T>()) {
+  constructor(contents: Contents<T>, labels = new LabelSearch<T>()) {
     this.#contents = contents;
     this.#labels = labels;
     this.size = sizeOf(contents.objects);
@@ -80,6 +80,11 @@ export class TrieSnapshot<T extends KubeObject> implements Snapshot<T, string> {
     if (!(#contents in older && #contents in newer)) return undefined;
     const objectsOf = (snapshot: Snapshot<T>) => (snapshot as TrieSnapshot<T>).#contents.objects;
     return lazyChangesBetweenTries(objectsOf(older), objectsOf(newer));
+  }
+
+  /** The steps that index a store's labels, which its first `list` with a selector would otherwise take in one go. */
+  static indexLabels(snapshot: Snapshot<KubeObject>, scope: Scope): Iterable<undefined> {
+    return #labels in snapshot ? snapshot.#labels.prepare(snapshot.#contents, scope) : [];
   }
 
   [Symbol.for('nodejs.util.inspect.custom')](

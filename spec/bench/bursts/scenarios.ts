@@ -27,10 +27,17 @@ const newPods: Burst = {
 };
 const RELISTS = [samePods, newPods];
 
-const pod: Shape = (i) => {
+// Each change of a pod changes a label too, which is the most work for `selected`.
+const pod: Shape = (i, revision) => {
   const name = nameOf('apps', appOf(i));
   const owner = { apiVersion: 'bench.example.com/v1', kind: 'App', name, uid: `uid-${name}`, controller: true };
-  const labels = { app: 'shop', instance: name, [`example.com/${name}`]: 'yes', 'rxkube/owner-uid': owner.uid };
+  const labels = {
+    app: 'shop',
+    instance: name,
+    [`example.com/${name}`]: 'yes',
+    'rxkube/owner-uid': owner.uid,
+    revision,
+  };
   return { metadata: { labels, ownerReferences: [owner] }, spec: { app: name } };
 };
 

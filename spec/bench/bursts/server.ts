@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 export type Plural = 'apps' | 'pods';
 
 /** Object number `i` of a kind, but for its name, namespace, uid and resource version. */
-export type Shape = (i: number) => { readonly metadata?: object; readonly spec?: object };
+export type Shape = (i: number, resourceVersion: string) => { readonly metadata?: object; readonly spec?: object };
 
 /** What a {@link BurstServer} holds. The objects of each kind are spread evenly over the namespaces, in order. */
 export interface World {
@@ -75,8 +75,8 @@ export class BurstServer {
 
   #objectAt(plural: Plural, i: number) {
     const { counts, shapes, namespaces } = this.world;
-    const { metadata, spec } = shapes[plural](i);
     const [name, resourceVersion] = [nameOf(plural, i), `${this.#versions[plural][i]}`];
+    const { metadata, spec } = shapes[plural](i, resourceVersion);
     const namespace = namespaceName(Math.floor((i * namespaces) / counts[plural]));
     return {
       ...TYPES[plural],

@@ -65,6 +65,8 @@ export interface RelationLookups {
   readonly aimOf?: (primary: KubeObject) => unknown;
   /** Makes the finder of one subscription to the controller. */
   readonly newFinder: () => PrimaryFinder;
+  /** Steps of work that make `othersOf` quick. The first run waits for them, and the event loop turns meanwhile. */
+  readonly prepare?: (others: AnySnapshot) => Iterable<undefined>;
   /** The list in `context.related`. */
   othersOf(primary: KubeObject, others: AnySnapshot): readonly KubeObject[];
 }

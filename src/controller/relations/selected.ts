@@ -11,6 +11,7 @@ import { byKey } from '../../store/bucket.js';
 import { lazyChangesBetween } from '../../store/changesBetween.js';
 import { snapshotOf } from '../../store/snapshotOf.js';
 import type { Snapshot } from '../../store/snapshot.js';
+import { TrieSnapshot } from '../../store/trieSnapshot.js';
 import { relationOf, type PrimaryFinder, type Relation, type RelationOptions } from './relation.js';
 import { SelectorIndex } from './selectorIndex.js';
 
@@ -51,11 +52,12 @@ export function selected<
   }
 
   return relationOf('selected', { cluster, kind, callback: toSelector, options }, ({ primaryKind }) => {
-    const namespaceOf = ({ metadata }: KubeObject) =>
-      kind.namespaced && primaryKind.namespaced ? metadata.namespace : undefined;
+    const scope = kind.namespaced && primaryKind.namespaced ? 'namespace' : 'store';
+    const namespaceOf = ({ metadata }: KubeObject) => (scope === 'namespace' ? metadata.namespace : undefined);
     return {
       aimOf: (primary) => selectionOf(primary).text,
       newFinder: () => selectorFinder(selectionOf, (object) => namespaceOf(object) ?? ''),
+      prepare: (others) => TrieSnapshot.indexLabels(others, scope),
       othersOf: (primary, others) => {
         const selection = selectionOf(primary);
         if (selection.text === null) return [];

@@ -95,12 +95,15 @@ function levelsOf(requirements: readonly Requirement[]): string[][] {
 
 function nodesReached<V>(start: Node<V> | undefined, labels: Labels | undefined): Node<V>[] {
   if (!start) return [];
-  const terms = Object.entries(labels ?? {}).flatMap(([key, value]) => [key, `${key}=${value}`]);
+  const terms = new Set<string>();
+  for (const key in labels) terms.add(key).add(`${key}=${labels[key]}`);
   const reached = [start];
   // The loop also visits the nodes that it adds.
   for (const { children } of reached) {
     if (!children) continue;
-    for (const term of terms) if (children.has(term)) reached.push(children.get(term)!);
+    for (const term of children.size < terms.size ? children.keys() : terms) {
+      if (terms.has(term) && children.has(term)) reached.push(children.get(term)!);
+    }
   }
   return reached;
 }
