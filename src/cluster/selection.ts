@@ -3,8 +3,13 @@ import type { KubeObject, MetadataOf } from '../model/object.js';
 import { aBoolean, listOf, type Rule } from '../model/options.js';
 import { aPathSegment } from '../model/paths.js';
 import type { ResourceRequest } from '../model/request.js';
-import { aFieldSelector, fieldSelectorText, type FieldSelector } from '../model/selectors/fieldSelector.js';
-import { aSelector, selectorText, type Selector } from '../model/selectors/labelSelector.js';
+import {
+  aFieldSelector,
+  fieldSelectorText,
+  matchesFields,
+  type FieldSelector,
+} from '../model/selectors/fieldSelector.js';
+import { aSelector, matches, selectorText, type Selector } from '../model/selectors/labelSelector.js';
 import { checkNoNamespace } from './requests/address.js';
 
 /** Which objects a list or a watch gets, and how much of each. */
@@ -52,7 +57,9 @@ export function listRequestsOf(where: string, kind: Kind, options: SelectionOpti
   }));
 }
 
-/** The request for the page of `list` that `token` points to, or for its first. */
-export function pageRequest(list: ResourceRequest, token: string | undefined): ResourceRequest {
-  return { ...list, query: { ...list.query, limit: '500', continue: token } };
+/** Whether the selectors of `list` match `object`. */
+export function selects({ query }: ResourceRequest, object: KubeObject): boolean {
+  return (
+    matches(query?.labelSelector ?? '', object.metadata.labels) && matchesFields(query?.fieldSelector ?? '', object)
+  );
 }

@@ -385,7 +385,7 @@ describe('a watch', () => {
   test('loses no event, nor its end, while a middleware holds its head', () => {
     const { cluster, sync, verbs } = through(
       silent,
-      onWatch((sent, next) => next(sent).pipe(delay(2000))),
+      onWatch((sent, next) => next(sent).pipe(delay(900))),
     );
     const watch = record(cluster.watch(Thing));
     const connection = sync();
@@ -393,7 +393,7 @@ describe('a watch', () => {
     connection.event('MODIFIED', thing('a', 3));
     connection.end();
     expect(types(watch)).toEqual(['SYNC']);
-    jest.advanceTimersByTime(2000);
+    jest.advanceTimersByTime(900);
     expect([types(watch), verbs()]).toEqual([['SYNC', 'ADDED', 'MODIFIED'], 'list watch watch']);
   });
 

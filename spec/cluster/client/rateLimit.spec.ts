@@ -83,6 +83,8 @@ describe('a cluster with a rate limit', () => {
       'watch Thing 0',
       'get Lease 0',
       'list Thing 1000',
+      // The watch has had no headers, and asks whether the server is there.
+      'list Thing 1000',
     ]);
   });
 

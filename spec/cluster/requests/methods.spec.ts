@@ -57,7 +57,7 @@ test('list gives up when its page token keeps expiring', async () => {
     call.request.query!.continue ? call.refuse(410) : call.page([thing('a')], 1, 'token'),
   );
   await expect(cluster.list(Thing)).rejects.toMatchObject({ code: 410 });
-  expect(calls).toHaveLength(8);
+  expect(calls).toHaveLength(4);
 });
 
 test('delete does not take every conflict for a later object', async () => {

@@ -70,7 +70,7 @@ describe('fail', () => {
     await cluster.direct.create(Widget, named('a'));
     expect([seen, warnings()]).toEqual([['SYNC'], ['403']]);
     await pass(1000);
-    expect(seen).toEqual(['SYNC', 'ADDED a']);
+    expect(seen).toEqual(['SYNC', 'SYNC a']);
   });
 
   test.each([
@@ -132,7 +132,7 @@ test('an outage breaks watches and refuses requests; afterwards the watch catche
   expect([seen, warnings().slice(0, 2)]).toEqual([['SYNC'], ['ECONNRESET', 'ECONNREFUSED']]);
   restore();
   await pass(30_000);
-  expect(seen).toEqual(['SYNC', 'ADDED a']);
+  expect(seen).toEqual(['SYNC', 'SYNC a']);
 });
 
 describe('dropWatches', () => {

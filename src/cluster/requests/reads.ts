@@ -3,9 +3,11 @@ import type { KubeObject } from '../../model/object.js';
 import { checkOptions } from '../../model/options.js';
 import { refOf, type Ref } from '../../model/ref.js';
 import type { ResourceRequest } from '../../model/request.js';
-import { isExpired, isMissingObject } from '../client/refusal.js';
+import type { ApiClient } from '../client/apiClient.js';
+import { isMissingObject } from '../client/refusal.js';
 import type { Cluster } from '../cluster.js';
-import { listRequestsOf, pageRequest, selectionRules, type Received } from '../selection.js';
+import { Pager } from '../pager.js';
+import { listRequestsOf, selectionRules, type Received } from '../selection.js';
 import type { SendRequest } from './requester.js';
 import { getRules, requestRules, type GetOptions, type ListOptions } from './requestOptions.js';
 
@@ -14,11 +16,8 @@ interface ListPage<T> {
   readonly items: readonly T[];
 }
 
-/** How many times a list starts again when its page token expires. */
-const LIST_RESTARTS = 3;
-
 /** A cluster's `get` and `list`. */
-export function readMethods(send: SendRequest): Pick<Cluster, 'get' | 'list'> {
+export function readMethods(send: SendRequest, client?: ApiClient): Pick<Cluster, 'get' | 'list'> {
   async function get<T extends KubeObject>(
     kind: Kind<T>,
     ref: Ref | KubeObject,
@@ -39,26 +38,28 @@ export function readMethods(send: SendRequest): Pick<Cluster, 'get' | 'list'> {
     options: ListOptions<M> = {},
   ): Promise<Received<T, M>[]> {
     checkOptions('list', options, { ...selectionRules, ...requestRules });
-    const lists: Received<T, M>[][] = [];
+    const lists: KubeObject[][] = [];
     // One namespace after another, so that a failure leaves no request running.
-    for (const request of listRequestsOf('list', kind, options)) lists.push(await allPages(request, options));
-    return lists.flat(1) as Received<T, M>[];
+    for (const request of listRequestsOf('list', kind, options))
+      lists.push(await allPages(new Pager(request, client!), options));
+    return lists.flat() as Received<T, M>[];
   }
 
-  async function allPages<T>(request: ResourceRequest, options: GetOptions, restarts = 0): Promise<T[]> {
+  async function allPages<T extends KubeObject>(pager: Pager, options: GetOptions): Promise<T[]> {
     const objects: T[] = [];
-    let token: string | undefined;
     try {
-      do {
-        const page: ListPage<T> = await send(pageRequest(request, token), options);
-        for (const item of page.items) objects.push(item);
-        token = page.metadata.continue;
-      } while (token);
+      for (let token: string | undefined; ;) {
+        const { items, metadata }: ListPage<T> = await send(pager.request(token), options);
+        for (const item of items) objects.push(item);
+        if (!(token = metadata.continue)) return objects;
+        pager.check(items, token);
+      }
     } catch (error) {
-      if (token && isExpired(error) && restarts < LIST_RESTARTS) return allPages(request, options, restarts + 1);
-      throw error;
+      const fallback = pager.fallbackAfter(error);
+      if (!fallback) throw error;
+      objects.length = 0;
+      return allPages(fallback, options);
     }
-    return objects;
   }
 
   return { get, list };

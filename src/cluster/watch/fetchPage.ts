@@ -33,15 +33,8 @@ export function fetchPage(client: ApiClient, request: ResourceRequest, decoding:
   );
 }
 
-/** Emits the server's current resource version, from a list with `limit=1`. */
-export function fetchVersion(client: ApiClient, list: ResourceRequest): Observable<string> {
-  // The field selector stays, since RBAC with `resourceNames` allows a list only with `metadata.name=…`. The label
-  // selector goes, since the server would scan objects until one matched.
-  const request = { ...list, query: { fieldSelector: list.query?.fieldSelector, limit: '1' }, metadataOnly: true };
-  return client.send(request).pipe(map(({ body }) => listVersionOf(client, request, body as RawPage)));
-}
-
-function listVersionOf(client: ApiClient, request: ResourceRequest, { metadata }: RawPage): string {
+/** The resource version of a list's page. */
+export function listVersionOf(client: ApiClient, request: ResourceRequest, { metadata }: RawPage): string {
   if (metadata.resourceVersion) return metadata.resourceVersion;
   throw client.failure(request, new Error('the list has no resource version, so it cannot be watched'));
 }

@@ -1,5 +1,6 @@
-import { catchError, defer, EMPTY, ignoreElements, map, merge, of, tap, type Observable } from 'rxjs';
-import { ApiError } from '../../model/errors/apiError.js';
+import { catchError, defer, EMPTY, forkJoin, ignoreElements, map, merge, of, tap, type Observable } from 'rxjs';
+import { ApiError, isNotFound } from '../../model/errors/apiError.js';
+import { retryAfterIn } from '../../model/errors/retryAfter.js';
 import type { ResourceRequest } from '../../model/request.js';
 import type { Decoding } from '../../model/transport.js';
 import { runStates } from '../../rx/runStates.js';
@@ -7,11 +8,13 @@ import { after } from '../../rx/scheduling.js';
 import type { ApiClient } from '../client/apiClient.js';
 import { isExpired, isThrottled } from '../client/refusal.js';
 import type { Frame, RawObject } from '../client/replies.js';
-import { pageRequest } from '../selection.js';
-import { fetchPage, fetchVersion, type Page } from './fetchPage.js';
+import { isKindAbsent } from '../discovery/absence.js';
+import { Pager } from '../pager.js';
+import { fetchPage, type Page } from './fetchPage.js';
+import { latestOf, probeHistory, type LatestChange } from './historyProbe.js';
 import { Pacing, type Setback } from './pacing.js';
-import { isLower } from './progress.js';
-import { watchConnection, watchRequest } from './watchConnection.js';
+import { SHORTEST_OUTAGE, type Pauses } from './pauses.js';
+import { watchConnection, type Ending } from './watchConnection.js';
 import type { WatchPlan } from './watchPlan.js';
 
 /** What one connection reports. */
@@ -26,28 +29,69 @@ export type Notice =
   | { readonly type: 'replaced'; readonly reason: 'ended' | 'idle' }
   /** The server's resource version is lower than the last one seen, as after etcd is restored from a backup. */
   | { readonly type: 'rewound' }
+  /** Discovery has proven that the kind is gone, and its objects with it. */
+  | { readonly type: 'absent' }
   | {
       readonly type: 'setback';
       readonly setback: Setback;
       readonly error: unknown;
       readonly attempt: number;
       readonly delay: number;
+      /** Whether the next attempt goes on from the last version, with no new list. */
+      readonly resumes: boolean;
     };
 
+/** What {@link listWatch} needs. */
+export interface ListWatchSettings extends Pick<WatchPlan, 'backoff' | 'idleTimeout'> {
+  readonly client: ApiClient;
+  readonly pauses: Pauses;
+  readonly list: ResourceRequest;
+  readonly decoding: Decoding;
+  /** Whether the subscriber has any objects from this connection. */
+  holdsObjects(): boolean;
+}
+
+/** Where a watch goes on from. */
+interface Position {
+  readonly version: string;
+  readonly latest: LatestChange | undefined;
+  /** When the last connection ended. It is absent after a list or a 429, when the server has just answered. */
+  readonly lostAt?: number;
+  readonly followsHeld?: boolean;
+}
+
+/** Requesting a page. The previous one has `arrived`, and is parsed and reported while the server prepares this one. */
+interface Listing {
+  readonly name: 'listing';
+  readonly pager: Pager;
+  readonly token?: string;
+  readonly arrived?: Page;
+  readonly latest?: LatestChange;
+}
+
+interface Waiting {
+  readonly name: 'waiting';
+  readonly delay: number;
+  readonly then: ListWatchState;
+  /** After a 404, it asks meanwhile whether the kind is gone. */
+  readonly asksDiscovery?: boolean;
+}
+
 type ListWatchState =
-  /**
-   * Requesting a page. `arrived` is the previous page, which is parsed and reported while the server prepares this one.
-   */
-  | { readonly name: 'listing'; readonly token?: string; readonly arrived?: Page }
-  | { readonly name: 'watching'; readonly version: string }
-  /** After silence or an outage, checking that the server's resource version has not fallen below `version`. */
-  | { readonly name: 'probing'; readonly version: string }
-  | { readonly name: 'waiting'; readonly delay: number; readonly then: ListWatchState };
+  | Listing
+  | { readonly name: 'watching'; readonly from: Position }
+  /** After silence, checking that the server still has the history that led to `from`. */
+  | { readonly name: 'probing'; readonly from: Position }
+  | Waiting;
 
-const LIST: ListWatchState = { name: 'listing' };
-
-/** A watch that the server ends sooner than this is backed off. */
+/** Watches are at least this far apart. One that the server ends sooner is backed off. */
 const SHORT_WATCH = 1000;
+
+/** A connection that is cut sooner than this after it opened was refused. No balancer's idle timeout is so short. */
+const SHORT_CONNECTION = 250;
+
+/** How often a server sends a bookmark, when its resource version has moved on. */
+const BOOKMARK_PERIOD = 60_000;
 
 /** How many 429s from a server whose watch cache is initializing are retried before one counts as an error. */
 const STARTING_RETRIES = 3;
@@ -57,113 +101,177 @@ const STARTING_RETRIES = 3;
  * is for its subscriber to decide.
  *
  * ```text
- *              410, or history went backwards
+ *               410, an outage, or another history
  *          ┌─────────────┬──────────────────┐
  *          ▼             │       silence    │
- *       listing ───► watching ─────────► probing        an error: waiting, then the same state again
+ *       listing ───► watching ─────────► probing        a setback: waiting, and then one of these
  *        ▲   │        ▲  │ ▲────────────────┘
  *        └───┘        └──┘
- *      next page    clean end
+ *      next page    ended, or cut
  * ```
+ *
+ * An outage may hide a restore of etcd, after which the same resource version stands for another history. So a watch
+ * resumes only when it was never out of touch with the server for as long as that takes.
  */
-export function listWatch(
-  client: ApiClient,
-  list: ResourceRequest,
-  decoding: Decoding,
-  { backoff, idleTimeout }: WatchPlan,
-  report: (notice: Notice) => void,
-): Observable<never> {
+export function listWatch(settings: ListWatchSettings, report: (notice: Notice) => void): Observable<never> {
+  const { client, pauses, list, decoding, backoff, idleTimeout } = settings;
   const { scheduler } = client;
   const pacing = new Pacing(backoff);
+  const newList = (): Listing => ({ name: 'listing', pager: new Pager(list, client) });
 
   function step(state: ListWatchState): Observable<ListWatchState> {
     switch (state.name) {
       case 'listing':
-        return listing(state.token, state.arrived);
+        return listing(state);
       case 'watching':
-        return watching(state.version);
+        return watching(state.from);
       case 'probing':
-        return probing(state.version);
+        return probing(state.from);
       case 'waiting':
-        return after(state.delay, scheduler).pipe(map(() => state.then));
+        return waiting(state);
     }
   }
 
-  function listing(token: string | undefined, arrived: Page | undefined): Observable<ListWatchState> {
-    const takeIn = (page: Page): void => report({ type: 'page', items: page.takeItems() });
-    const takeInArrived = (): void => arrived && takeIn(arrived);
-    const next$ = fetchPage(client, pageRequest(list, token), decoding).pipe(
+  function listing({ pager, token, arrived, latest }: Listing): Observable<ListWatchState> {
+    const sentAt = scheduler.now();
+    function takeIn(page: Page): void {
+      const items = page.takeItems();
+      if (page.more !== undefined) pager.check(items, page.more);
+      latest = latestOf(items, latest);
+      report({ type: 'page', items });
+    }
+    function takeInArrived(): void {
+      const page = arrived;
+      arrived = undefined;
+      if (page) takeIn(page);
+    }
+    const next$ = fetchPage(client, pager.request(token), decoding).pipe(
       tap({ next: takeInArrived, error: takeInArrived }),
       map((page): ListWatchState => {
-        if (page.more !== undefined) return { name: 'listing', token: page.more, arrived: page };
+        if (page.more !== undefined) return { name: 'listing', pager, token: page.more, arrived: page, latest };
         takeIn(page);
         report({ type: 'listed', version: page.version });
-        return { name: 'watching', version: page.version };
+        return {
+          name: pauses.hasResumedSince(sentAt) ? 'probing' : 'watching',
+          from: { version: page.version, latest },
+        };
       }),
     );
     if (!token) report({ type: 'listing' });
     const meanwhile$ = arrived ? after(0, scheduler).pipe(tap(takeInArrived), ignoreElements()) : EMPTY;
     return merge(next$, meanwhile$).pipe(
-      catchError((error) => of(failed(error, isThrottled(error) ? { name: 'listing', token } : LIST))),
+      catchError((error) => {
+        const fallback = pager.fallbackAfter(error);
+        if (fallback) return of(setBack('expired', error, { name: 'listing', pager: fallback }));
+        return of(failed(error, { name: 'listing', pager, token, latest }));
+      }),
     );
   }
 
-  function watching(from: string): Observable<ListWatchState> {
-    const request = watchRequest(list, from);
+  function watching(from: Position): Observable<ListWatchState> {
     const sentAt = scheduler.now();
-    let openedAt: number | undefined;
-    let version = from;
-    const onFrame = (frame: Frame): void => {
-      if (frame.type === 'OPENED') openedAt = scheduler.now();
-      else version = frame.object.metadata.resourceVersion || version;
-      if (frame.type !== 'BOOKMARK') report(frame);
-    };
-    return watchConnection(client, request, { decoding, idleTimeout }, onFrame).pipe(
-      map((ending): ListWatchState => {
-        if (openedAt !== undefined) pacing.connected(scheduler.now() - openedAt);
-        const resume: ListWatchState = { name: 'watching', version };
-        const probe: ListWatchState = { name: 'probing', version };
-        if (ending.type === 'error') {
-          // A server that gave no answer, or a 502 or above, may be having etcd restored. Probe as soon as it is back:
-          // by the idle timeout its resource version may have passed ours again, which would hide the restore.
-          const wasAway = openedAt === undefined && !(ending.error instanceof ApiError && ending.error.code < 502);
-          return failed(ending.error, wasAway ? probe : resume);
-        }
-        if (ending.type === 'ended' && scheduler.now() - sentAt < SHORT_WATCH) {
-          return setBack('ended', client.failure(request, new Error('the server ended the watch at once')), resume);
-        }
-        report({ type: 'replaced', reason: ending.type });
-        return ending.type === 'idle' ? probe : resume;
-      }),
+    const lateAt = (from.lostAt ?? Infinity) + SHORTEST_OUTAGE;
+    let { version, latest } = from;
+    function onFrame(frame: Frame): void {
+      if (frame.type === 'OPENED') return report(frame);
+      version = frame.object.metadata.resourceVersion || version;
+      if (frame.type !== 'BOOKMARK') report((latest = frame));
+    }
+    const probe$ = defer(() => probeHistory(client, list, version, latest));
+    const connection = { version, decoding, idleTimeout, lateAt, followsHeld: from.followsHeld ?? false, probe$ };
+    return watchConnection(client, list, connection, onFrame).pipe(
+      map((ending) =>
+        reopened(ending, sentAt, { version, latest, lostAt: scheduler.now(), followsHeld: ending.wasHeld }),
+      ),
     );
   }
 
-  // After etcd is restored, a watch from a resource version that the server has not reached gets a 200 and no events.
-  // Only comparing versions shows that a new list is needed.
-  function probing(version: string): Observable<ListWatchState> {
-    return fetchVersion(client, list).pipe(
-      map((current): ListWatchState => {
-        if (!isLower(current, version)) return { name: 'watching', version };
-        report({ type: 'rewound' });
-        return LIST;
+  function reopened(ending: Ending, sentAt: number, from: Position): ListWatchState {
+    const now = scheduler.now();
+    const openFor = now - (ending.openedAt ?? now);
+    pacing.connected(openFor);
+    const next = sequelOf(ending, sentAt, from);
+    switch (ending.type) {
+      case 'failed':
+        return failed(ending.error, afterThrottling(from));
+      case 'faulty':
+        if (ending.error instanceof ApiError) return failed(ending.error, afterThrottling(from));
+        return setBack('error', ending.error, next);
+      case 'cut':
+        if (openFor < SHORT_CONNECTION && !ending.wasHeld) return setBack('error', ending.error, next);
+        report({ type: 'replaced', reason: 'ended' });
+        return now - sentAt < SHORT_WATCH ? { name: 'waiting', delay: SHORT_WATCH - (now - sentAt), then: next } : next;
+      case 'ended':
+        if (now - sentAt < SHORT_WATCH) {
+          const error = client.failure({ ...list, verb: 'watch' }, new Error('the server ended the watch at once'));
+          return setBack('ended', error, next);
+        }
+        report({ type: 'replaced', reason: 'ended' });
+        return next;
+      case 'idle':
+        report({ type: 'replaced', reason: 'idle' });
+        return next;
+      case 'late':
+      case 'unreachable':
+        report({ type: 'replaced', reason: 'idle' });
+        return newList();
+    }
+  }
+
+  /** How to go on from a connection that has ended, by what may have happened behind it. */
+  function sequelOf({ type, heardAt }: Ending, sentAt: number, from: Position): ListWatchState {
+    // Frames that are read just after a pause may have been sent long before.
+    if (pauses.hasResumedSince(Math.max(sentAt, heardAt - SHORTEST_OUTAGE))) return newList();
+    // A silent connection looks the same whether nothing changed or it was dead. One that the server has ended was
+    // alive, but may have been waiting for a version that a restore has taken back.
+    const wasSilent =
+      type === 'idle' || scheduler.now() - heardAt >= (type === 'ended' ? BOOKMARK_PERIOD : SHORTEST_OUTAGE);
+    return { name: wasSilent ? 'probing' : 'watching', from };
+  }
+
+  function probing(from: Position): Observable<ListWatchState> {
+    return probeHistory(client, list, from.version, from.latest).pipe(
+      map((history): ListWatchState => {
+        if (history === 'rewound') report({ type: 'rewound' });
+        return history === 'same' ? { name: 'watching', from } : newList();
       }),
-      catchError((error) => of(failed(error, { name: 'probing', version }))),
+      catchError((error) => of(failed(error, afterThrottling(from)))),
     );
   }
 
+  // A server that throttles is there, and a new list would add to its load.
+  function afterThrottling(from: Position): ListWatchState {
+    return { name: 'watching', from: { ...from, lostAt: undefined } };
+  }
+
+  /** A request has failed. Only a 429 leads to `retry`: any other failure may be an outage, so a new list follows. */
   function failed(error: unknown, retry: ListWatchState): ListWatchState {
-    if (isExpired(error)) return setBack('expired', error, LIST);
+    if (!isThrottled(error)) return setBack(isExpired(error) ? 'expired' : 'error', error, newList());
     // The first watch of a new CRD gets this 429 while the server's watch cache is initializing.
-    const starting =
-      isThrottled(error) && /initializing/.test(error.message) && pacing.count('starting') < STARTING_RETRIES;
-    return setBack(starting ? 'starting' : 'error', error, retry);
+    const isStarting = /initializing/.test(error.message) && pacing.count('starting') < STARTING_RETRIES;
+    return setBack(isStarting ? 'starting' : 'error', error, retry);
   }
 
   function setBack(setback: Setback, error: unknown, then: ListWatchState): ListWatchState {
-    const { attempt, delay } = pacing.after(setback, error instanceof ApiError ? error.retryAfter : undefined);
-    report({ type: 'setback', setback, error, attempt, delay });
-    return delay === 0 ? then : { name: 'waiting', delay, then };
+    const { attempt, delay } = pacing.after(setback, retryAfterIn(error));
+    report({ type: 'setback', setback, error, attempt, delay, resumes: then.name !== 'listing' });
+    const asksDiscovery = isNotFound(error) && settings.holdsObjects();
+    return delay === 0 ? then : { name: 'waiting', delay, then, asksDiscovery };
   }
 
-  return runStates<ListWatchState>(LIST, (state) => defer(() => step(state)));
+  function waiting({ delay, then, asksDiscovery }: Waiting): Observable<ListWatchState> {
+    const since = scheduler.now();
+    const isAbsent$ = asksDiscovery ? isKindAbsent(client, list.kind) : of(false);
+    return forkJoin([after(delay, scheduler), isAbsent$.pipe(tap((is) => is && report({ type: 'absent' })))]).pipe(
+      map((): ListWatchState => {
+        if (!('from' in then) || scheduler.now() - since < SHORTEST_OUTAGE) return then;
+        return then.from.lostAt === undefined ? { name: 'probing', from: then.from } : newList();
+      }),
+    );
+  }
+
+  return merge(
+    pauses.noticing$,
+    runStates<ListWatchState>(newList(), (state) => defer(() => step(state))),
+  );
 }

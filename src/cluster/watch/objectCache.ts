@@ -57,20 +57,27 @@ export class ObjectCache {
     this.incoming = new Map();
   }
 
-  addPage(items: readonly RawObject[]): void {
+  /** Takes in a page, and returns its objects as users will see them. */
+  addPage(items: readonly RawObject[]): KubeObject[] {
+    const objects: KubeObject[] = [];
     for (const raw of items) {
       const key = localKeyOf(raw.metadata);
       const object = this.cachedFormOf(raw, this.held.get(key));
-      if (object) this.incoming.set(key, object);
+      if (!object) continue;
+      this.incoming.set(key, object);
+      objects.push(object);
     }
+    return objects;
   }
 
-  /** Makes the pages so far the whole state. */
-  finishList(): void {
-    this.held = this.incoming;
+  /** Makes the pages so far the whole state. The result gives the events that would have done the same. */
+  finishList(): () => WatchEvent<KubeObject>[] {
+    const [before, after] = [this.held, this.incoming];
+    this.held = after;
     this.dropPages();
     this.sibling = undefined;
     this.synced = true;
+    return () => eventsBetween(before, after);
   }
 
   /** Takes in the server's event, and returns what it means to subscribers, if anything. */
@@ -104,4 +111,16 @@ export class ObjectCache {
       return previous?.metadata.uid === received.metadata.uid ? previous : undefined;
     }
   }
+}
+
+function eventsBetween(before: Objects, after: Objects): WatchEvent<KubeObject>[] {
+  const events: WatchEvent<KubeObject>[] = [];
+  const isSame = (object: KubeObject, other: KubeObject | undefined) =>
+    other && other.metadata.uid === object.metadata.uid;
+  for (const [key, object] of before) if (!isSame(object, after.get(key))) events.push({ type: 'DELETED', object });
+  for (const [key, object] of after) {
+    const previous = before.get(key);
+    if (previous !== object) events.push({ type: isSame(object, previous) ? 'MODIFIED' : 'ADDED', object });
+  }
+  return events;
 }

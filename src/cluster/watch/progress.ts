@@ -1,18 +1,38 @@
-import { defer, EMPTY, filter, finalize, ignoreElements, Subject, take, type Observable } from 'rxjs';
+import { Observable, type Subscriber } from 'rxjs';
+import { deepEqual } from '../../model/json.js';
 import { groupOf } from '../../model/kind.js';
 import type { KubeObject } from '../../model/object.js';
-import { localKeyOf } from '../../model/ref.js';
+import { localKeyOf, type Ref } from '../../model/ref.js';
 import type { ResourceRequest } from '../../model/request.js';
-import { matchesFields } from '../../model/selectors/fieldSelector.js';
-import { matches } from '../../model/selectors/labelSelector.js';
+import { selects } from '../selection.js';
 import type { Write } from '../writeLog.js';
+import { MultiMap } from './multiMap.js';
 import type { ObjectCache } from './objectCache.js';
+import { VersionQueue } from './versionQueue.js';
+import { isLower } from './versions.js';
 
-/** The resource version that one connection has reached, so that a writer can wait until the watch shows its write. */
+/** One subscriber of `whenShown`. */
+interface Wait {
+  readonly write: Write;
+  readonly subscriber: Subscriber<void>;
+  /** How many lists had begun when the write was stored. Any later list covers it. */
+  readonly lists: number;
+  isShown(): boolean;
+}
+
+/**
+ * The resource version that one connection has reached, so that a writer can wait until the watch shows its write. An
+ * event looks only at the waits for its own object and for the versions that it passes.
+ */
 export class Progress {
+  /** Absent while a list is due: the last version may be from before a restore, and so above those of new writes. */
   private version: string | undefined;
-  private readonly advanced = new Subject<void>();
-  /** By key, the latest written object that matches the selectors and that a `whenShown` subscriber still waits for. */
+  private lists = 0;
+  private readonly waits = new Set<Wait>();
+  private readonly byVersion = new VersionQueue<Wait>();
+  /** The waits for an object to leave the cache, by its key. */
+  private readonly byKey = new MultiMap<Wait>();
+  /** By key, the latest written object that matches the selectors and that is still awaited. */
   private readonly awaited = new Map<string, KubeObject>();
 
   constructor(
@@ -20,62 +40,88 @@ export class Progress {
     private readonly cache: ObjectCache,
   ) {}
 
-  /** Call it when subscribers have been told of everything up to `version`. */
-  reach(version: string | undefined): void {
-    this.version = version ?? this.version;
-    this.advanced.next();
+  /** Call it when subscribers have been told of the event for `object`. */
+  reach(object: Ref & { readonly resourceVersion?: string }): void {
+    this.version = object.resourceVersion ?? this.version;
+    if (this.waits.size === 0) return;
+    const due = [...this.byVersion.takeUpTo(this.version), ...this.byKey.get(localKeyOf(object))];
+    for (const wait of due) if (wait.isShown()) wait.subscriber.complete();
   }
 
-  /** Completes when the connection shows `write`: at once when it already does, or never would. */
-  whenShown(write: Write): Observable<never> {
-    const isShown = this.shownTestOf(write);
-    if (!isShown || isShown()) return EMPTY;
-    const shown$ = this.advanced.pipe(filter(isShown), take(1), ignoreElements());
-    const { object, gone } = write;
-    if (gone || !object || !this.selects(object)) return shown$;
-    return defer(() => {
-      const key = localKeyOf(object);
-      this.awaited.set(key, object);
-      return shown$.pipe(finalize(() => this.awaited.get(key) === object && this.awaited.delete(key)));
+  /** Call it when a new list is due, and again when it begins. */
+  expectList(): void {
+    this.version = undefined;
+    this.lists++;
+  }
+
+  /** Call it when subscribers have been told of a whole list. */
+  finishList(version: string): void {
+    this.version = version;
+    for (const wait of [...this.waits]) {
+      if (wait.lists === this.lists && !wait.isShown()) continue;
+      if (!this.holdsAsWritten(wait.write)) wait.subscriber.next();
+      wait.subscriber.complete();
+    }
+  }
+
+  /** Ends every wait. */
+  close(): void {
+    for (const { subscriber } of [...this.waits]) subscriber.complete();
+  }
+
+  /**
+   * Completes when the connection shows `write`: at once when it already does, or never would. When a list ends the
+   * wait and does not have the object as it was written, it first emits.
+   */
+  whenShown(write: Write): Observable<void> {
+    return new Observable((subscriber) => {
+      const { kind, object, gone } = write;
+      const isOfGroup = groupOf(kind.apiVersion) === groupOf(this.list.kind.apiVersion);
+      if (!isOfGroup || !this.cache.synced) return subscriber.complete();
+      const key = localKeyOf(write);
+      const earlier = this.awaited.get(key);
+      const selected = !gone && object && selects(this.list, object) ? object : undefined;
+      const isShown = selected ? () => this.hasReached(selected) : this.absenceTestOf(write, earlier);
+      if (isShown()) return subscriber.complete();
+
+      const wait = { write, subscriber, lists: this.lists, isShown };
+      this.waits.add(wait);
+      subscriber.add(() => this.waits.delete(wait));
+      for (const each of selected ? [selected] : [object, earlier]) {
+        if (each) subscriber.add(this.byVersion.add(each.metadata.resourceVersion, wait));
+      }
+      if (selected) {
+        this.awaited.set(key, selected);
+        subscriber.add(() => this.awaited.get(key) === selected && this.awaited.delete(key));
+      } else {
+        subscriber.add(this.byKey.add(key, wait));
+      }
     });
   }
 
-  private shownTestOf({ kind, namespace, name, object, gone }: Write): (() => boolean) | undefined {
-    const { list } = this;
-    const isOfKind = kind.plural === list.kind.plural && groupOf(kind.apiVersion) === groupOf(list.kind.apiVersion);
-    if (!isOfKind || !this.cache.synced) return undefined;
-    if (list.namespace && list.namespace !== namespace) return undefined;
-    const heldUid = (): string | undefined => this.cache.get({ namespace, name })?.metadata.uid;
+  /** The test for a write that deleted its object, or left it outside the selection. */
+  private absenceTestOf(write: Write, earlier: KubeObject | undefined): () => boolean {
+    const { object, gone } = write;
+    const heldUid = (): string | undefined => this.cache.get(write)?.metadata.uid;
     // An object may be missing from the cache only because an earlier write has not arrived yet. After a create and
     // then a delete, the watch must reach the create before the object's absence shows the delete.
-    const earlier = this.awaited.get(localKeyOf({ namespace, name }));
     const isPastEarlier = (): boolean => !earlier || this.hasReached(earlier);
-
     if (gone) {
       // A delete is recognised by uid, because its reply need not have the resource version of the `DELETED` event.
       const uid = (object ?? earlier)?.metadata.uid ?? heldUid();
-      return uid === undefined ? undefined : () => isPastEarlier() && heldUid() !== uid;
+      return () => uid === undefined || (isPastEarlier() && heldUid() !== uid);
     }
-    if (!object) return undefined;
-    const selected = this.selects(object);
     // No event comes for an object that is outside the selection both before and after.
-    return () => this.hasReached(object) || (!selected && isPastEarlier() && heldUid() === undefined);
+    return () => !object || this.hasReached(object) || (isPastEarlier() && heldUid() === undefined);
   }
 
   private hasReached({ metadata }: KubeObject): boolean {
-    return !isLower(this.version ?? '', metadata.resourceVersion);
+    return this.version !== undefined && !isLower(this.version, metadata.resourceVersion);
   }
 
-  private selects(object: KubeObject): boolean {
-    const { labelSelector = '', fieldSelector = '' } = this.list.query ?? {};
-    return matches(labelSelector, object.metadata.labels) && matchesFields(fieldSelector, object);
+  // By value: after a restore, an equal resource version proves nothing.
+  private holdsAsWritten(write: Write): boolean {
+    const { object, gone } = write;
+    return deepEqual(this.cache.get(write), !gone && object && selects(this.list, object) ? object : undefined);
   }
-}
-
-/**
- * Compares resource versions. They are opaque in general, so this is false unless both are numbers, as etcd's are.
- * Those may pass 2^53.
- */
-export function isLower(version: string, than: string): boolean {
-  return /^\d+$/.test(version) && /^\d+$/.test(than) && BigInt(version) < BigInt(than);
 }

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Observable } from 'rxjs';
 import type { Logger, ObjectErrorHandler } from '../../model/logger.js';
 import type { KubeObject } from '../../model/object.js';
-import { scanStore } from '../../operators/scanStore.js';
+import { scanInputs } from '../../operators/scanStore.js';
 import type { IndexFunction } from '../../store/indexer.js';
 import type { Snapshot } from '../../store/snapshot.js';
 import { objectErrorReporter } from './callbacks.js';
@@ -15,7 +15,6 @@ export interface StorePlan {
 }
 
 interface Store {
-  readonly watch: SharedWatch;
   readonly plan: StorePlan;
   readonly snapshots$: Observable<Snapshot<KubeObject, string>>;
   subscribers: number;
@@ -23,26 +22,24 @@ interface Store {
 
 /** The stores behind `reflect`. Subscribers with the same watch and an equal `StorePlan` share one `scanStore`. */
 export class SharedStores {
-  private readonly open = new Set<Store>();
+  private readonly open = new WeakMap<SharedWatch, Set<Store>>();
 
   constructor(private readonly logger: Logger) {}
 
   of(watch: SharedWatch, plan: StorePlan): Observable<Snapshot<KubeObject, string>> {
     return new Observable((subscriber) => {
-      const store =
-        [...this.open].find((each) => each.watch === watch && isDeepStrictEqual(each.plan, plan)) ??
-        this.add(watch, plan);
+      const stores = this.open.get(watch) ?? new Set();
+      const store = [...stores].find((each) => isDeepStrictEqual(each.plan, plan)) ?? this.create(watch, plan);
+      this.open.set(watch, stores.add(store));
       store.subscribers++;
-      subscriber.add(() => --store.subscribers === 0 && this.open.delete(store));
+      subscriber.add(() => --store.subscribers === 0 && stores.delete(store));
       store.snapshots$.subscribe(subscriber);
     });
   }
 
-  private add(watch: SharedWatch, plan: StorePlan): Store {
+  private create(watch: SharedWatch, plan: StorePlan): Store {
     const onObjectError = objectErrorReporter(plan.onObjectError, this.logger, 'an index function');
-    const snapshots$ = watch.events$.pipe(scanStore({ indexes: plan.indexes, onObjectError }));
-    const store = { watch, plan, snapshots$, subscribers: 0 };
-    this.open.add(store);
-    return store;
+    const snapshots$ = watch.feed.inputs$.pipe(scanInputs({ indexes: plan.indexes, onObjectError }));
+    return { plan, snapshots$, subscribers: 0 };
   }
 }

@@ -1,7 +1,6 @@
-import { merge, Observable, ReplaySubject, takeUntil, type Subscriber } from 'rxjs';
+import { EMPTY, merge, ReplaySubject, takeUntil, type Observable, type Subscriber } from 'rxjs';
 import { KubeConfigError } from '../../model/errors/errors.js';
 import { withLogFields, type Logger } from '../../model/logger.js';
-import type { KubeObject, WatchEvent } from '../../model/object.js';
 import type { ResourceRequest } from '../../model/request.js';
 import type { Decoding } from '../../model/transport.js';
 import { Sequencer } from '../../rx/sequencer.js';
@@ -12,7 +11,9 @@ import type { Write } from '../writeLog.js';
 import { askPolicy, objectErrorReporter } from './callbacks.js';
 import { listWatch, type Notice } from './listWatch.js';
 import { ObjectCache } from './objectCache.js';
+import type { Pauses } from './pauses.js';
 import { Progress } from './progress.js';
+import { WatchFeed } from './watchFeed.js';
 import type { ErrorPolicy } from './watchOptions.js';
 import type { WatchPlan } from './watchPlan.js';
 
@@ -44,35 +45,20 @@ const WARN_AFTER = 3;
 export class SharedWatch {
   /** The users' subscribers. Each has its own error policy, whether it reads `events$` or a store made from it. */
   private readonly members = new Map<Subscriber<never>, ErrorPolicy>();
-  /**
-   * The subscribers of `events$`. The array is replaced, never changed, so a reader that subscribes during an emission
-   * does not get that event.
-   */
-  private readers: readonly Subscriber<WatchEvent<KubeObject>>[] = [];
   private readonly namespaceWatches: readonly NamespaceWatch[];
+  private readonly byNamespace: ReadonlyMap<string | undefined, NamespaceWatch>;
   /** A subscriber can cause an event while it is told of another. Queueing the second gives all the same order. */
   private readonly queue = new Sequencer();
   private readonly stopped$ = new ReplaySubject<void>(1);
   private phase: 'new' | 'running' | 'stopped' = 'new';
-  private synced = false;
 
-  /**
-   * The events. Once every namespace has listed, a new reader first gets a `SYNC` from the caches. This Observable
-   * never errors or completes: the watch ends each of `members` directly.
-   */
-  readonly events$ = new Observable<WatchEvent<KubeObject>>((reader) => {
-    this.readers = [...this.readers, reader];
-    reader.add(() => (this.readers = this.readers.filter((other) => other !== reader)));
-    if (!this.synced) return;
-    // The caches change only in tasks of `queue`, so this `SYNC` covers exactly the events that the reader has missed.
-    const catchUp = (): void => reader.next(this.wholeState());
-    if (this.queue.busy) catchUp();
-    else this.queue.run(catchUp);
-  });
+  /** What the members read. It never ends: the watch ends each of `members` directly. */
+  readonly feed: WatchFeed;
 
   constructor(
     readonly plan: WatchPlan,
     private readonly client: ApiClient,
+    private readonly pauses: Pauses,
     logger: Logger,
     private readonly listener: WatchListener,
   ) {
@@ -89,6 +75,11 @@ export class SharedWatch {
         connection: connectionOf(list, { state: 'syncing' }),
       };
     });
+    this.byNamespace = new Map(this.namespaceWatches.map((each) => [each.list.namespace, each]));
+    this.feed = new WatchFeed(
+      this.namespaceWatches.map(({ cache }) => cache),
+      this.queue,
+    );
   }
 
   get connections(): Connection[] {
@@ -100,10 +91,9 @@ export class SharedWatch {
   }
 
   /** Completes when subscribers have been told of `write`, or the watch stops. */
-  whenShown(write: Write): Observable<never> {
-    return merge(...this.namespaceWatches.map(({ progress }) => progress.whenShown(write))).pipe(
-      takeUntil(this.stopped$),
-    );
+  whenShown(write: Write): Observable<void> {
+    const namespaceWatch = this.byNamespace.get(undefined) ?? this.byNamespace.get(write.namespace);
+    return namespaceWatch?.progress.whenShown(write) ?? EMPTY;
   }
 
   /** Subscribes `member` to `view$`, and keeps the watch open until it leaves. */
@@ -115,11 +105,12 @@ export class SharedWatch {
     if (this.phase !== 'new') return;
     this.phase = 'running';
     this.listener.onConnections();
-    const connections = this.namespaceWatches.map((namespaceWatch) =>
-      listWatch(this.client, namespaceWatch.list, namespaceWatch.decoding, this.plan, (notice) =>
-        this.queue.run(() => this.handle(namespaceWatch, notice)),
-      ),
-    );
+    const { client, pauses, plan } = this;
+    const connections = this.namespaceWatches.map((namespaceWatch) => {
+      const { list, decoding, cache } = namespaceWatch;
+      const settings = { ...plan, client, pauses, list, decoding, holdsObjects: () => cache.size > 0 };
+      return listWatch(settings, (notice) => this.queue.run(() => this.handle(namespaceWatch, notice)));
+    });
     merge(...connections)
       .pipe(takeUntil(this.stopped$))
       .subscribe({ error: (error: unknown) => this.end((each) => each.error(error)) });
@@ -137,39 +128,44 @@ export class SharedWatch {
     this.phase = 'stopped';
     this.stopped$.next();
     this.listener.onStop();
+    for (const { progress } of this.namespaceWatches) progress.close();
   }
 
   private handle(namespaceWatch: NamespaceWatch, notice: Notice): void {
     if (this.phase === 'stopped') return;
+    const { list, cache, progress, logger } = namespaceWatch;
     switch (notice.type) {
       case 'ADDED':
       case 'MODIFIED':
       case 'DELETED': {
-        const event = namespaceWatch.cache.apply(notice.type, notice.object);
-        if (event && this.synced) this.emit(event);
-        return namespaceWatch.progress.reach(notice.object.metadata.resourceVersion);
+        const event = cache.apply(notice.type, notice.object);
+        if (event) this.feed.tellEvent(event);
+        return progress.reach(notice.object.metadata);
       }
       case 'listing':
-        namespaceWatch.cache.dropPages();
+        cache.dropPages();
+        progress.expectList();
         if (namespaceWatch.connection.state === 'live') this.setState(namespaceWatch, { state: 'syncing' });
         return;
       case 'page':
-        return namespaceWatch.cache.addPage(notice.items);
-      case 'listed':
-        namespaceWatch.cache.finishList();
+        return this.feed.tellPage(list.namespace, cache.addPage(notice.items));
+      case 'listed': {
+        const differences = cache.finishList();
         this.setLive(namespaceWatch);
-        this.synced = this.namespaceWatches.every(({ cache }) => cache.synced);
-        if (this.synced) this.emit(this.wholeState());
-        return namespaceWatch.progress.reach(notice.version);
+        this.feed.tellList(list.namespace, cache, differences);
+        return progress.finishList(notice.version);
+      }
+      case 'absent':
+        logger.warn({}, 'the server no longer has this kind, so its objects count as deleted');
+        cache.dropPages();
+        this.feed.tellEmptied(list.namespace, cache, cache.finishList());
+        return progress.close();
       case 'OPENED':
         return this.setLive(namespaceWatch);
       case 'replaced':
         return this.listener.onRestart({ kind: this.plan.kind, reason: notice.reason });
       case 'rewound':
-        return namespaceWatch.logger.warn(
-          {},
-          "the server's history went backwards, as after restoring a backup; listing again",
-        );
+        return logger.warn({}, "the server's history went backwards, as after restoring a backup; listing again");
       case 'setback':
         return this.handleSetback(namespaceWatch, notice);
     }
@@ -177,9 +173,10 @@ export class SharedWatch {
 
   private handleSetback(
     namespaceWatch: NamespaceWatch,
-    { setback, error, attempt, delay }: Notice & { type: 'setback' },
+    { setback, error, attempt, delay, resumes }: Notice & { type: 'setback' },
   ): void {
     const { kind, backoff } = this.plan;
+    if (!resumes) namespaceWatch.progress.expectList();
     if (setback === 'error') {
       if (error instanceof KubeConfigError || attempt >= backoff.maxAttempts) {
         return this.end((member) => member.error(error));
@@ -207,18 +204,6 @@ export class SharedWatch {
   private setState(namespaceWatch: NamespaceWatch, state: ConnectionState): void {
     namespaceWatch.connection = connectionOf(namespaceWatch.list, state);
     this.listener.onConnections();
-  }
-
-  private emit(event: WatchEvent<KubeObject>): void {
-    Object.freeze(event);
-    for (const reader of this.readers) reader.next(event);
-  }
-
-  private wholeState(): WatchEvent<KubeObject> {
-    return Object.freeze({
-      type: 'SYNC',
-      objects: Object.freeze(this.namespaceWatches.flatMap((namespaceWatch) => namespaceWatch.cache.objects())),
-    });
   }
 }
 

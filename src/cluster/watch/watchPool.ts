@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { BehaviorSubject, merge, Observable, Subject } from 'rxjs';
+import { BehaviorSubject, map, merge, Observable, Subject, Subscription } from 'rxjs';
 import type { Kind } from '../../model/kind.js';
 import type { Logger } from '../../model/logger.js';
+import { MultiMap } from './multiMap.js';
 import { checkOptions } from '../../model/options.js';
 import { shareLatest } from '../../rx/shareLatest.js';
 import { storeRules } from '../../store/indexer.js';
@@ -9,6 +10,7 @@ import type { ApiClient } from '../client/apiClient.js';
 import type { Cluster, Connection } from '../cluster.js';
 import type { Restart } from '../telemetry.js';
 import type { Write } from '../writeLog.js';
+import { Pauses } from './pauses.js';
 import { SharedStores } from './sharedStores.js';
 import { SharedWatch } from './sharedWatch.js';
 import { watchRules, type ErrorPolicy, type ReflectOptions, type WatchOptions } from './watchOptions.js';
@@ -17,27 +19,37 @@ import { watchPlanOf, type WatchPlan } from './watchPlan.js';
 /** A cluster's open watches. Subscribers whose options are equal get the same one. */
 export class WatchPool {
   private readonly open = new Set<SharedWatch>();
+  /** Narrows the search for a watch with an equal plan. */
+  private readonly bySelection = new MultiMap<SharedWatch>();
+  /** The watches that may see a write. */
+  private readonly byScope = new MultiMap<SharedWatch>();
+  private readonly pauses: Pauses;
   private readonly stores: SharedStores;
-  private readonly connections = new BehaviorSubject<readonly Connection[]>(Object.freeze([]));
+  /** The list of connections is made only for a subscriber, since each change costs as much as the list is long. */
+  private readonly changes = new BehaviorSubject<void>(undefined);
   private readonly restarts = new Subject<Restart>();
 
   readonly restarts$ = this.restarts.asObservable();
-  readonly connections$ = this.connections.pipe(shareLatest());
+  readonly connections$ = this.changes.pipe(
+    map(() => this.connections()),
+    shareLatest(),
+  );
 
   constructor(
     private readonly client: ApiClient,
     private readonly logger: Logger,
   ) {
+    this.pauses = new Pauses(client.scheduler);
     this.stores = new SharedStores(logger);
     client.closed$.subscribe(() => {
       for (const watch of [...this.open]) watch.end((member) => member.complete());
-      this.connections.complete();
+      this.changes.complete();
     });
   }
 
   readonly watch = ((kind: Kind, options: WatchOptions = {}) => {
     checkOptions('watch', options, watchRules);
-    return this.viewOf(watchPlanOf('watch', kind, options), options.onError, (watch) => watch.events$);
+    return this.viewOf(watchPlanOf('watch', kind, options), options.onError, (watch) => watch.feed.events$);
   }) as Cluster['watch'];
 
   readonly reflect = ((kind: Kind, options: ReflectOptions = {}) => {
@@ -50,9 +62,9 @@ export class WatchPool {
     return [...this.open].map(({ plan, size }) => ({ kind: plan.kind, size }));
   }
 
-  whenWatched(write: Write): Observable<never> {
-    const ofKind = [...this.open].filter(({ plan }) => plan.kind.plural === write.kind.plural);
-    return merge(...ofKind.map((watch) => watch.whenShown(write)));
+  whenWatched(write: Write): Observable<void> {
+    const scopes = new Set([scopeOf({ kind: write.kind }), scopeOf(write)]);
+    return merge(...[...scopes].flatMap((scope) => this.byScope.get(scope)).map((watch) => watch.whenShown(write)));
   }
 
   private viewOf<V>(
@@ -62,25 +74,40 @@ export class WatchPool {
   ): Observable<V> {
     return new Observable((subscriber) => {
       if (this.client.isClosed) throw this.client.closedError();
-      const watch = [...this.open].find((each) => isDeepStrictEqual(each.plan, plan)) ?? this.add(plan);
+      const watch =
+        this.bySelection.get(selectionKeyOf(plan)).find((each) => isDeepStrictEqual(each.plan, plan)) ?? this.add(plan);
       watch.join(subscriber, policy, view(watch));
     });
   }
 
   private add(plan: WatchPlan): SharedWatch {
-    const watch = new SharedWatch(plan, this.client, this.logger, {
-      onConnections: () => this.publishConnections(),
+    const listing = new Subscription();
+    const watch = new SharedWatch(plan, this.client, this.pauses, this.logger, {
+      onConnections: () => this.changes.next(),
       onRestart: (restart) => this.restarts.next(restart),
       onStop: () => {
+        listing.unsubscribe();
         this.open.delete(watch);
-        this.publishConnections();
+        this.changes.next();
       },
     });
     this.open.add(watch);
+    listing.add(this.bySelection.add(selectionKeyOf(plan), watch));
+    for (const list of plan.lists) listing.add(this.byScope.add(scopeOf(list), watch));
     return watch;
   }
 
-  private publishConnections(): void {
-    this.connections.next(Object.freeze([...this.open].flatMap((watch) => watch.connections)));
+  private connections(): readonly Connection[] {
+    const connections: Connection[] = [];
+    for (const watch of this.open) for (const connection of watch.connections) connections.push(connection);
+    return Object.freeze(connections);
   }
+}
+
+function selectionKeyOf({ lists }: WatchPlan): string {
+  return JSON.stringify(lists.map((list) => [scopeOf(list), list.query]));
+}
+
+function scopeOf({ kind, namespace = '' }: Pick<Write, 'kind' | 'namespace'>): string {
+  return `${kind.plural}/${namespace}`;
 }
