@@ -1,4 +1,4 @@
-import { combineLatest, endWith, ignoreElements, take, type Observable, type SchedulerLike } from 'rxjs';
+import { combineLatest, endWith, ignoreElements, map, take, type Observable, type SchedulerLike } from 'rxjs';
 import { childIndexes, childWatchOptions, type ChildSnapshot } from '../apply/children/childCache.js';
 import { childKindsOf } from '../apply/defineResources.js';
 import type { Cluster } from '../cluster/cluster.js';
@@ -123,16 +123,11 @@ function oncePrepared(
     yield* prepare!(first!);
     yield true;
   }
-  return combineLatest(
-    [
-      store$,
-      store$.pipe(
-        take(1),
-        mapBursts(() => steps, scheduler),
-      ),
-    ],
-    (latest) => latest,
+  const prepared$ = store$.pipe(
+    take(1),
+    mapBursts(() => steps, scheduler),
   );
+  return combineLatest([store$, prepared$]).pipe(map(([latest]) => latest));
 }
 
 function listed(namespace: WatchOptions['namespace']): readonly string[] | undefined {

@@ -23,7 +23,7 @@ import type { EchoFilter } from './consistency/echoFilter.js';
 import type { WriteBarrier } from './consistency/writeBarrier.js';
 import type { AnyControllerOptions } from './controllerOptions.js';
 import { relatedTriggers, type Others } from './relatedTriggers.js';
-import { mappingFinder } from './relations/relation.js';
+import { mappingFinder, type AnySnapshot } from './relations/relation.js';
 import type { Sources } from './sources.js';
 
 /** All that runs a controller's primaries. It completes when their watch does. */
@@ -46,7 +46,7 @@ export function triggersOf(
   const owned = sources.owned.map(({ kind: child, store$ }): Others => {
     const report = logObjectError(logger, `Finding the owner of a ${child.kind}`);
     const newFinder = () => mappingFinder(toOwner(kind, { controllerOnly: true }), report);
-    return { store$, reason: child.kind, newFinder };
+    return { store$: store$ as Observable<AnySnapshot>, reason: child.kind, newFinder };
   });
   const related = sources.related.map((relation) => othersOf(relation, logger));
   const others = [...owned, ...related].map((each) => relatedTriggers(each, primaries$, scheduler));
