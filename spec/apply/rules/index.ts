@@ -3,6 +3,7 @@ import { driftRules } from './drift.js';
 import { dryRunRules } from './dryRun.js';
 import { eventRules } from './events.js';
 import { finalizerRules } from './finalizers.js';
+import { oddObjectRules } from './oddObjects.js';
 import { ownershipRules } from './ownership.js';
 import { pruningRules } from './pruning.js';
 import { selfTargetRules } from './selfTarget.js';
@@ -22,6 +23,7 @@ export function applyRules(scene) {
     eventRules,
     finalizerRules,
     dryRunRules,
+    oddObjectRules,
   ]) {
     rules(scene);
   }
