@@ -4,6 +4,7 @@ import { applyRules } from './apply.js';
 import { Client } from './client.js';
 import { definitionRules } from './definitions.js';
 import { deletionRules } from './deletion.js';
+import { discoveryRules } from './discovery.js';
 import { listRules } from './lists.js';
 import { watchRules } from './watches.js';
 import { writeRules } from './writes.js';
@@ -34,4 +35,5 @@ export function conformance(server: Server): void {
   describe('server-side apply', () => applyRules(context));
   describe('deletion', () => deletionRules(context));
   describe('custom resource definitions', () => definitionRules(context));
+  describe('discovery', () => discoveryRules(server));
 }

@@ -1,8 +1,10 @@
 import type { Cluster } from '../cluster/cluster.js';
+import { warnOnceOf } from '../cluster/warnOnce.js';
 import { groupKindOf, type Kind } from '../model/kind.js';
 import type { KubeObject } from '../model/object.js';
 import type { ChildCaches, ChildSnapshot } from './children/childCache.js';
 import { deleteChildren, isDeletable, type FoundChild } from './children/deleteChildren.js';
+import { gapWarnings, leftBehindWarnings, unwatchedWarning } from './children/leftovers.js';
 import { listChildren } from './children/listChildren.js';
 import { checkNotCollected, isOwnerCurrent, ownerChecksOf } from './children/liveOwner.js';
 import { inTiers } from './children/tiers.js';
@@ -19,6 +21,7 @@ import {
   type ChildBody,
   type Prepared,
   type Resources,
+  type ResourceSet,
   type Slots,
 } from './resources.js';
 import { applierOf, type Applier, type ResourcesOptions } from './applier.js';
@@ -39,7 +42,8 @@ interface WantedChild {
  *
  * `cluster` is the owner's. Each declared kind is listed, and each child that is missing, was edited or should change
  * is written with a forced server-side apply, tier by tier. Then the children that this owner, field manager and set
- * wrote earlier and no longer want are deleted, unless a live read shows that the owner has changed since.
+ * wrote earlier and no longer want are deleted, unless a live read shows that the owner has changed since. What it may
+ * have left behind is logged as a warning, once.
  *
  * It rejects with an `ApiError` that names the child when the server refuses one, and with an `OwnershipError` when one
  * belongs to someone else. Then no later tier is written and nothing is pruned. Calling it again is always safe.
@@ -104,20 +108,34 @@ async function apply<O extends KubeObject, S extends Slots>(
       const { kind, body, generate } = child;
       const { namespace } = body.metadata;
       const uncached = !!namespace && cachedNamespaces?.includes(namespace) === false && !!cacheOf(kind);
+      if (uncached) warnOnce(applier, unwatchedWarning(applier, kind, namespace));
       const write = { applier, ownerChecks, kind, body, uncached, known: found.get(identityOf(body))?.object };
       results.set(child, await (generate ? createChildOnce(write, generate) : applyChild(write)));
     },
   );
 
   for (const { body } of wanted) found.delete(identityOf(body));
-  const unwanted = [...found.values()].filter(({ object }) => isDeletable(applier, object));
-  // If the owner has changed since it was prepared, another replica may have written these children for the new spec.
-  if (unwanted.length > 0 && (await isOwnerCurrent(applier))) await deleteChildren(applier, set, unwanted);
+  await prune(applier, set, [...found.values()]);
 
   const childrenIn = (slot: string) =>
     wanted.filter((child) => child.slot === slot).map((child) => withoutManagedFields(results.get(child)!));
   const children = Object.fromEntries(Object.keys(set.slots).map((slot) => [slot, childrenIn(slot)]));
   return asApplied(prepared, children, { writer: ownerWriter ?? new ObjectWriter(owner), dryRun: applier.dryRun });
+}
+
+async function prune<O extends KubeObject, S extends Slots>(
+  applier: Applier,
+  set: ResourceSet<O, S>,
+  unwanted: readonly FoundChild[],
+): Promise<void> {
+  for (const warning of leftBehindWarnings(applier, unwanted)) warnOnce(applier, warning);
+  const deletable = unwanted.filter(({ object }) => isDeletable(applier, object));
+  // If the owner has changed since it was prepared, another replica may have written these children for the new spec.
+  if (deletable.length > 0 && (await isOwnerCurrent(applier))) await deleteChildren(applier, set, deletable);
+}
+
+function warnOnce({ cluster, target }: Applier, message: string): void {
+  warnOnceOf(cluster)({ cluster: target.name }, message);
 }
 
 function wantedChildrenOf<O extends KubeObject, S extends Slots>({
@@ -138,10 +156,11 @@ async function findChildren(
   kind: Kind,
   wanted: readonly WantedChild[],
   cache: ChildSnapshot | undefined,
-): Promise<FoundChild[]> {
+): Promise<readonly FoundChild[]> {
+  if (cache) return cache.byIndex('ownerUid', applier.owner.metadata.uid).map((object) => ({ kind, object }));
   const ofKind = wanted.filter((child) => groupKindOf(child.kind) === groupKindOf(kind));
   const namespaces = ofKind.map(({ body }) => body.metadata.namespace);
-  const objects =
-    cache?.byIndex('ownerUid', applier.owner.metadata.uid) ?? (await listChildren(applier, kind, namespaces));
-  return objects.map((object) => ({ kind, object }));
+  const list = await listChildren(applier, kind, namespaces);
+  for (const warning of gapWarnings(applier, list)) warnOnce(applier, warning);
+  return list.children;
 }

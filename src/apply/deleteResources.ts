@@ -1,9 +1,11 @@
 import type { Cluster } from '../cluster/cluster.js';
-import { describeObject, type KubeObject } from '../model/object.js';
+import type { Kind } from '../model/kind.js';
+import type { KubeObject } from '../model/object.js';
 import { deleteChildren, type FoundChild } from './children/deleteChildren.js';
-import { listChildren } from './children/listChildren.js';
+import { gapWarnings, leftBehindWarnings, orphanWarnings } from './children/leftovers.js';
+import { listChildren, listUnlabelled, type ChildList } from './children/listChildren.js';
 import { referenceOf } from './children/marks.js';
-import { hasLostReference, isLeftBehind, isOwnChild } from './children/ownership.js';
+import { hasLostReference, isOwnChild } from './children/ownership.js';
 import { aResourceSet, childKindsOf } from './defineResources.js';
 import { withoutManagedFields } from './objectRequests.js';
 import { checkOwner } from './prepare.js';
@@ -12,7 +14,7 @@ import { applierOf, type Applier, type ResourcesOptions } from './applier.js';
 
 /** What {@link deleteResources} left. */
 export interface Deletion {
-  /** Whether a live read found no child to delete any more. */
+  /** Whether a live read found no child to delete any more. What may be left all the same is logged as a warning. */
   readonly gone: boolean;
   /** The children that still exist, as when a finalizer or a grace period holds them. */
   readonly remaining: readonly KubeObject[];
@@ -28,8 +30,13 @@ export interface Deletion {
  * ```
  *
  * It does not wait for a child to go, and leaves alone all that pruning does. It reads from the server, never a cache.
- * It deletes nothing, and reports `gone`, when it can tell that the owner is being deleted with `--cascade=orphan`.
- * A child that has lost some of its marks cannot be told from a copy: it stays, and does not count against `gone`.
+ * It rejects when a kind cannot be listed, unless discovery proves that the server has no such kind.
+ *
+ * What no further call could mend does not count against `gone`, and is a warning in the log of `cluster`:
+ * - an object that cannot be told from a copy, such as a child that has lost some of its marks;
+ * - namespaces that RBAC does not let it search;
+ * - the children of an owner that is being deleted with `--cascade=orphan`, of which it deletes none.
+ *
  * With `dryRun` every child stays, so `remaining` lists those that would be deleted.
  */
 export async function deleteResources<O extends KubeObject, S extends Slots>(
@@ -42,15 +49,25 @@ export async function deleteResources<O extends KubeObject, S extends Slots>(
   checkOwner('deleteResources', resources.ownerKind, owner);
   const applier = applierOf('deleteResources', cluster, resources, owner, options);
 
-  const own = (found: readonly FoundChild[]) => found.filter(({ object }) => isOwnChild(applier, object));
-  const found = await markedChildren(applier, resources);
-  if (isOrphaning(applier, found)) return { gone: true, remaining: [] };
-  for (const { object } of found) if (isLeftBehind(applier, object)) warnLeftBehind(applier, object);
-  const children = own(found);
+  const searchAll = (search: (applier: Applier, kind: Kind) => Promise<ChildList>) =>
+    Promise.all(childKindsOf(resources).map((kind) => search(applier, kind)));
+  const ownIn = (lists: readonly ChildList[]) => foundIn(lists).filter(({ object }) => isOwnChild(applier, object));
+
+  const before = await searchAll(listChildren);
+  if (isOrphaning(applier, foundIn(before))) {
+    warn(applier, before, orphanWarnings(applier, foundIn(before)));
+    return { gone: true, remaining: [] };
+  }
+  const children = ownIn(before);
   await deleteChildren(applier, resources, children);
   // The reply to a delete does not say reliably whether the object is gone.
-  const remaining = children.length === 0 || applier.dryRun ? children : own(await markedChildren(applier, resources));
-  return { gone: remaining.length === 0, remaining: remaining.map(({ object }) => withoutManagedFields(object)) };
+  const after = children.length === 0 || applier.dryRun ? before : await searchAll(listChildren);
+  const remaining = ownIn(after).map(({ object }) => withoutManagedFields(object));
+  const gone = remaining.length === 0;
+  // A caller asks again and again until the children are gone, so this search waits for the last call.
+  const unlabelled = gone || applier.dryRun ? await searchAll(listUnlabelled) : [];
+  warn(applier, after, leftBehindWarnings(applier, foundIn([...after, ...unlabelled])));
+  return { gone, remaining };
 }
 
 // An orphaning delete shows in one of two ways: the owner still has the `orphan` finalizer, or its children have lost
@@ -65,17 +82,12 @@ function isOrphaning(applier: Applier, found: readonly FoundChild[]): boolean {
   );
 }
 
-function warnLeftBehind({ cluster, target, owner }: Applier, object: KubeObject): void {
-  cluster.logger.warn(
-    { cluster: target.name },
-    `${describeObject(object)} on cluster "${target.name}" has only some marks of a child of ${describeObject(owner)}, ` +
-      'so it is not deleted',
-  );
+function foundIn(lists: readonly ChildList[]): FoundChild[] {
+  return lists.flatMap(({ children }) => children);
 }
 
-async function markedChildren(applier: Applier, set: { readonly slots: Slots }): Promise<FoundChild[]> {
-  const lists = childKindsOf(set).map(async (kind) =>
-    (await listChildren(applier, kind)).map((object) => ({ kind, object })),
-  );
-  return (await Promise.all(lists)).flat();
+/** Logs where `lists` could not look, and then `leftovers`. */
+function warn(applier: Applier, lists: readonly ChildList[], leftovers: readonly string[]): void {
+  const gaps = lists.flatMap((list) => gapWarnings(applier, list));
+  for (const message of [...gaps, ...leftovers]) applier.cluster.logger.warn({ cluster: applier.target.name }, message);
 }

@@ -3,6 +3,7 @@ import { ConfigMap, Deployment, Secret } from '../../../src/kinds/index.js';
 import { recordingLogger } from '../../support/loggers.js';
 import { fieldManager } from '../support/scene.js';
 import { config, deployment, key, WebApp } from '../support/webApp.js';
+import { leftoverRules } from './leftovers.js';
 
 export function pruningRules(scene) {
   const wanted = { configMaps: [config('a')] };
@@ -151,4 +152,6 @@ export function pruningRules(scene) {
       expect(await target.list(ConfigMap, { namespace })).toMatchObject([{ metadata: { name: 'b' } }]);
     });
   });
+
+  describe('what pruning and deleteResources leave', () => leftoverRules(scene));
 }

@@ -10,6 +10,7 @@ import { Namespace } from '../../../src/kinds/index.js';
 import { patchTypeOf, type ClusterRequest, type ResourceRequest } from '../../../src/model/request.js';
 import type { Decoding, Transport } from '../../../src/model/transport.js';
 import { snapshotOf } from '../../../src/store/snapshotOf.js';
+import { silentLogger } from '../../support/loggers.js';
 import { prepareFor, WebApp } from './webApp.js';
 
 export const fieldManager = 'web-app';
@@ -70,7 +71,7 @@ export function useScene(connect: Connect) {
   const scene = {
     /** A new connection, as of an operator that has just started. */
     start(server: 'home' | 'away' = 'home', options = {}) {
-      const spy = spyOn(connect(server), { name: server, ...options });
+      const spy = spyOn(connect(server), { name: server, logger: silentLogger, ...options });
       clusters.push(spy.cluster);
       return spy;
     },

@@ -13,7 +13,7 @@ export interface FoundChild {
   readonly object: KubeObject;
 }
 
-/** Whether the applier wrote this child, and nobody has asked for its deletion yet. */
+/** Whether this is the applier's own child, and nobody has asked for its deletion yet. */
 export function isDeletable(applier: Applier, object: KubeObject): boolean {
   return !object.metadata.deletionTimestamp && isOwnChild(applier, object);
 }

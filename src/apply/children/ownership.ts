@@ -94,23 +94,34 @@ export function standingOf(claimant: Claimant, object: KubeObject): Standing {
   return typeof verdict === 'string' ? { type: verdict } : { type: 'foreign', holder: verdict(object) };
 }
 
-/** Whether the claimant itself wrote `object`, and so may delete it. A copy of a child is not such an object. */
+/**
+ * Whether `object` is proven to be the claimant's child, which it may delete. A copy of a child is not.
+ *
+ * In the owner's cluster the marks suffice, since they name the object itself: one that somebody restored from a backup
+ * is still the child. In a target, a tool may have mirrored a child from another target with every mark.
+ */
 export function isOwnChild(claimant: Claimant, object: KubeObject): boolean {
-  return mayHaveWritten(claimant, object) && standingOf(claimant, object).type === 'ours';
+  const isNoMirror = placementOf(claimant) === 'local' || mayHaveWritten(claimant, object);
+  return isNoMirror && standingOf(claimant, object).type === 'ours';
 }
 
-/**
- * Whether `object` seems to be the claimant's child, and nothing will delete it: it has too few marks for rxkube, and
- * no controller reference for the garbage collector.
- */
-export function isLeftBehind(claimant: Claimant, object: KubeObject): boolean {
+/** Why an object that seems to be the claimant's child is not proven to be one, and so is never deleted. */
+export type Doubt = 'lost marks' | 'other writer';
+
+/** The {@link Doubt} about `object`. There is none about an own child, somebody else's, or what is plainly a copy. */
+export function doubtAbout(claimant: Claimant, object: KubeObject): Doubt | undefined {
   const identity = annotationOf(object, CHILD_ANNOTATION);
-  return (
-    mayHaveWritten(claimant, object) &&
-    (identity === undefined || identity === identityOf(object)) &&
-    !controllerOf(object) &&
-    standingOf(claimant, object).type === 'stray'
-  );
+  // Endpoints get their Service's labels, and none of its annotations.
+  const isCopy = identity === undefined ? !mayHaveWritten(claimant, object) : identity !== identityOf(object);
+  if (isCopy || isOwnChild(claimant, object)) return undefined;
+  const { type } = standingOf(claimant, object);
+  if (type === 'stray') return 'lost marks';
+  return type === 'ours' ? 'other writer' : undefined;
+}
+
+/** Whether the garbage collector is going to delete `object`, because its controller is the owner that is being deleted. */
+export function goesWithOwner({ owner: { metadata } }: Claimant, object: KubeObject): boolean {
+  return metadata.deletionTimestamp !== undefined && controllerOf(object)?.uid === metadata.uid;
 }
 
 /** Whether `object` is the claimant's child, and no copy, but has lost the owner reference that it was given. */
@@ -156,7 +167,6 @@ function markedPlacementOf(object: KubeObject): Placement | undefined {
   return annotationOf(object, OWNER_CLUSTER_ANNOTATION) === undefined ? undefined : 'target';
 }
 
-// A tool that mirrors a child to another cluster copies every mark. Only `managedFields` shows who wrote the copy.
 function mayHaveWritten({ fieldManager }: Claimant, { metadata: { managedFields = [] } }: KubeObject): boolean {
   return managedFields.length === 0 || managedFields.some(({ manager }) => manager === fieldManager);
 }

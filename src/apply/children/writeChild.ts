@@ -1,6 +1,7 @@
 import { isAlreadyExists, isConflict } from '../../model/errors/apiError.js';
-import { cloneJson, deepEqual } from '../../model/json.js';
+import { cloneJson, deepEqual, getField } from '../../model/json.js';
 import type { Kind } from '../../model/kind.js';
+import { OWNER_UID_LABEL } from '../../model/markKeys.js';
 import { describeObject, type KubeObject } from '../../model/object.js';
 import { anObject } from '../../model/options.js';
 import type { CreateOnce } from '../createOnce.js';
@@ -19,7 +20,7 @@ import type { ChildBody } from '../resources.js';
 import { childAddress, type Applier } from '../applier.js';
 import type { OwnerChecks } from './liveOwner.js';
 import { marked, marksOf, referenceOf } from './marks.js';
-import { OwnershipError, standingOf, type Standing } from './ownership.js';
+import { isOwnChild, OwnershipError, standingOf, type Standing } from './ownership.js';
 import { dataOf, isSecret, withSecretDataEncoded } from './secretData.js';
 
 /** One child to create or apply. */
@@ -92,7 +93,7 @@ export async function applyChild(write: ChildWrite): Promise<KubeObject> {
  * |---|---|
  * | missing | created |
  * | ours or unowned | left as it is |
- * | stray | marked again, with its content untouched |
+ * | stray, or restored in a target | marked again, with its content untouched |
  * | foreign | an `OwnershipError` |
  */
 export async function createChildOnce(
@@ -110,7 +111,11 @@ export async function createChildOnce(
       const whole = withContent(body, await generate());
       return sendChild(address, { verb: 'create', query, body: marked(applier, whole) });
     }
-    if (standingUnlessForeign(applier, current) !== 'stray') return current;
+    const standing = standingUnlessForeign(applier, current);
+    if (standing === 'ours' && !isOwnChild(applier, current)) {
+      return sendChild(address, { verb: 'patch', patchType: 'apply', query, body: ownerLabelOf(current) });
+    }
+    if (standing !== 'stray') return current;
     await ownerChecks.beforeAdopting();
     return sendChild(address, { verb: 'patch', patchType: 'merge', query, body: marksPatch(applier, current) });
   };
@@ -153,6 +158,16 @@ function marksPatch(applier: Applier, object: KubeObject): object {
       ...(!deepEqual(ownerReferences, object.metadata.ownerReferences) && { ownerReferences: ownerReferences ?? null }),
     },
   };
+}
+
+/**
+ * A manifest that changes nothing. Applying it puts our field manager into the `managedFields` of a restored child, which
+ * can then be told from a mirrored copy. The uid keeps the apply from creating an empty object.
+ */
+function ownerLabelOf({ apiVersion, kind, metadata }: KubeObject): object {
+  const { name, namespace, uid, resourceVersion } = metadata;
+  const labels = { [OWNER_UID_LABEL]: getField(metadata.labels, OWNER_UID_LABEL) };
+  return { apiVersion, kind, metadata: { name, namespace, uid, resourceVersion, labels } };
 }
 
 async function sendChild(address: ObjectAddress, request: Parameters<typeof writeTo>[1]): Promise<KubeObject> {

@@ -17,13 +17,16 @@ export function refusalOf(cluster: string, request: ClusterRequest, { code, body
     verb: request.verb,
     path: request.path,
     retryAfter: retryAfter ?? (typeof seconds === 'number' ? seconds * 1000 : undefined),
-    hint: hintFor(request, code, status) ?? (status ? undefined : nonStatusHint(request, body)),
+    hint: hintFor(request, code, status ?? body) ?? (status ? undefined : nonStatusHint(request, body)),
   });
 }
 
-/** Whether `error` says that an object does not exist. The server also answers 404 for a kind that it does not serve. */
+/**
+ * Whether `error` is the API server's own answer that the addressed object does not exist. A 404 also comes for a kind or
+ * version that is not served, from a gateway that has no route to the cluster, and from an admission webhook.
+ */
 export function isMissingObject(error: unknown): boolean {
-  return isNotFound(error) && !isUnknownPath(error.status);
+  return isNotFound(error) && error.reason === 'NotFound' && saysIsMissing(error.status, addressIn(error.path));
 }
 
 /** Whether the server no longer has the history that a resource version or a page token points to. */
@@ -41,10 +44,21 @@ function isStatus(body: unknown): body is Status {
   return isRecord(body) && (body.kind === 'Status' || typeof body.reason === 'string');
 }
 
-// The 404 for an unknown API group is plain text. That for an unknown resource in a known group is a Status with no
-// `details.name`.
-function isUnknownPath(status: Status | undefined): boolean {
-  return !status || (!status.details?.name && /could not find the requested resource/.test(status.message ?? ''));
+/** Whether the body of a 404 is a `Status` about the object at `address`, and about nothing else. */
+function saysIsMissing(status: Status | undefined, address: ResourceAddress | undefined): boolean {
+  if (!isRecord(status) || status.kind !== 'Status' || isUnknownPath(status) || !address?.name) return false;
+  const { message = '', details }: Status = status;
+  const { kind, namespace, name } = address;
+  if (!details?.name) return /^(not ?found)?$/i.test(message) || String(message).endsWith(`"${name}" not found`);
+  // An aggregated API has its own ways: the metrics server says `podmetrics "shop/web"` for the `pods` of its group.
+  const isOfKind = !details.kind || details.kind === kind.plural || details.group === groupOf(kind.apiVersion);
+  return isOfKind && [name, `${namespace}/${name}`].includes(details.name);
+}
+
+/** Whether `body` is the API server's 404 for a path that it does not serve. Only built-in groups send a `Status`. */
+function isUnknownPath(body: unknown): boolean {
+  if (isStatus(body)) return /could not find the requested resource/.test(body.message ?? '');
+  return body === '404 page not found';
 }
 
 function hasCause(status: Status | undefined, test: (cause: { reason?: string; field?: string }) => boolean): boolean {
@@ -52,19 +66,23 @@ function hasCause(status: Status | undefined, test: (cause: { reason?: string; f
   return Array.isArray(causes) && causes.some(test);
 }
 
-function hintFor(request: ClusterRequest, code: number, status: Status | undefined): string | undefined {
+function hintFor(request: ClusterRequest, code: number, body: unknown): string | undefined {
   if (code === 401) return 'the server did not accept the credentials';
   const address = addressIn(request.path);
   if (!address) return undefined;
-  const { kind, subresource } = address;
+  const { kind, name, subresource } = address;
+  const status = isStatus(body) ? body : undefined;
   const [verb, patchType, message] = [request.verb, patchTypeOf(request), status?.message ?? ''];
-  if (code === 404 && subresource && isUnknownPath(status)) {
+  if (code === 404 && subresource && isUnknownPath(body)) {
     return `the server does not serve "${kind.plural}/${subresource}" in ${kind.apiVersion}: ${request.kind?.kind ?? 'the kind'} has no ${subresource} subresource, or is not installed`;
   }
-  if (code === 404 && isUnknownPath(status)) {
+  if (code === 404 && isUnknownPath(body)) {
     return `the server does not serve "${kind.plural}" in ${kind.apiVersion}: is the CRD installed, and are the kind's apiVersion, plural and namespaced right?`;
   }
   if (!status) return undefined;
+  if (code === 404 && name && !saysIsMissing(status, address) && status.details?.kind !== 'namespaces') {
+    return 'this is not how the API server says that the object is missing, so a proxy or a webhook may have sent it';
+  }
   if (code === 404 && (subresource === 'status' || subresource === 'scale')) {
     return `if the object exists, its CRD has no ${subresource} subresource`;
   }

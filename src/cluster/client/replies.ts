@@ -28,13 +28,20 @@ export function isRawObject(value: unknown): value is RawObject {
   return isRecord(value) && isRecord(value.metadata) && typeof value.metadata.name === 'string';
 }
 
+/** Whether `body` is the `Status` with which the server says that it has deleted an object. */
+export function isSuccessStatus(body: unknown): boolean {
+  return isRecord(body) && body.kind === 'Status' && body.status !== 'Failure';
+}
+
 /** Throws unless `body` is what `verb` asks for. A proxy's sign-in page must not pass for an empty list. */
 export function checkedBody(verb: Verb, body: unknown): ReplyBody {
   if (body instanceof UnreadPage) return body;
   if (isRecord(body)) {
     if (verb !== 'list') {
       // A review, such as a SubjectAccessReview, is created without a name.
-      if (verb === 'delete' || isRawObject(body) || (verb === 'create' && isRecord(body.metadata))) return body;
+      if (isRawObject(body) || (verb === 'create' && isRecord(body.metadata))) return body;
+      // The delete of a collection is answered with a list.
+      if (verb === 'delete' && (isSuccessStatus(body) || Array.isArray(body.items))) return body;
     } else if (isRecord(body.metadata)) {
       // Go writes an empty list as null.
       if (body.items === null) body.items = [];

@@ -1,7 +1,9 @@
-import { catchError, concatMap, defaultIfEmpty, map, of, type Observable } from 'rxjs';
+import { catchError, concatMap, defaultIfEmpty, defer, firstValueFrom, map, of, type Observable } from 'rxjs';
 import { isNotFound } from '../../model/errors/apiError.js';
 import { groupOf, type Kind } from '../../model/kind.js';
 import type { ApiClient } from '../client/apiClient.js';
+import type { Cluster } from '../cluster.js';
+import { requesterOf } from '../requests/requester.js';
 import { discoverGroup, type DiscoveredVersion, type ReadPath } from './groups.js';
 
 /**
@@ -13,6 +15,14 @@ export function isKindAbsent(client: ApiClient, kind: Kind): Observable<boolean>
   const read: ReadPath = (request) =>
     client.send(request, { decoding: { anyReply: true } }).pipe(map(({ body }) => body));
   return provesAbsence(read, kind);
+}
+
+/** {@link isKindAbsent} for a caller that has a `Cluster`. It rejects only when `signal` aborts. */
+export async function isKindAbsentFrom(cluster: Cluster, kind: Kind, signal?: AbortSignal): Promise<boolean> {
+  const read: ReadPath = (request) => defer(() => requesterOf(cluster)(request, { signal }));
+  const isAbsent = await firstValueFrom(provesAbsence(read, kind));
+  signal?.throwIfAborted();
+  return isAbsent;
 }
 
 function provesAbsence(read: ReadPath, kind: Kind): Observable<boolean> {

@@ -3,7 +3,7 @@ import type { KubeObject } from '../../model/object.js';
 import { addressIn } from '../../model/paths.js';
 import { isDryRun, isWrite, type ClusterRequest } from '../../model/request.js';
 import { isMissingObject } from '../client/refusal.js';
-import { isRawObject } from '../client/replies.js';
+import { isRawObject, isSuccessStatus } from '../client/replies.js';
 import type { Write } from '../writeLog.js';
 
 /**
@@ -15,7 +15,8 @@ export function storedWrite(sent: ClusterRequest, reply: unknown): Write | undef
   const { namespace, name, kind = addressIn(sent.path)?.kind } = sent;
   if (!kind) return undefined;
   const place = { kind, ...(namespace && { namespace }) };
-  if (!isRawObject(reply)) return sent.verb === 'delete' && name ? { ...place, name, gone: true } : undefined;
+  if (!isRawObject(reply))
+    return sent.verb === 'delete' && name && isSuccessStatus(reply) ? { ...place, name, gone: true } : undefined;
   const object = reply as KubeObject;
   return { ...place, name: object.metadata.name, object, ...(isGone(sent, object) && { gone: true }) };
 }

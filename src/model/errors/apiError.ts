@@ -82,7 +82,10 @@ export class ApiError extends Error {
   }
 }
 
-/** Whether the server answered 404. */
+/**
+ * Whether the answer was 404. That does not prove an object absent: a gateway sends it too, and so does the server for
+ * a version that it does not serve. `get` and `delete` tell these apart.
+ */
 export function isNotFound(error: unknown): error is ApiError & { readonly code: 404 } {
   return error instanceof ApiError && error.code === 404;
 }

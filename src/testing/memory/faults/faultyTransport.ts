@@ -14,7 +14,7 @@ import { predicateOf, type RequestMatch } from './requestMatch.js';
 type Matches = (request: RecordedRequest) => boolean;
 
 type FaultRule =
-  | { readonly type: 'fail'; readonly reply: () => ApiReply }
+  | { readonly type: 'fail'; readonly reply: (request: RecordedRequest) => ApiReply }
   | { readonly type: 'loseReply' | 'hang' | 'outage' }
   | { readonly type: 'delayEvents'; readonly delay: number };
 
@@ -54,7 +54,7 @@ export function faultyTransport(
       case 'outage':
         return throwError(() => networkError('ECONNREFUSED', 'the connection was refused'));
       case 'fail':
-        return of(refused(fault.reply()));
+        return of(refused(fault.reply(request)));
       case 'loseReply':
         return answer$.pipe(tap(breakConnection));
       case 'hang':
@@ -106,8 +106,10 @@ export function faultyTransport(
         retryAfter: aDuration,
       });
       const { times, code = 500, reason, message = 'a fault was injected', retryAfter } = options;
-      const reply = (): ApiReply => ({
-        ...new Refusal(code, { message, ...(reason && { reason }) }).reply,
+      // A server's 404 names the object that is missing.
+      const reply = ({ name }: RecordedRequest): ApiReply => ({
+        ...new Refusal(code, { message, ...(reason && { reason }), ...(code === 404 && name && { details: { name } }) })
+          .reply,
         ...(retryAfter !== undefined && { retryAfter }),
       });
       return add('faults.fail', { type: 'fail', reply }, match, { times });
