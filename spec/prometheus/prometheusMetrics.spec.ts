@@ -175,11 +175,11 @@ describe('clusters', () => {
     const deployments = cluster.watch(Deployment).subscribe();
     cluster.watch(ConfigMap).subscribe();
     cluster.watch(ConfigMap, { metadataOnly: true }).subscribe();
-    await pass(20_000);
+    await pass(100);
     cluster.faults.dropWatches({ kind: Deployment }, { cleanly: true });
-    await pass(20_000);
+    await pass(100);
     cluster.faults.dropWatches({ kind: Deployment });
-    await pass(20_000);
+    await pass(100);
     expect(await series('rxkube_watch_restarts_total')).toEqual({
       'cluster="hub",kind="Deployment.apps",reason="ended"': 1,
       'cluster="hub",kind="Deployment.apps",reason="error"': 1,

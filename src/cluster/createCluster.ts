@@ -8,14 +8,17 @@ import type { Middleware, MiddlewareOptions } from './client/middleware.js';
 import type { Cluster } from './cluster.js';
 import { Health, healthPart } from './health.js';
 import { schedulerPart } from './parts.js';
+import { RepeatGuard } from './repeats/repeatGuard.js';
 import { editMethods } from './requests/edits.js';
 import { readMethods } from './requests/reads.js';
 import { Requester, requesterOf, requesterPart } from './requests/requester.js';
+import type { RequestOptions } from './requests/requestOptions.js';
 import { writeMethods } from './requests/writes.js';
 import { countRequests, telemetryPart, type SentRequest } from './telemetry.js';
 import { warnOncePart, warnOnceTo } from './warnOnce.js';
 import { WatchPool } from './watch/watchPool.js';
-import { ALTERED_LIMIT, writeLogPart } from './writeLog.js';
+import { ALTERED_IDLE, ALTERED_LIMIT, writeLogPart } from './writeLog.js';
+import { asRunsWrite } from './writeScope.js';
 
 /** What {@link createCluster} takes. Its callers have checked their users' options. */
 export interface CreateClusterOptions extends MiddlewareOptions {
@@ -43,6 +46,8 @@ export function createCluster(options: CreateClusterOptions): Cluster {
   ];
   const client = new ApiClient({ cluster: name, userAgent, transport, stages, scheduler, logger: log });
   const requester = new Requester(client);
+  const defaultManager = userAgent.split('/')[0]!;
+  const guard = new RepeatGuard(requester.request, client, { cluster: name, defaultManager, logger });
   const watches = new WatchPool(client, log);
 
   return {
@@ -54,27 +59,36 @@ export function createCluster(options: CreateClusterOptions): Cluster {
     connections$: watches.connections$,
     watch: watches.watch,
     reflect: watches.reflect,
-    ...readMethods(requester.request),
-    ...writeMethods(requester.request),
-    ...editMethods(requester.request),
+    ...readMethods(requester.request, client),
+    ...asRunsWrites({ ...writeMethods(guard.request), ...editMethods(guard.request) }),
     defaultNamespace: () => transport.defaultNamespace(),
     close: () => client.close(),
     ...schedulerPart.with(scheduler),
-    ...requesterPart.with(requester.request),
+    ...requesterPart.with(guard.request),
     ...writeLogPart.with({
       writes$: requester.writes$,
       whenWatched: (write) => watches.whenWatched(write),
-      altered: new RecentMap(ALTERED_LIMIT),
+      altered: new RecentMap(ALTERED_LIMIT, { maxIdle: ALTERED_IDLE, clock: scheduler }),
     }),
     ...telemetryPart.with({
       requests$: sent.asObservable(),
       restarts$: watches.restarts$,
+      delays$: guard.delays$,
       host: () => transport.host?.(),
       cacheSizes: () => watches.cacheSizes(),
     }),
     ...healthPart.with(new Health()),
     ...warnOncePart.with(warnOnceTo(logger)),
   };
+}
+
+/** Makes each call of these methods count towards the run that makes it. Their options come last. */
+function asRunsWrites<M extends Record<string, (...args: never[]) => Promise<unknown>>>(methods: M): M {
+  const wrapped = Object.entries(methods).map(([name, method]) => [
+    name,
+    (...args: never[]) => asRunsWrite((args.at(-1) as RequestOptions | undefined)?.signal, () => method(...args)),
+  ]);
+  return Object.fromEntries(wrapped) as M;
 }
 
 /** Whether `a` and `b` are one cluster, though either may be a wrapper that was made by spreading it. */

@@ -11,6 +11,8 @@ export interface Telemetry {
   readonly requests$: Observable<SentRequest>;
   /** Each time that a watch connects again. */
   readonly restarts$: Observable<Restart>;
+  /** Each write that is delayed because it repeats itself. */
+  readonly delays$: Observable<DelayedWrite>;
   /** The server's host and port, once known. */
   host(): string | undefined;
   /** How many objects each open watch holds. */
@@ -21,6 +23,11 @@ export interface SentRequest {
   readonly verb: Verb;
   /** Absent when no reply came. */
   readonly code?: number;
+}
+
+export interface DelayedWrite {
+  readonly kind: Pick<Kind, 'apiVersion' | 'kind'>;
+  readonly delay: number;
 }
 
 export interface Restart {

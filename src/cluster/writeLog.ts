@@ -29,8 +29,9 @@ export interface Write {
   readonly gone?: true;
 }
 
-/** How many altered writes a cluster remembers. */
+/** A cluster remembers this many altered writes, and all others that a run has asked about within `ALTERED_IDLE` ms. */
 export const ALTERED_LIMIT = 10_000;
+export const ALTERED_IDLE = 3_600_000;
 
 export const writeLogPart = clusterPart<WriteLog>('writeLog');
 export const writeLogOf = writeLogPart.of;

@@ -17,6 +17,7 @@ import type { Relations } from './context.js';
 import { checkControllerOptions, type AnyControllerOptions, type ControllerOptions } from './controllerOptions.js';
 import { logOutcome } from './failures.js';
 import { PrimaryRun } from './primaryRun.js';
+import { RestlessKeys } from './restlessKeys.js';
 import { Sources } from './sources.js';
 import { triggersOf } from './triggers.js';
 
@@ -36,6 +37,8 @@ import { triggersOf } from './triggers.js';
  *   a relation at other objects.
  * - It reads its own writes: the next run of a key waits, for at most 5 s, until the watches of its clusters show what
  *   the run before it wrote.
+ * - A write that a run did not await counts towards its outcome. One that is repeated again and again, as in a fight
+ *   with another controller, is delayed and logged.
  * - `reconcile` is not called for an object that is gone or being deleted.
  *
  * Nothing starts before `subscribe`. A failed run is logged and retried, and never ends the stream. The stream errors
@@ -67,7 +70,18 @@ export function controller(cluster: Cluster, kind: Kind, options: AnyControllerO
     const record = eventRecorder(cluster, { name, logger });
     const lifetime = new AbortController();
     setMaxListeners(0, lifetime.signal);
-    const shared = { cluster, options, sources, echoes, record, logger, lifetime: lifetime.signal };
+    const restless = new RestlessKeys(scheduler, logger);
+    const shared = {
+      cluster,
+      options,
+      sources,
+      echoes,
+      record,
+      restless,
+      logger,
+      scheduler,
+      lifetime: lifetime.signal,
+    };
     let hasRun = false;
 
     function work(trigger: Trigger, context: RunContext<Stores>): Promise<unknown> | undefined {

@@ -1,3 +1,4 @@
+import type { Backoff } from '../model/backoff.js';
 import { ApiError, isConflict } from '../model/errors/apiError.js';
 import { ConnectionError } from '../model/errors/connectionError.js';
 import { TerminalError } from '../model/errors/errors.js';
@@ -9,9 +10,14 @@ import type { Outcome } from '../operators/queue/outcome.js';
 const QUIET_ATTEMPTS = 5;
 
 /** Whether a write failed only because its resource version was stale, which the next attempt mends. */
-export function isExpectedConflict(error: unknown, attempt: number): boolean {
+function isExpectedConflict(error: unknown, attempt: number): boolean {
   if (!isConflict(error) || attempt > QUIET_ATTEMPTS) return false;
   return !error.status?.details?.causes?.some(({ reason }) => reason === 'FieldManagerConflict');
+}
+
+/** Whether `onFailure` is spared a failure: an expected conflict, unless it is the last attempt and so stands. */
+export function isQuietFailure(error: unknown, attempt: number, { maxAttempts = Infinity }: Backoff = {}): boolean {
+  return isExpectedConflict(error, attempt) && attempt < maxAttempts;
 }
 
 /** Whether work was superseded or stopped. Unlike a timeout, that is no failure. */

@@ -1,3 +1,5 @@
+import { AsyncResource } from 'node:async_hooks';
+import type { SchedulerLike } from 'rxjs';
 import { applyWithCaches } from '../apply/applyResources.js';
 import type { RecordEvent } from '../apply/events/eventRecorder.js';
 import { withFinalizerThrough } from '../apply/finalizers.js';
@@ -5,18 +7,25 @@ import { ObjectWriter, type TrackWrite } from '../apply/objectWriter.js';
 import { checkStage, ownerWritesOf, stageOf, type Applied, type Resources, type Slots } from '../apply/resources.js';
 import { writeConditions, writeStatus, type StatusWriteOptions } from '../apply/status/writeStatus.js';
 import type { Cluster } from '../cluster/cluster.js';
+import { inScope, outOfScope, type WriteScope } from '../cluster/writeScope.js';
 import { messageOf } from '../model/errors/errors.js';
 import { withLogFields, type Logger } from '../model/logger.js';
 import { describeObject, type KubeObject } from '../model/object.js';
 import { aBoolean, aFunction, anything, checkOptions } from '../model/options.js';
 import { keyOf } from '../model/ref.js';
 import type { Stores } from '../operators/queue/latestStores.js';
+import { linkOf } from '../operators/queue/runLink.js';
+import { StartedWrites } from '../operators/queue/startedWrites.js';
 import type { RunContext } from '../operators/reconcile.js';
+import { requeueDelayOf } from '../operators/requeueAfter.js';
+import { whenAborted } from '../rx/cancellation.js';
+import { scheduleAfter } from '../rx/scheduling.js';
 import { settle } from '../rx/settle.js';
 import type { EchoFilter } from './consistency/echoFilter.js';
 import type { ControllerContext, Relations } from './context.js';
 import type { AnyControllerOptions } from './controllerOptions.js';
-import { isCancelled, isExpectedConflict, isLostReport } from './failures.js';
+import { isCancelled, isLostReport, isQuietFailure } from './failures.js';
+import { HASTY_REQUEUE, type RestlessKeys } from './restlessKeys.js';
 import type { Sources } from './sources.js';
 
 /** What all the runs of one subscription to a controller share. */
@@ -26,10 +35,16 @@ export interface SharedByRuns {
   readonly sources: Sources;
   readonly echoes: EchoFilter;
   readonly record: RecordEvent;
+  readonly restless: RestlessKeys;
   readonly logger: Logger;
+  readonly scheduler: SchedulerLike;
   /** Aborts when the subscription ends. */
   readonly lifetime: AbortSignal;
 }
+
+/** How long after its timeout a run that has not stopped is logged. */
+const STUCK_AFTER = 30_000;
+const STUCK = 'run timed out and has not stopped, so its key cannot run again: pass "signal" to all that it awaits';
 
 type Context = ControllerContext<KubeObject, Relations<KubeObject>, Stores>;
 type Callback = (object: KubeObject, context: Context) => unknown;
@@ -43,60 +58,76 @@ interface StatusWrite extends Pick<StatusWriteOptions, 'generation' | 'dryRun'> 
 export class PrimaryRun {
   private readonly writer: ObjectWriter;
   private readonly log: Logger;
-  /** The writes that were started through the context. None of these Promises rejects. */
-  private readonly started: Promise<unknown>[] = [];
+  /** `onFailure` gets the same object as the callback that failed, so with a finalizer that this run has added. */
+  private given: KubeObject;
+  private hasWritten = false;
 
   constructor(
     private readonly shared: SharedByRuns,
     private readonly primary: KubeObject,
     private readonly run: RunContext<Stores>,
   ) {
+    this.given = primary;
     this.writer = new ObjectWriter(primary);
     this.log = withLogFields(shared.logger, { key: keyOf(primary) });
   }
 
+  /** Settles when the work has stopped and its failure is reported. After a timeout, the report does not wait for the work. */
   async execute(): Promise<unknown> {
+    const { signal } = this.run;
+    let timedOut: Promise<void> | undefined;
+    const listening = whenAborted(signal).subscribe(
+      AsyncResource.bind(() => {
+        if (isCancelled(signal)) return;
+        timedOut = this.reportTimeout();
+        listening.add(scheduleAfter(this.shared.scheduler, STUCK_AFTER, () => this.log.error({}, STUCK)));
+        listening.add(whenAborted(this.shared.lifetime).subscribe(() => listening.unsubscribe()));
+      }),
+    );
+    let result: unknown;
+    try {
+      // `around` may have held the run back until it timed out.
+      if (signal.aborted && !isCancelled(signal)) timedOut = this.reportTimeout();
+      return (result = await inScope(this.scopeOf(signal), () => this.work()));
+    } catch (error) {
+      if (!signal.aborted && !isQuietFailure(error, this.run.attempt, this.shared.options.backoff)) {
+        await this.reportFailure(error, signal);
+      }
+      throw error;
+    } finally {
+      listening.unsubscribe();
+      const isHasty = (requeueDelayOf(result) ?? Infinity) < HASTY_REQUEUE;
+      if (this.hasWritten || isHasty) this.shared.restless.countBusyRun(keyOf(this.primary));
+      await timedOut;
+    }
+  }
+
+  private async work(): Promise<unknown> {
     const { cluster, sources, options } = this.shared;
     const { name: fieldManager, finalizer, reconcile } = options;
     const { primary, writer, track } = this;
     const { signal } = this.run;
-    // `onFailure` gets the same object as the callback that failed, so with a finalizer that this run has added.
-    let given = primary;
-    const apply = (object: KubeObject) => this.invoke(reconcile, (given = object), signal);
-
-    try {
-      if (!finalizer) return primary.metadata.deletionTimestamp ? undefined : await apply(primary);
-      const cleanUp = async (object: KubeObject) => {
-        const result = await this.invoke(finalizer.cleanUp, object, signal);
-        // Removing the finalizer may remove the primary, so writes that `cleanUp` did not await go first.
-        await Promise.all(this.started);
-        return result;
-      };
-      const steps = { name: finalizer.name, apply, cleanUp, fieldManager, signal, track };
-      return await withFinalizerThrough(writer, cluster, sources.kind, primary, steps);
-    } catch (error) {
-      await this.reportFailure(error, given);
-      throw error;
-    } finally {
-      // A write that the user did not await is still this run's: the next run of the key must not overtake it.
-      await Promise.all(this.started);
-    }
+    const apply = (object: KubeObject) => this.invoke(reconcile, (this.given = object), signal);
+    if (!finalizer) return primary.metadata.deletionTimestamp ? undefined : apply(primary);
+    const cleanUp = (object: KubeObject) => this.invoke(finalizer.cleanUp, object, signal);
+    const steps = { name: finalizer.name, apply, cleanUp, fieldManager, signal, track };
+    return withFinalizerThrough(writer, cluster, sources.kind, primary, steps);
   }
 
   private readonly track: TrackWrite = (current, send) => this.shared.echoes.track(current, send);
 
-  private async reportFailure(error: unknown, object: KubeObject): Promise<void> {
+  // The run's signal has aborted, and would refuse the requests that report it.
+  private reportTimeout(): Promise<void> {
+    return this.reportFailure(this.run.signal.reason, this.shared.lifetime);
+  }
+
+  private async reportFailure(error: unknown, signal: AbortSignal): Promise<void> {
     const { onFailure } = this.shared.options;
-    const { signal, attempt } = this.run;
-    if (!onFailure || isCancelled(signal) || isExpectedConflict(error, attempt)) return;
-    // After a timeout the run's signal has aborted, and would refuse the requests that report it.
-    const timedOut = signal.aborted;
-    const reportSignal = timedOut ? this.shared.lifetime : signal;
-    const report: Callback = (...given) => onFailure(timedOut ? signal.reason : error, ...given);
+    if (!onFailure) return;
     try {
-      await this.invoke(report, object, reportSignal);
+      await this.invoke((...given) => onFailure(error, ...given), this.given, signal);
     } catch (err) {
-      if (isCancelled(reportSignal)) return;
+      if (signal.aborted) return;
       if (isLostReport(error, err)) {
         throw new Error(`Could not report "${messageOf(error)}": ${messageOf(err)}`, { cause: err });
       }
@@ -104,11 +135,32 @@ export class PrimaryRun {
     }
   }
 
+  /**
+   * Calls one of the user's callbacks, and waits for the writes that it did not await: the next run of the key must not
+   * overtake them, nor may the finalizer go before they have succeeded.
+   */
   private invoke(callback: Callback, object: KubeObject, signal: AbortSignal): Promise<unknown> {
-    return settle(() => callback(object, this.contextOf(object, signal)), signal);
+    const writes = new StartedWrites(this.shared.scheduler);
+    const scope = { ...this.scopeOf(signal), writes };
+    return inScope(scope, async () => {
+      const [result] = await Promise.allSettled([
+        settle(() => callback(object, this.contextOf(object, signal, scope)), signal),
+      ]);
+      const unhandled = (await writes.close()) ?? [];
+      const failures = [...new Set(result.status === 'rejected' ? [result.reason, ...unhandled] : unhandled)];
+      signal.throwIfAborted();
+      for (const err of failures.slice(1)) this.log.warn({ err }, 'a write that the run did not await failed too');
+      if (result.status === 'fulfilled' && failures.length === 0) return result.value;
+      throw failures[0];
+    });
   }
 
-  private contextOf(object: KubeObject, signal: AbortSignal): Context {
+  private scopeOf(signal: AbortSignal): WriteScope {
+    const onWrite = (): void => void (this.hasWritten = true);
+    return { owner: this.primary, run: linkOf(signal), signal, logger: this.log, onWrite };
+  }
+
+  private contextOf(object: KubeObject, signal: AbortSignal, scope: WriteScope & { writes: StartedWrites }): Context {
     const { cluster, sources, record } = this.shared;
     const { name: fieldManager } = this.shared.options;
     const { stores, attempt } = this.run;
@@ -117,6 +169,8 @@ export class PrimaryRun {
       const how = { generation, dryRun, fieldManager, signal, track };
       return writer.write((latest) => write(cluster, sources.kind, latest, update as never, how), how);
     };
+    // A callback of another library may call these in its own async context.
+    const start = <R>(write: () => Promise<R>) => scope.writes.add(inScope(scope, write));
     return {
       signal,
       attempt,
@@ -124,7 +178,7 @@ export class PrimaryRun {
       stores: sources.ownStoresIn(stores),
       related: sources.relatedIn(stores, object) as Context['related'],
       apply: (prepared, options) =>
-        this.start(() => {
+        start(() => {
           checkOptions('apply', options, { target: anything, namespaces: anything, dryRun: aBoolean });
           checkStage('applyResources', prepared, 'prepared');
           return applyWithCaches(cluster, prepared, {
@@ -138,18 +192,10 @@ export class PrimaryRun {
           });
         }),
       setStatus: (given: unknown, compute?: (children: never) => unknown) =>
-        this.start(() => send(writeStatus, statusWriteOf(object, given, compute))),
-      setConditions: (update) =>
-        this.start(() => send(writeConditions, { update, generation: object.metadata.generation })),
-      record: (event) => record(object, event),
+        start(() => send(writeStatus, statusWriteOf(object, given, compute))),
+      setConditions: (update) => start(() => send(writeConditions, { update, generation: object.metadata.generation })),
+      record: (event) => outOfScope(() => record(object, event)),
     };
-  }
-
-  /** Starts a write of the context. The caller gets a Promise of its own, so a failure that it ignores is still unhandled. */
-  private async start<R>(write: () => Promise<R>): Promise<R> {
-    const result = write();
-    this.started.push(result.catch(() => undefined));
-    return await result;
   }
 }
 

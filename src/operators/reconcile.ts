@@ -174,6 +174,7 @@ export function reconcile<K>(
         abortSuperseded,
         scheduler,
         monitor: monitor && tellMonitor,
+        latestStores: () => latest.values,
         work: callWork,
         onBusy: (isBusy) => reporter.countRun(isBusy ? 1 : -1),
         onOutcome: (outcome) => subscriber.next(outcome),

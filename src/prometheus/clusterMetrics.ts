@@ -11,6 +11,7 @@ export class ClusterMetrics {
   private readonly observed = new Map<Cluster, { observers: number; readonly counting: Subscription }>();
   private readonly requests: OwnedCounter;
   private readonly restarts: OwnedCounter;
+  private readonly delays: OwnedCounter;
 
   constructor(registry: Registry) {
     const registers = [registry];
@@ -27,6 +28,14 @@ export class ClusterMetrics {
         name: 'rxkube_watch_restarts_total',
         help: 'Watches that were started again, by reason.',
         labelNames: ['cluster', 'kind', 'reason'],
+        registers,
+      }),
+    );
+    this.delays = new OwnedCounter(
+      new Counter({
+        name: 'rxkube_delayed_writes_total',
+        help: 'Writes that were delayed because they were repeated again and again, as in a fight with another writer.',
+        labelNames: ['cluster', 'kind'],
         registers,
       }),
     );
@@ -63,6 +72,11 @@ export class ClusterMetrics {
     counting.add(
       telemetry.restarts$.subscribe(({ kind, reason }) =>
         this.restarts.inc(counting, { cluster: cluster.name, kind: groupKindOf(kind), reason }),
+      ),
+    );
+    counting.add(
+      telemetry.delays$.subscribe(({ kind }) =>
+        this.delays.inc(counting, { cluster: cluster.name, kind: groupKindOf(kind) }),
       ),
     );
     return counting;

@@ -5,6 +5,7 @@ import { isWrite, METHODS, PATCH_TYPES, type PatchType, type Verb } from '../../
 import { aQuery, someHeaders } from '../client/middleware.js';
 import type { Cluster } from '../cluster.js';
 import { aCluster } from '../parts.js';
+import { asRunsWrite } from '../writeScope.js';
 import { requesterOf } from './requester.js';
 import { requestRules, type WriteOptions } from './requestOptions.js';
 
@@ -66,10 +67,15 @@ const rawRequestRules = {
  * It resolves to the reply's JSON, deeply frozen and with its `managedFields`, or to its text when it is not JSON.
  * Nothing checks that it is an `R`. A list is one page.
  */
-export async function request<R = unknown>(cluster: Cluster, options: RawRequest): Promise<R> {
+export function request<R = unknown>(cluster: Cluster, options: RawRequest): Promise<R> {
+  const send = () => checkAndSend<R>(cluster, options, arguments.length);
+  return isWrite(options?.verb ?? 'get') ? asRunsWrite(options.signal, send) : send();
+}
+
+async function checkAndSend<R>(cluster: Cluster, options: RawRequest, argumentCount: number): Promise<R> {
   aCluster(cluster, 'request: cluster');
   // Ignoring a third argument could turn a dry run into a write.
-  if (arguments.length > 2) throw new TypeError('request: options such as "dryRun" belong in the second argument');
+  if (argumentCount > 2) throw new TypeError('request: options such as "dryRun" belong in the second argument');
   checkOptions<Partial<Record<keyof RawRequest, unknown>>>('request', options, rawRequestRules);
   if (options?.kind === undefined) checkPathAlone(options);
 

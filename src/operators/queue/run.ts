@@ -1,4 +1,5 @@
 import { isObservable, Subscription, type Observable } from 'rxjs';
+import { carryLink, type RunLink } from './runLink.js';
 
 type RunResult = { readonly value: unknown } | { readonly error: unknown };
 
@@ -17,6 +18,8 @@ export interface RunListener<S> {
    * way and the next run may start at once.
    */
   atRest(): void;
+  /** Makes the link of `run`. */
+  link(target: S, run: Run<S>): RunLink;
 }
 
 /** What the work of a run may use of it. */
@@ -32,6 +35,7 @@ export class Run<S = unknown> {
   private included = 0;
   private controller: AbortController | undefined;
   private abortReason: Error | undefined;
+  private link: RunLink | undefined;
   private subscription: Subscription | undefined;
 
   constructor(
@@ -43,6 +47,7 @@ export class Run<S = unknown> {
   get signal(): AbortSignal {
     if (!this.controller) {
       this.controller = new AbortController();
+      carryLink(this.controller.signal, () => (this.link ??= this.makeLink()));
       if (this.abortReason) this.controller.abort(this.abortReason);
     }
     return this.controller.signal;
@@ -92,6 +97,13 @@ export class Run<S = unknown> {
     }
   }
 
+  private makeLink(): RunLink {
+    const link = this.listener.link(this.target, this);
+    // A write that starts after its run has ended is no part of it.
+    if (!this.isPending) void link.writes.close();
+    return link;
+  }
+
   private take(result: unknown): void {
     if (isObservable(result) && !this.abortReason) this.follow(result);
     else this.end({ value: result });
@@ -118,6 +130,14 @@ export class Run<S = unknown> {
 
   private end(result: RunResult): void {
     if (!this.isPending) return;
+    // When `around` has ended before the work, the run is about to be aborted, and its writes with it.
+    const unawaited = this.included > 0 ? undefined : this.link?.writes.close();
+    if (unawaited) {
+      return void unawaited.then((failures) => {
+        this.end('value' in result && failures.length > 0 ? { error: failures[0] } : result);
+        this.listener.atRest();
+      });
+    }
     this.isPending = false;
     const isIdle = this.becomeIdleIfDone();
     if (this.abortReason) {

@@ -1,7 +1,7 @@
-import { defer, EMPTY, Subscription, take, type Observable, type SchedulerLike } from 'rxjs';
+import { defer, EMPTY, Subscription, take, Observable, type SchedulerLike, type Subscriber } from 'rxjs';
 import type { Backoff } from '../../model/backoff.js';
 import { isKubeObject, type Ref } from '../../model/ref.js';
-import { scheduleAfter } from '../../rx/scheduling.js';
+import { monotonicClock, scheduleAfter } from '../../rx/scheduling.js';
 import { requeueDelayOf } from '../requeueAfter.js';
 import { FailureStreak } from './failureStreak.js';
 import type { QueueEvent } from './monitor.js';
@@ -9,6 +9,8 @@ import type { Outcome } from './outcome.js';
 import { Pump } from './pump.js';
 import { ReadyQueue, type Ticket } from './readyQueue.js';
 import { Run, type RunControls, type RunListener } from './run.js';
+import type { Interruption, RunLink } from './runLink.js';
+import { StartedWrites } from './startedWrites.js';
 import { isLowPriority, mergeTriggers, type KeyFunction } from './triggerKey.js';
 
 export interface WorkQueueOptions<K> {
@@ -20,6 +22,7 @@ export interface WorkQueueOptions<K> {
   readonly abortSuperseded: boolean;
   readonly scheduler: SchedulerLike;
   readonly monitor: ((event: QueueEvent) => void) | undefined;
+  latestStores(): Readonly<Record<string, unknown>>;
   work(trigger: K, attempt: number, run: RunControls): unknown;
   /** A run began, or has really stopped. The Promise of an aborted run may settle after the queue has ended. */
   onBusy(isBusy: boolean): void;
@@ -38,6 +41,8 @@ interface ActiveKey<K> {
   failures: FailureStreak | undefined;
   /** The next or current run replaces a superseded run, so a new trigger must not abort it in turn. */
   replacing: boolean;
+  /** The `requeueAfter` whose end began the next or current run, or 0. */
+  requeuedAfter: number;
 }
 
 type KeyState<K> =
@@ -57,10 +62,15 @@ interface Running<K> {
   readonly attempt: number;
   readonly since: number;
   timer: Subscription | undefined;
+  /** When `timer` is due. During a pause, how long it had left. */
+  deadline: number;
   triggeredAgain: boolean;
+  /** The subscribers of the run's `pause$`. */
+  pauses: Set<Subscriber<Interruption>> | undefined;
 }
 
 const BACKING_OFF = { is: 'backingOff' } as const;
+const DRAIN = { type: 'drain' } as const;
 const LOCKED = { is: 'locked' } as const;
 
 /**
@@ -86,22 +96,28 @@ export class WorkQueue<K> {
     },
     settled: ({ key }) => this.unlock(key),
     atRest: () => this.pump.now(),
+    link: (activeKey, run) => this.linkOf(activeKey, run),
   };
+  private readonly lifetime = new Subscription();
+  private readonly now: () => number;
   private activeRuns = 0;
-  private paused = true;
+  /** Those of the active runs that pause, and so hold no slot. */
+  private pausedRuns = 0;
+  private hasStarted = false;
   private phase: 'open' | 'finishing' | 'draining' | 'stopped' = 'open';
 
   constructor(private readonly options: WorkQueueOptions<K>) {
+    this.now = monotonicClock(options.scheduler);
     this.pump = new Pump(
       options.scheduler,
-      () => !this.paused && this.ready.size > 0 && this.activeRuns < options.concurrency,
+      () => this.hasStarted && this.ready.size > 0 && this.activeRuns - this.pausedRuns < options.concurrency,
       () => this.startRun(this.ready.pick()!),
     );
   }
 
   /** Lets runs start. Until then, triggers only queue. */
   start(): void {
-    this.paused = false;
+    this.hasStarted = true;
     this.pump.later();
   }
 
@@ -110,7 +126,14 @@ export class WorkQueue<K> {
     const key = this.options.key(trigger);
     const activeKey = this.activeKeys.get(key);
     if (!activeKey) {
-      const created: ActiveKey<K> = { key, state: LOCKED, trigger, failures: undefined, replacing: false };
+      const created: ActiveKey<K> = {
+        key,
+        state: LOCKED,
+        trigger,
+        failures: undefined,
+        replacing: false,
+        requeuedAfter: 0,
+      };
       this.activeKeys.set(key, created);
       return this.makeReady(created);
     }
@@ -126,6 +149,7 @@ export class WorkQueue<K> {
       case 'running':
         state.triggeredAgain = true;
         if (this.options.abortSuperseded && !activeKey.replacing) this.supersede(activeKey, state);
+        else interrupt(state, { type: 'trigger', trigger });
         return;
       case 'backingOff':
         return activeKey.failures!.hurry();
@@ -150,7 +174,10 @@ export class WorkQueue<K> {
   drain(): void {
     if (this.phase === 'stopped') return;
     this.phase = 'draining';
-    for (const activeKey of this.activeKeys.values()) if (activeKey.state.is !== 'running') this.drop(activeKey);
+    for (const activeKey of this.activeKeys.values()) {
+      if (activeKey.state.is === 'running') interrupt(activeKey.state, DRAIN);
+      else this.drop(activeKey);
+    }
     this.checkEmpty();
   }
 
@@ -159,6 +186,7 @@ export class WorkQueue<K> {
     if (this.phase === 'stopped') return [];
     this.phase = 'stopped';
     this.pump.stop();
+    this.lifetime.unsubscribe();
     const cutShort = [...this.lingering.values()];
     for (const activeKey of this.activeKeys.values()) {
       if (activeKey.state.is === 'running') {
@@ -191,17 +219,27 @@ export class WorkQueue<K> {
   }
 
   private startRun(activeKey: ActiveKey<K>): void {
-    const { scheduler, timeout, monitor, work } = this.options;
+    const { timeout, monitor, work } = this.options;
     const { ticket, since: queuedAt } = activeKey.state as KeyState<K> & { is: 'ready' };
     const { trigger } = activeKey;
     const attempt = (activeKey.failures?.count ?? 0) + 1;
     const run = new Run(activeKey, this.listener);
     const since = this.monitorTime();
-    const state: Running<K> = { is: 'running', run, trigger, attempt, since, timer: undefined, triggeredAgain: false };
+    const state: Running<K> = {
+      is: 'running',
+      run,
+      trigger,
+      attempt,
+      since,
+      timer: undefined,
+      deadline: Infinity,
+      triggeredAgain: false,
+      pauses: undefined,
+    };
     this.ready.remove(ticket);
     activeKey.state = state;
     this.activeRuns++;
-    if (timeout !== Infinity) state.timer = scheduleAfter(scheduler, timeout, () => this.timeOut(activeKey, state));
+    this.limit(activeKey, state, timeout);
     monitor?.({
       type: 'started',
       depth: this.ready.size,
@@ -211,15 +249,62 @@ export class WorkQueue<K> {
     if (this.phase !== 'stopped') run.start(() => work(trigger, attempt, run));
   }
 
+  private limit(activeKey: ActiveKey<K>, state: Running<K>, timeLeft: number): void {
+    if (timeLeft === Infinity) return;
+    state.deadline = this.now() + timeLeft;
+    state.timer = scheduleAfter(this.options.scheduler, timeLeft, () => this.timeOut(activeKey, state));
+  }
+
+  private linkOf(activeKey: ActiveKey<K>, run: Run<ActiveKey<K>>): RunLink {
+    return {
+      id: Symbol(),
+      key: activeKey.key,
+      signal: run.signal,
+      queue: this.lifetime,
+      requeuedAfter: activeKey.requeuedAfter,
+      writes: new StartedWrites(this.options.scheduler),
+      pause$: new Observable((listener) => {
+        const { state } = activeKey;
+        const isRunning =
+          state.is === 'running' && state.run === run && this.activeKeys.get(activeKey.key) === activeKey;
+        if (isRunning) this.pause(activeKey, state, listener);
+      }),
+      latestStores: this.options.latestStores,
+    };
+  }
+
+  /** A run that goes on takes a slot even when none is free: waiting for one would make its pause longer than it asked. */
+  private pause(activeKey: ActiveKey<K>, state: Running<K>, listener: Subscriber<Interruption>): void {
+    const pauses = (state.pauses ??= new Set());
+    if (pauses.size === 0) {
+      state.timer?.unsubscribe();
+      state.deadline = Math.max(0, state.deadline - this.now());
+      this.pausedRuns++;
+      this.pump.later();
+    }
+    pauses.add(listener);
+    listener.add(() => {
+      if (!pauses.delete(listener) || pauses.size > 0) return;
+      this.pausedRuns--;
+      this.limit(activeKey, state, state.deadline);
+    });
+    if (this.phase === 'draining') listener.next(DRAIN);
+    else if (state.triggeredAgain) listener.next({ type: 'trigger', trigger: activeKey.trigger });
+  }
+
   private succeed(activeKey: ActiveKey<K>, state: Running<K>, value: unknown): void {
     const { trigger, attempt } = state;
     const requeueAfter = requeueDelayOf(value);
     activeKey.replacing = false;
+    activeKey.requeuedAfter = 0;
     if (requeueAfter !== undefined && !state.triggeredAgain && this.phase === 'open') {
       this.forgetFailures(activeKey);
       activeKey.state = {
         is: 'requeued',
-        timer: scheduleAfter(this.options.scheduler, requeueAfter, () => this.makeReady(activeKey)),
+        timer: scheduleAfter(this.options.scheduler, requeueAfter, () => {
+          activeKey.requeuedAfter = requeueAfter;
+          this.makeReady(activeKey);
+        }),
       };
     } else {
       this.startAfresh(activeKey, state);
@@ -233,6 +318,7 @@ export class WorkQueue<K> {
   private fail(activeKey: ActiveKey<K>, state: Running<K>, error: unknown): void {
     const { trigger, attempt } = state;
     activeKey.replacing = false;
+    activeKey.requeuedAfter = 0;
     const delay = this.phase === 'draining' ? undefined : this.failuresOf(activeKey).fail(error);
     if (delay === undefined) {
       this.startAfresh(activeKey, state);
@@ -308,9 +394,11 @@ export class WorkQueue<K> {
     this.activeKeys.delete(activeKey.key);
   }
 
-  private freeSlot({ timer, since }: Running<K>, outcome: Outcome['type'], requeued = false): void {
+  private freeSlot({ timer, since, pauses }: Running<K>, outcome: Outcome['type'], requeued = false): void {
     timer?.unsubscribe();
     this.activeRuns--;
+    if (pauses?.size) this.pausedRuns--;
+    pauses?.clear();
     if (this.phase !== 'stopped') this.pump.later();
     this.options.monitor?.({
       type: 'finished',
@@ -334,6 +422,10 @@ export class WorkQueue<K> {
   private monitorTime(): number {
     return this.options.monitor ? this.options.scheduler.now() : 0;
   }
+}
+
+function interrupt<K>({ pauses }: Running<K>, interruption: Interruption): void {
+  if (pauses) for (const listener of [...pauses]) listener.next(interruption);
 }
 
 /**

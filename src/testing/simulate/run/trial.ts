@@ -1,5 +1,6 @@
 import type { Cluster } from '../../../cluster/cluster.js';
 import { createCluster } from '../../../cluster/createCluster.js';
+import { telemetryOf } from '../../../cluster/telemetry.js';
 import { messageOf } from '../../../model/errors/errors.js';
 import { consoleLogger, type Logger } from '../../../model/logger.js';
 import { routedTransport } from '../../memory/routing.js';
@@ -170,14 +171,13 @@ export class Trial {
   }
 
   private connect(actor: Actor, logger: Logger, routeTo: (cluster: string) => NetworkPath): SimulationContext<Cluster> {
-    return this.world.contextOf((name, { labels }) =>
-      createCluster({
-        name,
-        labels,
-        logger,
-        transport: routedTransport(this.world.serverOf(name), link(actor, routeTo(name))),
-      }),
-    );
+    return this.world.contextOf((name, { labels }) => {
+      const transport = routedTransport(this.world.serverOf(name), link(actor, routeTo(name)));
+      const cluster = createCluster({ name, labels, logger, transport });
+      // A fight that has been slowed down is no rest.
+      telemetryOf(cluster).delays$.subscribe(({ delay }) => this.activity.expect(delay));
+      return cluster;
+    });
   }
 
   private noteFailure(error: unknown, delay: number | undefined): void {

@@ -1,0 +1,74 @@
+import type { SchedulerLike, Subscription } from 'rxjs';
+import { monotonicClock, scheduleAfter } from '../../rx/scheduling.js';
+import type { WriteScope } from '../writeScope.js';
+import { News } from './news.js';
+import { Series } from './series.js';
+import type { IdentifiedWrite } from './writeIdentity.js';
+
+const SWEEP_INTERVAL = 5_000;
+/** How many different writes of one run to one target are remembered. */
+const WRITES_PER_RUN = 8;
+
+/** The recent writes of one queue to one cluster. What has not been repeated is forgotten within seconds. */
+export class History {
+  readonly now: () => number;
+  /** For each owner and target, the series of its last two runs. The one that was written last is at the end. */
+  private readonly series = new Map<string, Series[]>();
+  private readonly news = new Map<string | number, News>();
+  private sweptAt = -Infinity;
+  private timer: Subscription | undefined;
+
+  /** With no `lifetime` it sets no timer, which would keep a script from ending, and sweeps only as it is used. */
+  constructor(
+    private readonly scheduler: SchedulerLike,
+    private readonly lifetime?: Subscription,
+  ) {
+    this.now = monotonicClock(scheduler);
+  }
+
+  /**
+   * The series that `write` continues, or a new one. It continues a write of this run, or of the last run that wrote to
+   * its target. So `Working` and `Ready` in every run are two series, while a value that follows a flapping input is
+   * a different write each time.
+   */
+  seriesOf({ owner, run }: WriteScope, { target, digest }: IdentifiedWrite): Series {
+    const now = this.now();
+    if (now - this.sweptAt >= SWEEP_INTERVAL) this.sweep();
+    const key = [run?.key, owner?.metadata?.uid, owner?.metadata?.generation, target].join(' ');
+    const known = this.series.get(key) ?? [];
+    const lastRun = known.at(-1)?.run;
+    const recent = !run ? known.slice(-1) : lastRun === run.id ? known : known.filter((each) => each.run === lastRun);
+    const series = recent.find((each) => each.digest === digest) ?? new Series(digest, run?.id, now);
+    series.run = run?.id;
+    this.series.set(key, [...recent.filter((each) => each !== series).slice(1 - WRITES_PER_RUN), series]);
+    this.sweepLater();
+    return series;
+  }
+
+  /** Whether news lets this run write at once. */
+  isFree({ run }: WriteScope): boolean {
+    return run !== undefined && this.news.get(run.key)?.isFree(run) === true;
+  }
+
+  newsOf(key: string | number): News {
+    const news = this.news.get(key) ?? new News();
+    this.news.set(key, news);
+    return news;
+  }
+
+  private sweep(): void {
+    const now = (this.sweptAt = this.now());
+    for (const [key, all] of this.series) if (all.every(({ expiresAt }) => expiresAt <= now)) this.series.delete(key);
+    for (const [key, { expiresAt }] of this.news) if (expiresAt <= now) this.news.delete(key);
+  }
+
+  private sweepLater(): void {
+    if (this.timer || !this.lifetime || this.series.size + this.news.size === 0) return;
+    this.timer = scheduleAfter(this.scheduler, SWEEP_INTERVAL, () => {
+      this.timer = undefined;
+      this.sweep();
+      this.sweepLater();
+    });
+    this.lifetime.add(this.timer);
+  }
+}

@@ -1,0 +1,106 @@
+import type { KubeObject } from '../../model/object.js';
+import type { IdentifiedWrite } from './writeIdentity.js';
+import { effectOf } from './writtenFields.js';
+
+/** A write repeats the one before it when it comes less than this long after that was stored. */
+const SOON = 2_000;
+/** This many repeats go at once. */
+const FREE_REPEATS = 8;
+/** Each delay is twice the one before. */
+const FIRST_DELAY = 500;
+const LONGEST_DELAY = 30_000;
+const MOST_REPEATS = FREE_REPEATS + Math.ceil(Math.log2(LONGEST_DELAY / FIRST_DELAY));
+/** After this many repeats that may or may not have changed the object, a read finds out. */
+const UNPROVEN_REPEATS = 3;
+/** How long a series with repeats is remembered. */
+const MEMORY = 2 * LONGEST_DELAY;
+
+/** What was found out about one write before it was sent. */
+export interface Forecast {
+  readonly isRepeat: boolean;
+  /** The object as a read showed it, if one was made and the last write still stood. */
+  readonly standing?: KubeObject;
+  /** A read showed that the last write had been undone. */
+  readonly isUndone?: boolean;
+}
+
+/**
+ * One write that is made again and again. Only a write that changes the object counts. The reply shows that for a
+ * create, a delete and a write that is guarded by resource version. For any other, a new version in the reply may be
+ * another writer's, so the proof is a read before it, which shows that the last one has been undone.
+ */
+export class Series {
+  /** How many of its writes have been delayed. */
+  delays = 0;
+  /** The last read found the write standing, and yet the object changed before the write arrived. */
+  wasReadTooEarly = false;
+  private repeats = 0;
+  private unproven = 0;
+  private storedAt = -Infinity;
+  /** Set from the first delay until a write is stored, so that neither a retry nor another run waits afresh. */
+  private dueAt: number | undefined;
+  private version: string | undefined;
+  private effect: string | undefined;
+
+  constructor(
+    readonly digest: string,
+    /** The last run that made this write. */
+    public run: symbol | undefined,
+    private askedAt: number,
+  ) {}
+
+  get expiresAt(): number {
+    return Math.max(this.askedAt, this.storedAt) + (this.repeats > 0 ? MEMORY : SOON);
+  }
+
+  /** Notes that the write is wanted again, and tells whether that is a repeat. A pause forgives half of the repeats. */
+  ask(now: number, isPeriodic: boolean): boolean {
+    this.askedAt = now;
+    if (this.dueAt !== undefined || (!isPeriodic && now - this.storedAt < SOON)) return true;
+    this.repeats >>= 1;
+    return false;
+  }
+
+  /** Whether only a read can tell if `write` will change the object, and it is time to find out. */
+  needsRead(write: IdentifiedWrite): boolean {
+    return !showsItsChange(write) && (this.repeats > 0 || this.unproven >= UNPROVEN_REPEATS);
+  }
+
+  /** Whether `live` still has what the last write left. */
+  stands(write: IdentifiedWrite, live: KubeObject | undefined): boolean {
+    return live !== undefined && effectOf(write, live) === this.effect;
+  }
+
+  /** How long a repeat must wait from `now`. */
+  delayAt(now: number): number {
+    if (this.repeats < FREE_REPEATS) return 0;
+    this.dueAt ??= this.storedAt + Math.min(LONGEST_DELAY, FIRST_DELAY * 2 ** (this.repeats - FREE_REPEATS));
+    return Math.max(0, Math.round(this.dueAt - now));
+  }
+
+  stored(write: IdentifiedWrite, reply: unknown, { isRepeat, standing, isUndone }: Forecast, now: number): void {
+    const version = versionIn(write, reply);
+    const isNew = version === undefined || (version !== this.version && version !== write.precondition);
+    // The reply to a dry run of a create, which a middleware may have made, has no version.
+    const isChange = isNew && (version !== undefined || write.request.verb === 'delete');
+    const isProven = isChange && (showsItsChange(write) || isUndone === true);
+    this.version = version;
+    this.dueAt = undefined;
+    if (standing || isUndone) this.wasReadTooEarly = !!standing && standing.metadata.resourceVersion !== version;
+    if (standing || !isRepeat) this.unproven = 0;
+    else if (isChange) this.unproven++;
+    if (isRepeat && isProven) this.repeats = Math.min(MOST_REPEATS, this.repeats + 1);
+    if (isProven || (isChange && (!isRepeat || this.repeats === 0))) this.storedAt = now;
+    if (this.needsRead(write)) this.effect = effectOf(write, reply);
+  }
+}
+
+function showsItsChange({ request: { verb }, precondition }: IdentifiedWrite): boolean {
+  return verb === 'create' || verb === 'delete' || precondition !== undefined;
+}
+
+/** What changes in the reply when the write changes something. A second delete of one object does not. */
+function versionIn({ request }: IdentifiedWrite, reply: unknown): string | undefined {
+  const { resourceVersion, uid, deletionTimestamp } = (reply as Partial<KubeObject> | undefined)?.metadata ?? {};
+  return request.verb === 'delete' ? deletionTimestamp && uid : resourceVersion || undefined;
+}
