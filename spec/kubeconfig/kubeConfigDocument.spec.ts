@@ -40,6 +40,8 @@ describe('a kubeconfig file', () => {
     ['UTF-16LE', Buffer.from(`\ufeff${yaml}`, 'utf16le')],
     ['UTF-16BE', Buffer.from(`\ufeff${yaml}`, 'utf16le').swap16()],
     ['the first of two documents', Buffer.from(`---\n${yaml}---\ncurrent-context: other\n`)],
+    ['YAML with a tag of Python', Buffer.from(yaml.replace('hunter2', '!!python/unicode hunter2'))],
+    ['YAML with binary text', Buffer.from(yaml.replace('hunter2', `!!binary ${base64('hunter2')}`))],
     ['YAML with a merge key', Buffer.from(yaml.replace('token: hunter2', '<<: { token: hunter2 }'))],
   ])('is read as %s', (_, bytes) => {
     const { server, user, namespace } = profile(bytes);
@@ -117,13 +119,16 @@ describe('a context', () => {
     ['as-groups needs a user to impersonate', withUser({ 'as-groups': ['admins'] })],
     ['exec.command is missing', withUser({ exec: { ...exec, command: '' } })],
     ['exec.apiVersion must be', withUser({ exec: { ...exec, apiVersion: 'client.authentication.k8s.io/v1alpha1' } })],
-    ['exec.interactiveMode is Always', withUser({ exec: { ...exec, interactiveMode: 'Always' } })],
     ['hold a null character', withUser({ exec: { ...exec, args: ['hunter2\0'] } })],
   ])('is refused: %s', (message, config) => expectRefusal(() => profile(config), message));
 
   it('needs no user and no namespace', () => {
     const { user, namespace } = profile(configOf({ server }, { token: 'unused' }, { user: '' }));
     expect([user, namespace]).toEqual([{}, 'default']);
+  });
+
+  it('may name a user who is not defined when its server is plain HTTP', () => {
+    expect(profile(configOf({ server: 'http://127.0.0.1:8001' }, {}, { user: 'lost' })).user).toEqual({});
   });
 
   it('takes "yes" for true, as kubectl does', () => {
@@ -155,6 +160,7 @@ describe('a kubeconfig that is not trusted', () => {
     ['user.exec', 'allowExec', {}, { exec: { command: 'hunter2' } }],
     ['user.auth-provider', 'allowExec', {}, { 'auth-provider': { name: 'gcp', config: { 'cmd-path': 'hunter2' } } }],
     ['cluster.certificate-authority', 'allowFiles', { 'certificate-authority': 'hunter2' }, {}],
+    ['user.auth-provider', 'allowExec', {}, { 'auth-provider': { name: 'oidc', config: { 'id-token': 'hunter2' } } }],
     ['user.client-certificate', 'allowFiles', {}, { 'client-certificate': 'hunter2', ...key }],
     ['user.client-key', 'allowFiles', {}, { 'client-key': 'hunter2', ...cert }],
     ['user.tokenFile', 'allowFiles', {}, { tokenFile: 'hunter2' }],
@@ -165,9 +171,9 @@ describe('a kubeconfig that is not trusted', () => {
     expect(() => profileOf(document, { ...untrusted, [option]: true })).not.toThrow();
   });
 
-  it('may not name a file through an auth provider', () => {
-    const document = parse(configOf({ server }, { 'auth-provider': { name: 'x', config: { tokenFile: 'hunter2' } } }));
-    return expectRefusal(() => profileOf(document, { ...trusted, allowFiles: false }), 'config.tokenFile');
+  it.each(['tokenFile', 'idp-certificate-authority'])("may not name a file in an auth provider's %s", (field) => {
+    const document = parse(configOf({ server }, { 'auth-provider': { name: 'oidc', config: { [field]: 'hunter2' } } }));
+    return expectRefusal(() => profileOf(document, { ...trusted, allowFiles: false }), `config.${field}`);
   });
 
   it('works when everything is inline', async () => {

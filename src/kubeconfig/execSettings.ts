@@ -1,4 +1,5 @@
 import { sep } from 'node:path';
+import { isatty } from 'node:tty';
 import type { Mapping } from './mapping.js';
 
 /** A command that prints credentials: the `exec` of a kubeconfig's user. */
@@ -10,6 +11,8 @@ export interface ExecSettings {
   readonly env: Readonly<Record<string, string>>;
   readonly installHint?: string;
   readonly provideClusterInfo: boolean;
+  /** Whether it may ask the user: its `interactiveMode` allows that, and standard input is a terminal. */
+  readonly interactive: boolean;
 }
 
 const BETA = 'client.authentication.k8s.io/v1beta1';
@@ -19,8 +22,10 @@ const VERSIONS = ['client.authentication.k8s.io/v1', BETA];
 export function execSettingsOf(exec: Mapping): ExecSettings {
   const apiVersion = exec.text('apiVersion') ?? BETA;
   if (!VERSIONS.includes(apiVersion)) throw exec.error('apiVersion', `must be ${VERSIONS.join(' or ')}`);
-  if (exec.text('interactiveMode') === 'Always') {
-    throw exec.error('interactiveMode', 'is Always, but rxkube gives a plugin no terminal');
+  const mode = exec.text('interactiveMode');
+  const interactive = mode !== 'Never' && isatty(0);
+  if (mode === 'Always' && !interactive) {
+    throw exec.error('interactiveMode', 'is Always, but standard input is not a terminal');
   }
   const command = exec.requiredText('command');
   const args = exec.texts('args');
@@ -36,5 +41,6 @@ export function execSettingsOf(exec: Mapping): ExecSettings {
     env: Object.fromEntries(env),
     installHint: exec.text('installHint'),
     provideClusterInfo: exec.flag('provideClusterInfo'),
+    interactive,
   };
 }

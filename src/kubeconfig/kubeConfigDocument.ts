@@ -1,9 +1,9 @@
-import { CORE_SCHEMA, loadAll, Type } from 'js-yaml';
 import { dirname, resolve } from 'node:path';
-import { KubeConfigError } from '../model/errors/errors.js';
+import { KubeConfigError, messageOf } from '../model/errors/errors.js';
 import { isRecord } from '../model/json.js';
 import { decodeText, readIfPresent, readRequired } from './localFile.js';
 import { Mapping, type FileRef, type Origin } from './mapping.js';
+import { MIB, parseYaml } from './parseYaml.js';
 
 /** A kubeconfig's entries by name. An entry's own fields are checked only when a context uses it. */
 export interface KubeConfigDocument {
@@ -47,27 +47,21 @@ function fileAt(given: string): FileRef & Origin {
   return { path, label: `kubeconfig ${path}`, folder: dirname(path) };
 }
 
-/** Parses a kubeconfig in YAML or JSON. Throws a `KubeConfigError`, which starts with `origin.label`, when malformed. */
-export function parseKubeConfig(content: string | Uint8Array, origin: Origin): KubeConfigDocument {
-  const fields = parseYaml(typeof content === 'string' ? content : decodeText(content), origin.label) ?? {};
+/**
+ * Parses a kubeconfig in YAML or JSON. Throws a `KubeConfigError`, which starts with `origin.label`, when it is
+ * malformed, or larger than `limit` with its aliases expanded.
+ */
+export function parseKubeConfig(content: string | Uint8Array, origin: Origin, limit = 16 * MIB): KubeConfigDocument {
+  let fields: unknown;
+  try {
+    fields = parseYaml(typeof content === 'string' ? content : decodeText(content), limit) ?? {};
+  } catch (error) {
+    throw new KubeConfigError(`${origin.label} ${messageOf(error)}`);
+  }
   if (!isRecord(fields)) {
     throw new KubeConfigError(`${origin.label} must be a mapping with clusters, users and contexts`);
   }
   return documentOf(fields, origin);
-}
-
-function parseYaml(text: string, label: string): unknown {
-  // The schema has YAML's merge key `<<` but no timestamps, so a context named `2024-01-01` stays a string.
-  const merge = new Type('tag:yaml.org,2002:merge', { kind: 'scalar', resolve: (key) => key === '<<' });
-  try {
-    // As in kubectl, the first document counts, and the last of a repeated key.
-    return loadAll(text, null, { schema: CORE_SCHEMA.extend({ implicit: [merge] }), json: true })[0];
-  } catch (error) {
-    // The parser's message and reason quote the text, which holds credentials.
-    const { mark } = error as { mark?: { line: number; column: number } };
-    const where = mark ? `: see line ${mark.line + 1}, column ${mark.column + 1}` : '';
-    throw new KubeConfigError(`${label} is not valid YAML or JSON${where}`);
-  }
 }
 
 /** The document for a kubeconfig that is already parsed. */

@@ -26,11 +26,11 @@ export function captureKubeConfig(kubeConfig: KubeConfigLike, context?: string):
     const profile = profileOf(documentOf(fields, { label: ORIGIN_LABEL }), { allowExec: true, allowFiles: true });
     const userName = contexts.find(({ name }) => name === current)?.user;
     const user = users.find(({ name }) => name === userName);
-    const { authorization, tokenFile, exec } = profile.user;
-    if (!user || authorization || tokenFile || exec || profile.server.url.protocol === 'http:') return profile;
+    const { authorization, tokenFile, exec, oidc } = profile.user;
+    if (!user || authorization || tokenFile || exec || oidc || profile.server.url.protocol === 'http:') return profile;
 
-    // A user with no token, password or exec plugin may have an auth provider, or an authenticator that the caller
-    // added.
+    // A user with no token, password or exec plugin may have another auth provider, or an authenticator that the
+    // caller added.
     const { certFile, certData, keyFile, keyData, impersonateUser, exec: unused, ...rest } = user;
     return { ...profile, user: { ...profile.user, authProvider: { label: ORIGIN_LABEL, kubeConfig, user: rest } } };
   };
@@ -48,13 +48,15 @@ function clusterFields({ server, caFile, caData, skipTLSVerify, tlsServerName, p
 }
 
 function userFields(user: User): object {
-  const provider = (user.authProvider as { config?: { tokenFile?: unknown; exec?: unknown } } | undefined)?.config;
+  const provider = user.authProvider as
+    { name?: unknown; config?: { tokenFile?: unknown; exec?: unknown } } | undefined;
+  const exec = (user.exec as unknown) ?? provider?.config?.exec;
   return {
     ...(user.token ? { token: user.token } : { username: user.username, password: user.password }),
     ...fileOrData('client-certificate', user.certFile, user.certData),
     ...fileOrData('client-key', user.keyFile, user.keyData),
-    tokenFile: provider?.tokenFile,
-    exec: (user.exec as unknown) ?? provider?.exec,
+    tokenFile: provider?.config?.tokenFile,
+    ...(provider?.name === 'oidc' && !exec ? { 'auth-provider': provider } : { exec }),
     as: user.impersonateUser,
   };
 }

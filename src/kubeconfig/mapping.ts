@@ -24,6 +24,8 @@ export interface FileRef {
  * give a field's place and never its value.
  */
 export class Mapping {
+  #readings: Map<object, () => unknown> | undefined;
+
   constructor(
     private readonly fields: Readonly<Record<string, unknown>>,
     private readonly origin: Origin,
@@ -92,6 +94,22 @@ export class Mapping {
 
   mappings(name: string): Mapping[] {
     return this.list(name).map((item, index) => this.asMapping(item, `${name}[${index}]`));
+  }
+
+  /** What `read` gives or throws for this mapping. It runs only once, since many contexts may share one entry. */
+  once<T>(read: (mapping: Mapping) => T): T {
+    this.#readings ??= new Map();
+    if (!this.#readings.has(read)) {
+      try {
+        const value = read(this);
+        this.#readings.set(read, () => value);
+      } catch (error) {
+        this.#readings.set(read, () => {
+          throw error;
+        });
+      }
+    }
+    return this.#readings.get(read)!() as T;
   }
 
   /** Refuses two fields that exclude each other. */

@@ -10,17 +10,26 @@ export type Pem = string | FileRef;
 /** What a PEM text is meant to hold. */
 export type PemContent = 'certificate' | 'private key';
 
+/** OpenSSL is slow to read each one. All the public authorities together are about 150. */
+const MOST_BLOCKS = 500;
 const CERTIFICATE = /-----BEGIN ((?:TRUSTED |X509 )?CERTIFICATE)-----([^-]*)-----END /g;
 
 /** Reads the pair of fields `name` (a path) and `name-data` (base64). */
 export function pemOf(mapping: Mapping, name: string, content: PemContent): Pem | undefined {
-  const dataName = `${name}-data`;
-  mapping.atMostOne(name, dataName);
-  const data = mapping.text(dataName);
-  if (data === undefined) return mapping.file(name);
+  mapping.atMostOne(name, `${name}-data`);
+  return inlinePem(mapping, `${name}-data`, content) ?? mapping.file(name);
+}
+
+/** Reads a field that holds PEM in base64. */
+export function inlinePem(mapping: Mapping, name: string, content: PemContent): string | undefined {
+  const data = mapping.text(name);
+  if (data === undefined) return undefined;
   const text = decodeText(Buffer.from(data, 'base64'));
-  if (!isPem(text)) throw mapping.error(dataName, 'must be PEM, encoded in base64');
-  if (!holds(text, content)) throw mapping.error(dataName, `holds no ${content} that can be read`);
+  if (!isPem(text)) throw mapping.error(name, 'must be PEM, encoded in base64');
+  if (text.split('-----BEGIN ').length > MOST_BLOCKS + 1) {
+    throw mapping.error(name, `holds more than ${MOST_BLOCKS} certificates or keys`);
+  }
+  if (!holds(text, content)) throw mapping.error(name, `holds no ${content} that can be read`);
   return text;
 }
 

@@ -1,8 +1,9 @@
 import { KubeConfigError } from '../model/errors/errors.js';
+import { impersonationOf } from './impersonation.js';
 import { contextsOf, type KubeConfigDocument } from './kubeConfigDocument.js';
 import { Mapping } from './mapping.js';
 import { serverSettingsOf, type ServerSettings } from './serverSettings.js';
-import { impersonationOf, userSettingsOf, type UserSettings } from './userSettings.js';
+import { userSettingsOf, type UserSettings } from './userSettings.js';
 
 /** All that a transport needs to know: one context of a kubeconfig, checked, or a pod's service account. */
 export interface Profile {
@@ -17,7 +18,7 @@ export interface Profile {
 export interface ProfileOptions {
   /** Default: the current context. */
   readonly context?: string;
-  /** Whether it may have an `exec` plugin or an `auth-provider`. Both run commands. */
+  /** Whether it may have an `exec` plugin or an `auth-provider`, which run commands or call an issuer. */
   readonly allowExec: boolean;
   /** Whether it may name local files, whose content it could send to a server of its own choice. */
   readonly allowFiles: boolean;
@@ -27,22 +28,29 @@ export interface ProfileOptions {
 export function profileOf(document: KubeConfigDocument, options: ProfileOptions): Profile {
   const context = contextOf(document, options.context ?? document.currentContext);
   const cluster = referencedEntry(context, 'cluster', document.clusters);
-  const user = context.has('user') ? referencedEntry(context, 'user', document.users) : new Mapping({}, document);
+  const server = cluster.once(serverSettingsOf);
+  const secure = server.url.protocol === 'https:';
+  // An `http://` server gets no credentials, so its user need not be defined.
+  const hasUser = context.has('user') && (secure || document.users.has(context.requiredText('user')));
+  const user = hasUser ? referencedEntry(context, 'user', document.users) : new Mapping({}, document);
 
-  if (!options.allowExec) forbidFields(user, ['exec', 'auth-provider'], 'runs a command', 'allowExec');
+  if (!options.allowExec) {
+    forbidFields(user, ['exec'], 'runs a command', 'allowExec');
+    forbidFields(user, ['auth-provider'], 'runs a command or calls an issuer', 'allowExec');
+  }
   if (!options.allowFiles) {
     forbidFields(cluster, ['certificate-authority'], 'names a local file', 'allowFiles');
     forbidFields(user, ['client-certificate', 'client-key', 'tokenFile'], 'names a local file', 'allowFiles');
-    forbidFields(user.mapping('auth-provider').mapping('config'), ['tokenFile'], 'names a local file', 'allowFiles');
+    const provider = user.mapping('auth-provider').mapping('config');
+    forbidFields(provider, ['tokenFile', 'idp-certificate-authority'], 'names a local file', 'allowFiles');
   }
 
-  const settings = userSettingsOf(user);
-  const server = serverSettingsOf(cluster);
+  const settings = user.once(userSettingsOf);
   return {
     server,
     // As in kubectl, credentials never travel in the clear.
-    user: server.url.protocol === 'https:' ? settings : {},
-    headers: impersonationOf(user),
+    user: secure ? settings : {},
+    headers: user.once(impersonationOf),
     namespace: context.text('namespace')?.trim() || 'default',
   };
 }
@@ -52,6 +60,7 @@ function contextOf(document: KubeConfigDocument, name: string | undefined): Mapp
   if (context) return context;
   const problem = name === undefined ? 'has no current-context' : `has no context ${JSON.stringify(name)}`;
   const names = contextsOf(document).map((known) => JSON.stringify(known));
+  if (names.length > 50) names.splice(50, Infinity, `and ${names.length - 50} more`);
   const known = names.length > 0 ? `its contexts are ${names.join(', ')}` : 'it defines no contexts';
   throw new KubeConfigError(`${document.label} ${problem}; ${known}`);
 }

@@ -15,6 +15,9 @@ export interface ServerSettings {
 }
 
 export const PROXY_SCHEMES = ['http', 'https', 'socks5'];
+/** The time to parse a host name that is not ASCII grows with the square of its length. */
+const LONGEST_URL = 4096;
+const LONGEST_NAME = 255;
 
 /** Checks a `cluster` entry. */
 export function serverSettingsOf(cluster: Mapping): ServerSettings {
@@ -29,12 +32,16 @@ export function serverSettingsOf(cluster: Mapping): ServerSettings {
   const url = urlOf(cluster, 'server', scheme + server, ['https', 'http']);
   if (url.username || url.password) throw cluster.error('server', 'must not hold a user name or password');
 
+  const serverName = cluster.text('tls-server-name');
+  if (serverName && serverName.length > LONGEST_NAME)
+    throw cluster.error('tls-server-name', 'is too long for a host name');
+
   const proxy = cluster.text('proxy-url');
   return {
     url,
     ca,
     insecure,
-    serverName: cluster.text('tls-server-name'),
+    serverName,
     proxy: proxy === undefined ? undefined : urlOf(cluster, 'proxy-url', proxy, PROXY_SCHEMES),
     disableCompression: cluster.flag('disable-compression'),
     execConfig: cluster
@@ -44,15 +51,17 @@ export function serverSettingsOf(cluster: Mapping): ServerSettings {
   };
 }
 
-function urlOf(cluster: Mapping, name: string, text: string, schemes: readonly string[]): URL {
+/** `text`, which comes from the field `name`, as a URL. */
+export function urlOf(mapping: Mapping, name: string, text: string, schemes: readonly string[]): URL {
   const url = urlWith(schemes, text);
   if (url) return url;
-  throw cluster.error(name, `must be a URL that starts with ${schemes.map((scheme) => `${scheme}://`).join(' or ')}`);
+  if (text.length > LONGEST_URL) throw mapping.error(name, `is longer than ${LONGEST_URL} characters`);
+  throw mapping.error(name, `must be a URL that starts with ${schemes.map((scheme) => `${scheme}://`).join(' or ')}`);
 }
 
-/** `text` as a URL, when it has a host and one of `schemes`. */
-export function urlWith(schemes: readonly string[], text: string): URL | undefined {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
+/** `text` as a URL, when it has a host and one of `schemes`, and is not too long. */
+export function urlWith(schemes: readonly string[], text: string, base?: URL): URL | undefined {
+  const url = text.length <= LONGEST_URL && URL.canParse(text, base?.href) ? new URL(text, base) : undefined;
   return url?.hostname && schemes.includes(url.protocol.slice(0, -1)) ? url : undefined;
 }
 

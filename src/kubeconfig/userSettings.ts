@@ -1,7 +1,8 @@
 import { execSettingsOf, type ExecSettings } from './execSettings.js';
-import { basic, bearer, headerBytes, headerText } from './headerText.js';
+import { basic, bearer } from './headerText.js';
 import type { KubeConfigLike } from './kubeConfigSource.js';
 import type { FileRef, Mapping } from './mapping.js';
+import { oidcSettingsOf, type OidcSettings } from './oidcSettings.js';
 import { pairProblem, pemOf, type Pem } from './pem.js';
 
 /** How to prove who we are: a kubeconfig's `user` entry, less impersonation. */
@@ -13,6 +14,7 @@ export interface UserSettings {
   readonly cert?: Pem;
   readonly key?: Pem;
   readonly exec?: ExecSettings;
+  readonly oidc?: OidcSettings;
   readonly authProvider?: AuthProviderSettings;
 }
 
@@ -44,17 +46,15 @@ export function userSettingsOf(user: Mapping): UserSettings {
     tokenFile,
     ...(cert && { cert, key }),
     ...(user.has('exec') && !hasToken && !cert && { exec: execSettingsOf(user.mapping('exec')) }),
-    ...(user.has('auth-provider') && !hasToken && { authProvider: authProviderOf(user) }),
+    ...(user.has('auth-provider') && !hasToken && authProviderOf(user)),
   };
 }
 
-function authProviderOf(user: Mapping): AuthProviderSettings {
+function authProviderOf(user: Mapping): Pick<UserSettings, 'oidc' | 'authProvider'> {
   const provider = user.mapping('auth-provider');
-  return {
-    label: user.labelOf('auth-provider'),
-    name: provider.requiredText('name'),
-    config: provider.value('config') ?? {},
-  };
+  const [label, name] = [user.labelOf('auth-provider'), provider.requiredText('name')];
+  if (name === 'oidc') return { oidc: oidcSettingsOf(provider.mapping('config'), label) };
+  return { authProvider: { label, name, config: provider.value('config') ?? {} } };
 }
 
 function authorizationOf(user: Mapping): string | undefined {
@@ -62,31 +62,4 @@ function authorizationOf(user: Mapping): string | undefined {
   if (token !== undefined) return bearer(token, user.labelOf('token'));
   const username = user.text('username');
   return username === undefined ? undefined : basic(username, user.text('password') ?? '');
-}
-
-/** The `Impersonate-*` headers of a `user` entry. */
-export function impersonationOf(user: Mapping): Record<string, string[]> {
-  const headers: Record<string, string[]> = {};
-  const add = (header: string, field: string, values: readonly (string | undefined)[]) => {
-    for (const value of values) {
-      if (value === undefined) continue;
-      // Without a user to impersonate, the request would be refused, or run with our own rights.
-      if (!user.has('as')) throw user.error(field, 'needs a user to impersonate in as');
-      (headers[`impersonate-${header}`] ??= []).push(headerText(value, user.labelOf(field)));
-    }
-  };
-  add('user', 'as', [user.text('as')]);
-  add('uid', 'as-uid', [user.text('as-uid')]);
-  add('group', 'as-groups', user.texts('as-groups'));
-  const extra = user.mapping('as-user-extra');
-  for (const name of extra.names()) add(`extra-${headerNameOf(name)}`, 'as-user-extra', extra.texts(name));
-  return headers;
-}
-
-// The server lowers the case of the header's name, then undoes percent-encoding.
-function headerNameOf(key: string): string {
-  const escape = (byte: string) => `%${byte.charCodeAt(0).toString(16).padStart(2, '0')}`;
-  return headerBytes(key)
-    .replace(/[^\w.-]/g, escape)
-    .toLowerCase();
 }

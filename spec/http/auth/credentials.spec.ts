@@ -247,17 +247,44 @@ describe('an exec plugin', () => {
     await expectEnded(plugin.runs()[0].pid);
   });
 
-  it('is killed when the last request that waits for it is given up', async () => {
+  it('goes on when its requests give up, and serves the next one', async () => {
     const plugin = pluginIn(folder);
-    const { transport } = await setUp({ exec: plugin.exec });
-    plugin.will({ hang: true });
-    const [first, second] = [transport.watch(WATCH).subscribe(), transport.watch(WATCH).subscribe()];
+    const { transport, who } = await setUp({ exec: plugin.exec });
+    plugin.will({ status: { token: 'slow' }, waitFor: folder.path('go') });
+    const first = transport.watch(WATCH).subscribe();
     const { pid } = await eventually(() => plugin.runs()[0] ?? false);
     first.unsubscribe();
-    await new Promise((resolve) => setImmediate(resolve));
-    expect(process.kill(pid, 0)).toBe(true);
-    second.unsubscribe();
+    folder.write('go', '');
     await expectEnded(pid);
+    expect([await who(), plugin.runs().length]).toEqual(['slow', 1]);
+  });
+
+  it.each(['after 50 s', 'when the cluster closes'])('that nobody waits for is killed %s', async (when) => {
+    const plugin = pluginIn(folder);
+    const { transport, advance } = await setUp({ exec: plugin.exec });
+    plugin.will({ hang: true });
+    const listeners = process.listenerCount('exit');
+    const watch = transport.watch(WATCH).subscribe();
+    const { pid } = await eventually(() => plugin.runs()[0] ?? false);
+    watch.unsubscribe();
+    expect(process.kill(pid, 0)).toBe(true);
+    if (when === 'after 50 s') advance(50_000);
+    else transport.close();
+    await expectEnded(pid);
+    expect(process.listenerCount('exit')).toBe(listeners);
+  });
+
+  it.each(['0001-01-01T00:00:00Z', null])('whose credential expires at %s runs only once', async (time) => {
+    const plugin = pluginIn(folder);
+    const { who } = await setUp({ exec: plugin.exec });
+    plugin.will({ status: { token: 'abc', expirationTimestamp: time } });
+    expect([await who(), await who(), plugin.runs().length]).toEqual(['abc', 'abc', 1]);
+  });
+
+  it("is looked for in this process's PATH, though its env sets another", async () => {
+    const print = `echo '{"status":{"token":"'$PATH'"}}'`;
+    const exec = { command: 'sh', args: ['-c', print], env: [{ name: 'PATH', value: '/nowhere' }] };
+    expect(await (await setUp({ exec })).who()).toBe('/nowhere');
   });
 });
 

@@ -1,12 +1,14 @@
 import { describe, expect, it } from '@jest/globals';
 import { createServer as createHttpServer } from 'node:http';
 import { createServer } from 'node:net';
+import { text } from 'node:stream/consumers';
 import { eventually } from '../../support/eventually.js';
 import { everythingIn, failureOf } from '../../support/failures.js';
 import { base64 } from '../../support/objects.js';
+import { authority, type KeyPair } from '../support/certificates.js';
 import { configOf, useFolder } from '../support/files.js';
 import { ca, connectProxy, listen, socksProxy, stubServer } from '../support/servers.js';
-import { ask, open, WATCH } from '../support/transports.js';
+import { ask, CREATE, open, WATCH } from '../support/transports.js';
 
 const folder = useFolder();
 
@@ -79,4 +81,46 @@ it('a password that SOCKS5 cannot carry is an error, and no connection is made',
   const proxy = await socksProxy((await stubServer()).port, { login: 'ann:other' });
   await expect(ask(through(`socks5://ann:${'x'.repeat(256)}@127.0.0.1:${proxy.port}`))).rejects.toThrow('255 bytes');
   expect(proxy.all).toEqual([]);
+});
+
+describe('an https:// proxy', () => {
+  const secureProxy = async (tls: object) =>
+    connectProxy((await stubServer(undefined, ['api.test'])).port, { tls: tls as KeyPair });
+
+  it("is vouched for by the kubeconfig's authority, and may ask for the client certificate", async () => {
+    const { port } = await secureProxy({ ...ca.issue('proxy', ['127.0.0.1']), ca: ca.cert, requestCert: true });
+    const { cert, key } = ca.issue('ann');
+    const user = { 'client-certificate-data': base64(cert), 'client-key-data': base64(key) };
+    expect((await ask(through(`https://127.0.0.1:${port}`, undefined, {}, user))).code).toBe(200);
+  });
+
+  it.each([
+    ['of another authority', () => authority('other').issue('proxy', ['127.0.0.1'])],
+    ["for the server's name", () => ca.issue('proxy', ['api.test'])],
+  ])('with a certificate %s is not told the password', async (_, tls) => {
+    const proxy = await secureProxy(tls());
+    await expect(ask(through(`https://ann:secret@127.0.0.1:${proxy.port}`))).rejects.toThrow(
+      /gave no tunnel.*certificate/,
+    );
+    expect(proxy.targets).toEqual([]);
+  });
+});
+
+it('a proxy that gives no tunnel to an http:// server is asked to forward, with its login', async () => {
+  const seen: unknown[] = [];
+  const proxy = createHttpServer(async (request, response) => {
+    seen.push([request.url, request.headers['proxy-authorization'], await text(request)]);
+    response.end('{}');
+  }).on('connect', (_, socket) => socket.end('HTTP/1.1 403 Forbidden\r\n\r\n'));
+  const { port, all } = await listen(proxy);
+  const transport = through(`http://:secret@127.0.0.1:${port}`, 'http://api.test:8001');
+  await ask(transport);
+  await ask(transport, CREATE);
+  const [url, login] = ['http://api.test:8001/api/v1/namespaces/shop/configmaps', `Basic ${base64(':secret')}`];
+  expect(seen).toEqual([
+    [`${url}/settings`, login, ''],
+    [url, login, JSON.stringify(CREATE.body)],
+  ]);
+  expect(all).toHaveLength(2);
+  await expect(ask(through(`http://127.0.0.1:${port}`))).rejects.toThrow('it answered 403');
 });

@@ -41,8 +41,9 @@ export function configOf(cluster: object, user: object = {}, context: object = {
 const PLUGIN = `#!${process.execPath}
 const fs = require('node:fs');
 const run = { pid: process.pid, args: process.argv.slice(2), info: JSON.parse(process.env.KUBERNETES_EXEC_INFO), greeting: process.env.GREETING };
-const { status, print, exitCode, hang } = JSON.parse(fs.readFileSync(__filename + '.json', 'utf8'));
+const { status, print, exitCode, hang, waitFor } = JSON.parse(fs.readFileSync(__filename + '.json', 'utf8'));
 fs.appendFileSync(__filename + '.runs', JSON.stringify(run) + '\\n');
+while (waitFor && !fs.existsSync(waitFor)) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
 process.stdout.write(print ?? JSON.stringify({ apiVersion: run.info.apiVersion, kind: 'ExecCredential', status }));
 process.exitCode = exitCode;
 if (hang) setInterval(() => {}, 1000);
@@ -54,7 +55,7 @@ export function pluginIn(folder: Folder, name = 'plugin.cjs') {
   const runs = folder.write(`${name}.runs`, '');
   return {
     exec: { apiVersion: 'client.authentication.k8s.io/v1', interactiveMode: 'Never', command },
-    will: (what: { status?: object; print?: string; exitCode?: number; hang?: boolean }) =>
+    will: (what: { status?: object; print?: string; exitCode?: number; hang?: boolean; waitFor?: string }) =>
       void folder.write(`${name}.json`, what),
     runs: () =>
       readFileSync(runs, 'utf8')

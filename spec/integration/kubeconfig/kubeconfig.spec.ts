@@ -1,16 +1,20 @@
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { dump } from 'js-yaml';
+import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer as createHttpServer, type RequestListener } from 'node:http';
 import { createServer as createHttpsServer, request } from 'node:https';
+import type { AddressInfo } from 'node:net';
 import { networkInterfaces, tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { firstValueFrom, skip } from 'rxjs';
 import { KubeConfigError } from '../../../src/model/errors/errors.js';
 import { authority } from '../../http/support/certificates.js';
 import { configOf, pluginIn, useFolder } from '../../http/support/files.js';
+import { issuerCa, oidcIssuer } from '../../http/support/issuer.js';
 import { ca, connectProxy, forwarder, listen, socksProxy } from '../../http/support/servers.js';
 import { ask, kind as ConfigMap, open } from '../../http/support/transports.js';
+import { TRUST_CASES } from '../../http/support/trustCases.js';
 import { base64 } from '../../support/objects.js';
 import { manualClock } from '../../support/virtualTime.js';
 import { identityOf, kubectlIdentity, kubectlWith } from '../support/kubectlAgreement.js';
@@ -19,12 +23,22 @@ import { eventually, freshNamespace, kubectl, usePlane } from '../support/plane.
 const clients = authority('clients');
 const flags: string[] = [];
 let authorityFolder: string;
-beforeAll(() => {
+const issuer = oidcIssuer();
+beforeAll(async () => {
   authorityFolder = mkdtempSync(join(tmpdir(), 'rxkube-clients-'));
   writeFileSync(join(authorityFolder, 'ca.crt'), clients.cert);
   flags.push(`--client-ca-file=${join(authorityFolder, 'ca.crt')}`);
+
+  await once(issuer.server.listen(0, '127.0.0.1'), 'listening');
+  issuer.url = `https://127.0.0.1:${(issuer.server.address() as AddressInfo).port}`;
+  writeFileSync(join(authorityFolder, 'issuer.crt'), issuerCa.cert);
+  flags.push(`--oidc-issuer-url=${issuer.url}`, `--oidc-ca-file=${join(authorityFolder, 'issuer.crt')}`);
+  flags.push('--oidc-client-id=kube', '--oidc-signing-algs=ES256', '--oidc-username-prefix=oidc:');
 });
-afterAll(() => rmSync(authorityFolder, { recursive: true }));
+afterAll(() => {
+  rmSync(authorityFolder, { recursive: true });
+  issuer.server.close().closeAllConnections();
+});
 const plane = usePlane({ apiServerFlags: flags });
 const folder = useFolder();
 
@@ -50,6 +64,14 @@ async function agreed(env: { HOME: string; KUBECONFIG?: string }) {
 }
 
 const agreedName = async (...configs: (string | Uint8Array | object)[]) => (await agreed(envOf(...configs))).username;
+
+/** Checks that both are taken for the user `outcome`, or that both fail with an error that matches it. */
+async function expectBoth(outcome: string | RegExp, config: object) {
+  if (typeof outcome === 'string') return expect(await agreedName(config)).toBe(outcome);
+  const env = envOf(config);
+  await expect(identityOf(openIn(env))).rejects.toThrow(outcome);
+  await expect(kubectlIdentity(env)).rejects.toThrow(outcome);
+}
 
 /** Passes requests under `prefix` on to the API server, with `headers` added. */
 function gateway(prefix: string, headers: object = {}): RequestListener {
@@ -78,6 +100,13 @@ describe('kubectl and rxkube agree on a file', () => {
     ['in JSON with a BOM', () => `\ufeff${JSON.stringify(configOf(cluster(), admin()))}`],
     ['with CRLF', () => yaml().replaceAll('\n', '\r\n')],
     ['in UTF-16', () => Buffer.from(`\ufeff${yaml()}`, 'utf16le')],
+    [
+      'with tags of Python',
+      () =>
+        yaml()
+          .replace(plane.token, `!!binary ${base64(plane.token)}`)
+          .replace('kind: ', 'kind: !!python/unicode '),
+    ],
     ['with a repeated key', () => `current-context: other\n${yaml()}`],
     ['with a second document', () => `${yaml()}---\ncurrent-context: other\n`],
   ])('%s', async (_, content) => expect(await agreedName(content())).toBe('admin'));
@@ -133,6 +162,33 @@ describe('kubectl and rxkube agree on a server', () => {
     expect(await agreedName(named('kubernetes.default.svc'))).toBe('admin');
     await expect(identityOf(openIn(envOf(named('other.test'))))).rejects.toThrow('other.test');
     await expect(kubectlIdentity(envOf(named('other.test')))).rejects.toThrow('other.test');
+  });
+
+  it.each(TRUST_CASES)('with %s as the authority: %p', async (_, isTrusted, authority, tls) => {
+    const front = await listen(createHttpsServer(tls, gateway('')));
+    const entry = { server: `https://127.0.0.1:${front.port}`, 'certificate-authority-data': base64(authority) };
+    await expectBoth(isTrusted ? 'admin' : /cert|purpose/i, configOf(entry, admin()));
+  });
+
+  it.each([
+    ['admin', "the kubeconfig's authority", () => ca.issue('proxy', ['127.0.0.1']), {}],
+    ['admin', 'the tls-server-name', () => ca.issue('proxy', ['kubernetes']), { 'tls-server-name': 'kubernetes' }],
+    [
+      'admin',
+      'anyone, when nothing is checked',
+      () => clients.issue('proxy'),
+      { 'certificate-authority-data': null, 'insecure-skip-tls-verify': true },
+    ],
+    [/certificate/, 'another authority', () => clients.issue('proxy', ['127.0.0.1']), {}],
+    [/certificate/, 'another host', () => ca.issue('proxy', ['kubernetes']), {}],
+  ])('giving %p behind an https:// proxy with a certificate of %s', async (outcome, _, tls, more) => {
+    const proxy = await connectProxy(port(), { tls: tls() });
+    const entry = {
+      server: 'https://kubernetes',
+      'proxy-url': `https://127.0.0.1:${proxy.port}`,
+      'certificate-authority-data': base64(plane.ca + ca.cert),
+    };
+    await expectBoth(outcome, configOf({ ...entry, ...more }, admin()));
   });
 
   const hasIPv6 = Object.values(networkInterfaces()).some((list) => list?.some(({ address }) => address === '::1'));
@@ -223,6 +279,54 @@ describe('kubectl and rxkube agree on a user', () => {
     const { cert, key } = clients.issue('ann');
     plugin.will({ status: { clientCertificateData: cert, clientKeyData: key } });
     expect(await agreedName(configOf(cluster(), { exec: plugin.exec }))).toBe('ann');
+  });
+
+  const head = 'apiVersion: client.authentication.k8s.io/v1\nkind: ExecCredential\n';
+  const json = (status = '') =>
+    `{"apiVersion":"client.authentication.k8s.io/v1","kind":"ExecCredential","status":{${status}"token":"TOKEN"}}`;
+  it.each([
+    ['YAML', 'admin', `${head}status:\n  token: TOKEN\n  expirationTimestamp: 2049-01-01T00:00:00Z\n`],
+    [
+      'YAML with a comment, CRLF and two documents',
+      'admin',
+      `# hi\n---\n${head}status: {token: TOKEN}\n---\na: 1`.replaceAll('\n', '\r\n'),
+    ],
+    ['YAML in UTF-16', 'admin', `\ufeff${head}status: {token: TOKEN}`],
+    ['JSON with a BOM', 'admin', `\ufeff${json()}`],
+    [
+      'JSON among blank lines, with nulls, unknown and repeated fields',
+      'admin',
+      `\n ${json('"clientKeyData":null,"a":1,"token":"x",')}\n\n`,
+    ],
+    [
+      'a time with an offset and nanoseconds',
+      'admin',
+      json('"expirationTimestamp":"2049-01-01T00:00:00,123456789+05:30",'),
+    ],
+    ['a credential that has expired', 'admin', json('"expirationTimestamp":"2001-01-01T00:00:00Z",')],
+    ['a line of its own first', /credential/, `Logging in\n${json()}`],
+    ['a line of its own last', /credential/, `${json()}\nLogged in`],
+  ])('with an exec plugin that prints %s', async (name, outcome, text) => {
+    const output = Buffer.from(text.replace('TOKEN', plane.token), name.endsWith('UTF-16') ? 'utf16le' : 'utf8');
+    const exec = { ...pluginIn(folder).exec, command: '/bin/cat', args: [folder.write('output', output)] };
+    await expectBoth(outcome, configOf(cluster(), { exec }));
+  });
+
+  it.each(['header', 'form'] as const)('whose OIDC issuer wants the secret in the %s', async (secretIn) => {
+    issuer.secretIn = secretIn;
+    // The server refuses every id token until it has the issuer's keys.
+    await eventually(() => identityOf(openIn(envOf(configOf(cluster(), { token: issuer.idToken() })))));
+    const refreshing = async (identify: (env: ReturnType<typeof envOf>) => Promise<any>) => {
+      issuer.requests.length = 0;
+      const { username } = await identify(envOf(configOf(cluster(), issuer.login())));
+      const requests = issuer.requests.map(({ form: { refresh_token, ...form }, ...request }) => ({
+        ...request,
+        form,
+      }));
+      return { username, requests };
+    };
+    const ours = await refreshing((env) => identityOf(openIn(env)));
+    expect([ours.username, ours]).toEqual(['oidc:ann', await refreshing(kubectlIdentity)]);
   });
 
   it('with a token or a certificate, whose exec plugin is not run', async () => {

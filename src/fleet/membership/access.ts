@@ -1,5 +1,7 @@
 import type { KubeConfigDocument } from '../../kubeconfig/kubeConfigDocument.js';
+import { certificatesIn } from '../../kubeconfig/pem.js';
 import { profileOf, type Profile, type ProfileOptions } from '../../kubeconfig/profile.js';
+import type { ServerSettings } from '../../kubeconfig/serverSettings.js';
 
 /** How to reach one cluster. */
 export interface Access {
@@ -7,20 +9,25 @@ export interface Access {
   readonly version: string;
   readonly server: string;
   /** The certificates that vouch for the server. Empty when the kubeconfig does not hold them itself. */
-  readonly authorities: readonly string[];
+  readonly authorities: ReadonlySet<string>;
   readonly profile: Profile;
 }
 
 /** The access that one context gives. Throws a `KubeConfigError` when it is not usable or not allowed. */
 export function accessOf(document: KubeConfigDocument, options: ProfileOptions, version: string): Access {
   const profile = profileOf(document, options);
-  const { url, ca } = profile.server;
-  const certificates = typeof ca === 'string' ? ca.replace(/\s/g, '').split('-----') : [];
+  const identity = identities.get(profile.server) ?? identityOf(profile.server);
+  identities.set(profile.server, identity);
+  return { version, ...identity, profile };
+}
+
+// Many contexts may share one cluster entry.
+const identities = new WeakMap<ServerSettings, ReturnType<typeof identityOf>>();
+
+function identityOf({ url, ca }: ServerSettings): Pick<Access, 'server' | 'authorities'> {
   return {
-    version,
-    server: url.href.replace(/\/+$/, ''),
-    authorities: certificates.filter((_, index) => certificates[index - 1] === 'BEGINCERTIFICATE'),
-    profile,
+    server: url.href.replace(/(?<!\/)\/+$/, ''),
+    authorities: new Set(typeof ca === 'string' ? certificatesIn(ca) : []),
   };
 }
 
@@ -32,6 +39,6 @@ export function accessOf(document: KubeConfigDocument, options: ProfileOptions, 
  */
 export function reachesSameServer(previous: Access, next: Access): boolean {
   if (previous.server !== next.server) return false;
-  if (previous.authorities.length === 0 || next.authorities.length === 0) return true;
-  return next.authorities.some((certificate) => previous.authorities.includes(certificate));
+  if (previous.authorities.size === 0 || next.authorities.size === 0) return true;
+  return [...next.authorities].some((certificate) => previous.authorities.has(certificate));
 }

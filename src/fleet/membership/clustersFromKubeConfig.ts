@@ -1,13 +1,16 @@
+import { createHash } from 'node:crypto';
 import { dirname, resolve } from 'node:path';
 import { asyncScheduler, type Observable, type SchedulerLike } from 'rxjs';
 import { middlewareRules, type MiddlewareOptions } from '../../cluster/client/middleware.js';
 import type { Cluster } from '../../cluster/cluster.js';
+import { poolRules, type PoolOptions } from '../../cluster/connect.js';
 import {
   contextsOf,
   parseKubeConfig,
   refuseContentAsPath,
   type KubeConfigDocument,
 } from '../../kubeconfig/kubeConfigDocument.js';
+import type { Mapping } from '../../kubeconfig/mapping.js';
 import { KubeConfigError } from '../../model/errors/errors.js';
 import { consoleLogger, type Logger } from '../../model/logger.js';
 import { aFunction, aLogger, aName, aScheduler, aTimeLimit, checkOptions, listOf } from '../../model/options.js';
@@ -19,7 +22,7 @@ import { resolutionOf, type MemberSource } from './memberSource.js';
 import { tellSkipped } from './roster.js';
 
 /** The options of {@link clustersFromKubeConfig}. */
-export interface ClustersFromKubeConfigOptions extends MiddlewareOptions {
+export interface ClustersFromKubeConfigOptions extends MiddlewareOptions, PoolOptions {
   /** The contexts to use. Each must be in the file at the start. Default: all. */
   readonly contexts?: readonly string[];
   /** How often the file is read again, in milliseconds; `Infinity` for never. A change takes two reads. Default: 5 s. */
@@ -66,10 +69,11 @@ export function clustersFromKubeConfig(
     logger: aLogger,
     scheduler: aScheduler,
     ...middlewareRules,
+    ...poolRules,
   });
   const { contexts, pollInterval = 5000, logger = consoleLogger, scheduler = asyncScheduler } = options;
-  const { onSkipped, middleware, userAgent } = options;
-  const settings = { logger, scheduler, onSkipped, middleware, userAgent };
+  const { onSkipped, middleware, userAgent, maxConnections } = options;
+  const settings = { logger, scheduler, onSkipped, middleware, userAgent, maxConnections };
   const file = { path: resolve(path), label: `kubeconfig ${resolve(path)}` };
 
   function sourcesIn(reading: Reading, isFirst: boolean): MemberSource[] {
@@ -82,11 +86,12 @@ export function clustersFromKubeConfig(
         `${file.label} is empty, or has no field "contexts"; for no clusters, write "contexts: []"`,
       );
     }
-    const missing = contexts?.find((name) => !present.includes(name));
+    const missing = contexts?.find((name) => !document.contexts.has(name));
     if (isFirst && missing !== undefined) {
       throw new KubeConfigError(`${file.label} has no context "${missing}"; it has ${JSON.stringify(present)}`);
     }
-    return present.filter((name) => contexts?.includes(name) ?? true).map((name) => sourceOfContext(document, name));
+    const wanted = new Set(contexts ?? present);
+    return present.filter((name) => wanted.has(name)).map((name) => sourceOfContext(document, name));
   }
 
   return followFile(file, pollInterval, scheduler).pipe(
@@ -113,10 +118,15 @@ function sourceOfContext(document: KubeConfigDocument, context: string): MemberS
   return { name: context, id: context, labels: NO_LABELS, description: `The context "${context}"`, ...resolution };
 }
 
-// The `Access.version` of a context: the JSON of the context, its cluster and its user. So an edit elsewhere in the
+// The `Access.version` of a context: digests of the context, its cluster and its user. So an edit elsewhere in the
 // file leaves its connections alone.
 function accessVersionOf({ contexts, clusters, users }: KubeConfigDocument, name: string): string {
   const context = contexts.get(name)!;
   const mappings = [context, clusters.get(context.text('cluster') ?? ''), users.get(context.text('user') ?? '')];
-  return JSON.stringify(mappings.map((mapping) => mapping?.names().map((field) => [field, mapping.value(field)])));
+  return mappings.map((mapping) => mapping?.once(digestOf)).join();
+}
+
+function digestOf(mapping: Mapping): string {
+  const fields = mapping.names().map((field) => [field, mapping.value(field)]);
+  return createHash('sha256').update(JSON.stringify(fields)).digest('base64');
 }

@@ -1,27 +1,31 @@
-import { map, type Observable } from 'rxjs';
+import type { Observable } from 'rxjs';
 import { middlewareRules, type MiddlewareOptions } from '../../cluster/client/middleware.js';
 import type { Cluster } from '../../cluster/cluster.js';
+import { poolRules, type PoolOptions } from '../../cluster/connect.js';
 import { schedulerOf } from '../../cluster/parts.js';
 import { Secret } from '../../kinds/core.js';
 import { contextsOf, parseKubeConfig } from '../../kubeconfig/kubeConfigDocument.js';
+import { MIB } from '../../kubeconfig/parseYaml.js';
 import { KubeConfigError } from '../../model/errors/errors.js';
 import { getField } from '../../model/json.js';
 import { describeObject } from '../../model/object.js';
 import { aBoolean, aFunction, aName, checkOptions, listOf } from '../../model/options.js';
 import { aSelector, type Selector } from '../../model/selectors/labelSelector.js';
+import { mapBursts } from '../../rx/mapBursts.js';
+import type { Snapshot } from '../../store/snapshot.js';
 import { accessOf, type Access } from './access.js';
 import { manageClusters } from './manageClusters.js';
 import { resolutionOf, type MemberSource } from './memberSource.js';
 
 /** The options of {@link clustersFromSecrets}. Its clusters do not inherit the hub's `middleware` or `userAgent`. */
-export interface ClustersFromSecretsOptions extends MiddlewareOptions {
+export interface ClustersFromSecretsOptions extends MiddlewareOptions, PoolOptions {
   /** Where the Secrets are. Unless it is one string, clusters are named `namespace/name`. Default: everywhere. */
   readonly namespace?: string | readonly string[];
   /** Which Secrets hold kubeconfigs. Default: those with the label `cluster.x-k8s.io/cluster-name`. */
   readonly labelSelector?: Selector;
   /** The key of the kubeconfig in each Secret's data. Default: `value`. */
   readonly key?: string;
-  /** Lets a kubeconfig run commands. Whoever can write the Secret can then run code here. Default: false. */
+  /** Lets a kubeconfig have `exec` or `auth-provider`. Whoever can write the Secret can then run code here. Default: false. */
   readonly allowExec?: boolean;
   /** Lets a kubeconfig name local files. Whoever can write the Secret can then read them. Default: false. */
   readonly allowFiles?: boolean;
@@ -34,6 +38,8 @@ export interface ClustersFromSecretsOptions extends MiddlewareOptions {
 
 const NAME_LABEL = 'cluster.x-k8s.io/cluster-name';
 const KUBECONFIG_SUFFIX = '-kubeconfig';
+/** All that a Secret can hold, so only aliases can pass it. */
+const SIZE_LIMIT = MIB;
 
 /**
  * The clusters whose kubeconfigs are in Secrets of `hub`, each with its Secret's labels. By default these are Cluster
@@ -63,15 +69,16 @@ export function clustersFromSecrets(
     allowFiles: aBoolean,
     onSkipped: aFunction,
     ...middlewareRules,
+    ...poolRules,
   });
   const { namespace, labelSelector = NAME_LABEL, key = 'value', allowExec = false, allowFiles = false } = options;
-  const { onSkipped, middleware, userAgent } = options;
+  const { onSkipped, middleware, userAgent, maxConnections } = options;
 
   function read(secret: Secret): Access {
     const label = `The key "${key}" of ${describeObject(secret)}`;
     const encoded = getField(secret.data, key);
     if (!encoded) throw new KubeConfigError(`${label} is missing or empty`);
-    const document = parseKubeConfig(Buffer.from(encoded, 'base64'), { label });
+    const document = parseKubeConfig(Buffer.from(encoded, 'base64'), { label }, SIZE_LIMIT);
     const [first, ...others] = contextsOf(document);
     const context = document.currentContext ?? (others.length === 0 ? first : undefined);
     return accessOf(document, { context, allowExec, allowFiles }, encoded);
@@ -93,10 +100,27 @@ export function clustersFromSecrets(
     return source;
   }
 
+  // Reading a kubeconfig takes milliseconds, so many of them are spread over turns of the event loop. Of the snapshots
+  // that come meanwhile, only the last is looked at.
+  function* sourcesInLatest(burst: readonly Snapshot<Secret>[]): Generator<MemberSource[] | undefined> {
+    const sources: MemberSource[] = [];
+    for (const secret of oldestFirst(burst.at(-1)!.list())) {
+      const steps = sourceBySecret.has(secret) ? 1 : stepsToRead(getField(secret.data, key));
+      sources.push(sourceOfSecret(secret));
+      for (let step = 0; step < steps; step++) yield;
+    }
+    yield sources;
+  }
+
   return hub.reflect(Secret, { namespace, labelSelector, transform: keepKubeConfigs }).pipe(
-    map((secrets) => secrets.list().toSorted(oldestFirst).map(sourceOfSecret)),
-    manageClusters({ logger: hub.logger, scheduler, onSkipped, middleware, userAgent }),
+    mapBursts(() => sourcesInLatest, scheduler),
+    manageClusters({ logger: hub.logger, scheduler, onSkipped, middleware, userAgent, maxConnections }),
   );
+}
+
+/** What a kubeconfig costs to read, where one that is known already costs 1. */
+function stepsToRead(encoded = ''): number {
+  return 100 + encoded.length / 200;
 }
 
 // Cluster API puts its label on a cluster's other Secrets too: the keys of its authorities, and a user's kubeconfig.
@@ -111,6 +135,9 @@ function nameOf({ metadata: { name } }: Secret): string {
 
 // Of two Secrets that give one cluster name, the first counts. Sorting by age keeps a newer Secret from taking over the
 // name, in this process or after a restart.
-function oldestFirst(a: Secret, b: Secret): number {
-  return Date.parse(a.metadata.creationTimestamp ?? '') - Date.parse(b.metadata.creationTimestamp ?? '') || 0;
+function oldestFirst(secrets: readonly Secret[]): Secret[] {
+  return secrets
+    .map((secret) => ({ secret, created: Date.parse(secret.metadata.creationTimestamp ?? '') }))
+    .sort((a, b) => a.created - b.created || 0)
+    .map(({ secret }) => secret);
 }

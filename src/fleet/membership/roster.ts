@@ -1,7 +1,8 @@
+import { setImmediate } from 'node:timers/promises';
 import type { SchedulerLike } from 'rxjs';
 import type { MiddlewareOptions } from '../../cluster/client/middleware.js';
 import type { Cluster } from '../../cluster/cluster.js';
-import { connectRenewable, type RenewableCluster } from '../../cluster/connect.js';
+import { connectRenewable, type PoolOptions, type RenewableCluster } from '../../cluster/connect.js';
 import { messageOf } from '../../model/errors/errors.js';
 import { deepEqual } from '../../model/json.js';
 import type { Logger } from '../../model/logger.js';
@@ -10,7 +11,7 @@ import { reachesSameServer, type Access } from './access.js';
 import type { MemberSource } from './memberSource.js';
 
 /** What the clusters of a fleet are made with. */
-export interface FleetSettings extends MiddlewareOptions {
+export interface FleetSettings extends MiddlewareOptions, PoolOptions {
   readonly logger: Logger;
   readonly scheduler: SchedulerLike;
   readonly onSkipped?: (sources: readonly string[]) => void;
@@ -34,6 +35,7 @@ export class Roster {
   #held: ReadonlyMap<string, OpenCluster> | undefined;
   /** By `MemberSource.id`, the error that was last logged for each skipped source, so that it is logged only once. */
   #problems: ReadonlyMap<string, string> = new Map();
+  #lastTurn = Promise.resolve();
 
   constructor(private readonly settings: FleetSettings) {}
 
@@ -91,6 +93,11 @@ export class Roster {
 
   #open(name: string, state: OpenCluster['state']): OpenCluster {
     const { onSkipped, ...settings } = this.settings;
-    return { state, ...connectRenewable(state.access.profile, { ...settings, name, labels: () => state.labels }) };
+    // Setting up TLS takes milliseconds, so clusters that join or renew together each get a turn of the event loop.
+    const turn = () => (this.#lastTurn = this.#lastTurn.then(() => setImmediate()));
+    return {
+      state,
+      ...connectRenewable(state.access.profile, { ...settings, name, labels: () => state.labels }, turn),
+    };
   }
 }

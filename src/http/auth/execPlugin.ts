@@ -1,15 +1,15 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import type { Socket } from 'node:net';
+import { delimiter, isAbsolute, join } from 'node:path';
 import { map, Observable, type SchedulerLike } from 'rxjs';
 import type { ExecSettings } from '../../kubeconfig/execSettings.js';
-import { bearer } from '../../kubeconfig/headerText.js';
-import { pairProblem } from '../../kubeconfig/pem.js';
 import type { ServerSettings } from '../../kubeconfig/serverSettings.js';
 import { KubeConfigError } from '../../model/errors/errors.js';
-import { isRecord } from '../../model/json.js';
-import { scheduleAfter } from '../../rx/scheduling.js';
-import { parseJson } from '../decode/parseJson.js';
 import type { Credentials } from './credentials.js';
+import { credentialsIn, OUTPUT_LIMIT } from './execCredential.js';
 import type { Expiring } from './renewable.js';
+import { withinTime } from './renewal.js';
 
 /** What a run of a plugin depends on, besides its own settings. */
 export interface ExecRun {
@@ -26,22 +26,27 @@ export interface ExecRun {
 
 /** Shorter than a request's default timeout, so that a plugin that hangs gives an error that names the plugin. */
 const TIME_LIMIT = 50_000;
-const OUTPUT_LIMIT = 2 ** 20;
+/** For a plugin that may be waiting for a person. */
+const INTERACTIVE_TIME_LIMIT = 300_000;
 
 /**
- * Runs a credential plugin, and emits what it gave. Unsubscribing kills it. Its standard error is the process's own, as
- * with kubectl, and none of its output gets into an error.
+ * Runs a credential plugin, and emits what it gave. Unsubscribing kills it, and so does the end of this process, which
+ * it does not delay. Its standard error is the process's own, as with kubectl, and none of its output gets into an error.
  */
 export function runExecPlugin(exec: ExecSettings, run: ExecRun): Observable<Expiring<Credentials>> {
-  return outputOf(exec, run).pipe(map((output) => credentialsIn(output, exec)));
+  const failure = (problem: string) => new Error(about(exec, problem));
+  const limit = exec.interactive ? INTERACTIVE_TIME_LIMIT : TIME_LIMIT;
+  return withinTime(outputOf(exec, run), limit, run.scheduler, () =>
+    failure(`gave no answer in ${limit / 1000} s`),
+  ).pipe(map((output) => credentialsIn(output, failure)));
 }
 
-function outputOf(exec: ExecSettings, run: ExecRun): Observable<string> {
+function outputOf(exec: ExecSettings, run: ExecRun): Observable<Buffer> {
   return new Observable((subscriber) => {
     const fail = (problem: string) => subscriber.error(new Error(about(exec, problem)));
-    const child = spawn(exec.command, exec.args, {
+    const child = spawn(commandOf(exec), exec.args, {
       env: { ...process.env, ...exec.env, KUBERNETES_EXEC_INFO: JSON.stringify(execInfo(exec, run)) },
-      stdio: ['ignore', 'pipe', 'inherit'],
+      stdio: [exec.interactive ? 'inherit' : 'ignore', 'pipe', 'inherit'],
       windowsHide: true,
     });
     // Node's error carries the arguments, which may be secret.
@@ -52,28 +57,50 @@ function outputOf(exec: ExecSettings, run: ExecRun): Observable<string> {
       else subscriber.error(new KubeConfigError(about(exec, problem)));
     });
 
-    let output = '';
+    const chunks: Buffer[] = [];
+    let size = 0;
     // `stdout` is missing when `spawn` ran out of file descriptors.
-    child.stdout?.setEncoding('utf8').on('data', (text: string) => {
-      output += text;
-      if (output.length > OUTPUT_LIMIT) fail('printed more than 1 MiB');
+    child.stdout?.on('data', (chunk: Buffer) => {
+      chunks.push(chunk);
+      if ((size += chunk.length) > OUTPUT_LIMIT) fail('printed more than 1 MiB');
     });
     child.on('close', (code, signal) => {
       if (code !== 0) return fail(`failed with ${signal ?? `exit code ${code}`}; its own message is on standard error`);
-      subscriber.next(output);
+      subscriber.next(Buffer.concat(chunks));
       subscriber.complete();
     });
-
-    subscriber.add(scheduleAfter(run.scheduler, TIME_LIMIT, () => fail(`gave no answer in ${TIME_LIMIT / 1000} s`)));
-    return () => {
-      if (child.pid !== undefined) child.kill('SIGKILL');
-      // A process that the plugin started may hold the pipe open.
-      child.stdout?.destroy();
-    };
+    return inBackground(child);
   });
 }
 
-function execInfo({ apiVersion, provideClusterInfo }: ExecSettings, { server, ca }: ExecRun): object {
+// They share one listener, because Node warns of more than ten, and a fleet runs a plugin for each cluster.
+const running = new Set<() => void>();
+const killAll = () => running.forEach((kill) => kill());
+
+/** Lets this process exit while `child` runs, and kills `child` then. The result kills it now. */
+function inBackground(child: ChildProcess): () => void {
+  function kill(): void {
+    if (child.pid !== undefined) child.kill('SIGKILL');
+    // A process that the plugin started may hold the pipe open.
+    child.stdout?.destroy();
+    running.delete(kill);
+    if (running.size === 0) process.off('exit', killAll);
+  }
+  child.unref();
+  (child.stdout as Socket | null)?.unref();
+  if (running.size === 0) process.on('exit', killAll);
+  running.add(kill);
+  return kill;
+}
+
+// kubectl looks for a bare command in its own `PATH`. Node looks in the one that the plugin is given.
+function commandOf({ command, env }: ExecSettings): string {
+  if (env.PATH === undefined || isAbsolute(command)) return command;
+  const folders = (process.env.PATH ?? '').split(delimiter).filter(isAbsolute);
+  return folders.map((folder) => join(folder, command)).find((path) => existsSync(path)) ?? command;
+}
+
+function execInfo({ apiVersion, provideClusterInfo, interactive }: ExecSettings, { server, ca }: ExecRun): object {
   const cluster = {
     server: server.url.href.replace(/\/$/, ''),
     'tls-server-name': server.serverName,
@@ -83,31 +110,7 @@ function execInfo({ apiVersion, provideClusterInfo }: ExecSettings, { server, ca
     'disable-compression': server.disableCompression || undefined,
     config: server.execConfig ?? null,
   };
-  return { kind: 'ExecCredential', apiVersion, spec: { ...(provideClusterInfo && { cluster }), interactive: false } };
-}
-
-function credentialsIn(output: string, exec: ExecSettings): Expiring<Credentials> {
-  const invalid = (problem: string) => new Error(about(exec, problem));
-  const printed = parseJson(output.trim());
-  if (!isRecord(printed) || !isRecord(printed.status)) throw invalid('printed no ExecCredential in JSON with a status');
-  const { status } = printed;
-  const [token, cert, key, expiry] = ['token', 'clientCertificateData', 'clientKeyData', 'expirationTimestamp'].map(
-    (name) => {
-      const value = status[name] ?? '';
-      if (typeof value !== 'string') throw invalid(`gave a status.${name} that is not text`);
-      return value || undefined;
-    },
-  );
-  if (!token && !cert) throw invalid('gave neither a token nor a client certificate');
-  if (!cert !== !key) throw invalid('gave only one of a client certificate and its key');
-  const expires = expiry ? Date.parse(expiry) : Infinity;
-  if (Number.isNaN(expires)) throw invalid('gave a status.expirationTimestamp that is not a time');
-  if (cert && key && pairProblem(cert, key)) throw invalid('gave a client certificate and key that cannot be used');
-  try {
-    return { value: { authorization: token && bearer(token, 'the token'), cert, key }, expires };
-  } catch {
-    throw invalid('gave a token that cannot be used');
-  }
+  return { kind: 'ExecCredential', apiVersion, spec: { ...(provideClusterInfo && { cluster }), interactive } };
 }
 
 function about({ command }: ExecSettings, problem: string): string {

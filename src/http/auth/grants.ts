@@ -9,6 +9,7 @@ import { KubeConfigError } from '../../model/errors/errors.js';
 import { providerOf } from './authProvider.js';
 import type { Credentials, TlsMaterial } from './credentials.js';
 import { runExecPlugin } from './execPlugin.js';
+import { renewOidc } from './oidc.js';
 import { renewable } from './renewable.js';
 
 /** Credentials, and the way to tell their source that the server answered 401. */
@@ -31,7 +32,7 @@ const REREAD_AFTER = 30_000;
 export function grantsOf(
   profile: Profile,
   scheduler: SchedulerLike,
-  { closed$ }: Partial<Surroundings> = {},
+  { env, closed$ }: Surroundings,
 ): Observable<Grant> {
   const { server, user } = profile;
   const files = renewable<Credentials>(
@@ -41,18 +42,19 @@ export function grantsOf(
       ),
     scheduler,
   );
-  const { exec, authProvider } = user;
+  const { exec, oidc, authProvider } = user;
   const provider = authProvider && providerOf(authProvider);
 
   let ca: string | undefined;
   const plugin = renewable<Credentials>(
     (last) => {
       if (exec) return runExecPlugin(exec, { server, ca, hasWorked: last !== undefined, scheduler });
+      if (oidc) return renewOidc(oidc, { last, env, scheduler });
       if (provider) return defer(provider).pipe(map((value) => ({ value, expires: -Infinity })));
       return of({ value: {}, expires: Infinity });
     },
     scheduler,
-    exec && closed$,
+    (exec ?? oidc) && closed$,
   );
 
   return files.current$.pipe(
@@ -79,15 +81,17 @@ async function readCredentials({ server, user }: Profile, last: Credentials | un
   const orLast = <T>(reading: Promise<T>, kept: T) => (last ? reading.catch(() => kept) : reading);
   const [ca, pair, authorization] = await Promise.all([
     orLast(readPem(server.url.protocol === 'https:' ? server.ca : undefined, 'certificate'), last?.ca),
-    orLast(readPair(user), { cert: last?.cert, key: last?.key }),
+    orLast(readPair(user, last), { cert: last?.cert, key: last?.key }),
     readAuthorization(user, last?.authorization ?? user.authorization),
   ]);
   return { ca, ...pair, authorization };
 }
 
-async function readPair(user: UserSettings): Promise<TlsMaterial> {
+async function readPair(user: UserSettings, last: TlsMaterial | undefined): Promise<TlsMaterial> {
   const [cert, key] = await Promise.all([readPem(user.cert, 'certificate'), readPem(user.key, 'private key')]);
-  const problem = cert && key && pairProblem(cert, key);
+  // The check is slow. A pair that the kubeconfig itself holds has passed it, and so has the last one.
+  const passed = [user, last].some((pair) => pair?.cert === cert && pair?.key === key);
+  const problem = !passed && cert && key && pairProblem(cert, key);
   if (problem)
     throw new KubeConfigError(`The kubeconfig's client certificate and key are not a usable pair: ${problem}`);
   return { cert, key };
