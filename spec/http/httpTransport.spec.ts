@@ -137,6 +137,10 @@ describe('a reply', () => {
     ['2', 2000],
     ['Mon, 01 Jan 2024 00:00:07 GMT', 7000],
     ['Sun, 31 Dec 2023 00:00:00 GMT', 0],
+    ['+2', 2000],
+    ['-1', 0],
+    ['9'.repeat(400), 1e12],
+    ['1.5', undefined],
     ['Soon', undefined],
   ])('with Retry-After %s has retryAfter %s', async (value, retryAfter) => {
     const headers = { 'retry-after': value, date: 'Mon, 01 Jan 2024 00:00:00 GMT' };

@@ -26,6 +26,12 @@ describe('a RecentMap', () => {
     expect([map.get('a'), map.size, map.get('b')]).toEqual([undefined, 1, 2]);
   });
 
+  it('with no retention has a fixed size', () => {
+    const map = new RecentMap(2);
+    for (const key of 'abc') map.set(key, 1);
+    expect([...'abc'].map((key) => map.get(key))).toEqual([undefined, 1, 1]);
+  });
+
   it('keeps the entries that were used last, however long they are idle', () => {
     const { clock, map } = setUp(2);
     for (const key of 'abc') map.set(key, 1);

@@ -16,7 +16,8 @@ interface Entry<V> {
 /**
  * A map whose size follows its use. It keeps each entry that was read or set within `maxIdle`, and in any case the
  * `floor` entries that were used last. A fixed size will not do: a queue goes round its keys in order, so with one key
- * too many, each is forgotten just before it is needed. It has no timer, and forgets when it is used.
+ * too many, each is forgotten just before it is needed. It has no timer, and forgets when it is used. With no
+ * `retention` it does have that fixed size, for a cache whose misses do no harm.
  */
 export class RecentMap<V> {
   readonly #places = new Map<string, ListNode<Entry<V>>>();
@@ -24,7 +25,7 @@ export class RecentMap<V> {
 
   constructor(
     private readonly floor: number,
-    private readonly retention: Retention = { maxIdle: 3_600_000, clock: Date },
+    private readonly retention: Retention = { maxIdle: -1, clock: { now: () => 0 } },
   ) {}
 
   get size(): number {

@@ -1,4 +1,4 @@
-import { fromEvent, NEVER, share, takeUntil, tap, type MonoTypeOperatorFunction, type Observable } from 'rxjs';
+import { NEVER, Observable, takeUntil, tap, type MonoTypeOperatorFunction, type Subscriber } from 'rxjs';
 
 const aborts = new WeakMap<AbortSignal, Observable<unknown>>();
 
@@ -9,8 +9,18 @@ const aborts = new WeakMap<AbortSignal, Observable<unknown>>();
 export function whenAborted(signal: AbortSignal | undefined): Observable<unknown> {
   if (!signal) return NEVER;
   let abort$ = aborts.get(signal);
-  if (!abort$) aborts.set(signal, (abort$ = fromEvent(signal, 'abort').pipe(share())));
+  if (!abort$) aborts.set(signal, (abort$ = sharedAbort(signal)));
   return abort$;
+}
+
+// `share` takes time for each subscriber that leaves in proportion to those that stay.
+function sharedAbort(signal: AbortSignal): Observable<unknown> {
+  const waiters = new Set<Subscriber<unknown>>();
+  const onAbort = (event: Event): void => [...waiters].forEach((waiter) => waiter.next(event));
+  return new Observable((waiter) => {
+    if (waiters.add(waiter).size === 1) signal.addEventListener('abort', onAbort);
+    return () => waiters.delete(waiter) && waiters.size === 0 && signal.removeEventListener('abort', onAbort);
+  });
 }
 
 /** Errors with `errorOf()` as soon as `notifier` emits. When it emits at once, the source is never subscribed. */

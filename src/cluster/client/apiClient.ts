@@ -1,4 +1,4 @@
-import { catchError, defer, map, ReplaySubject, type Observable, type SchedulerLike } from 'rxjs';
+import { catchError, defer, map, of, take, type Observable, type SchedulerLike } from 'rxjs';
 import { ApiError } from '../../model/errors/apiError.js';
 import { ConnectionError } from '../../model/errors/connectionError.js';
 import { KubeConfigError, TerminalError } from '../../model/errors/errors.js';
@@ -13,6 +13,7 @@ import {
   type Sender,
 } from '../../model/request.js';
 import type { Decoding, Transport } from '../../model/transport.js';
+import { whenAborted } from '../../rx/cancellation.js';
 import { exchange, type Stage } from './exchange.js';
 import type { Middleware } from './middleware.js';
 import { refusalOf } from './refusal.js';
@@ -52,11 +53,10 @@ export interface Success {
 export class ApiClient {
   readonly scheduler: SchedulerLike;
   private readonly onWarning: WarningListener;
-  private readonly closing = new ReplaySubject<void>(1);
-  private closed = false;
+  private readonly closing = new AbortController();
 
   /** Emits once the cluster is closed, to late subscribers too. */
-  readonly closed$ = this.closing.asObservable();
+  readonly closed$ = defer(() => (this.isClosed ? of(undefined) : whenAborted(this.closing.signal).pipe(take(1))));
 
   constructor(private readonly settings: ApiClientSettings) {
     this.scheduler = settings.scheduler;
@@ -106,15 +106,13 @@ export class ApiClient {
   }
 
   get isClosed(): boolean {
-    return this.closed;
+    return this.closing.signal.aborted;
   }
 
   close(): void {
-    if (this.closed) return;
-    this.closed = true;
+    if (this.isClosed) return;
     // Requests and watches end first, so that they do not take the closing of their sockets for a fault.
-    this.closing.next();
-    this.closing.complete();
+    this.closing.abort();
     this.settings.transport.close();
   }
 

@@ -41,12 +41,17 @@ export function rateLimit(options: RateLimitOptions): Middleware {
   });
   const { perSecond, burst = Math.ceil(perSecond), scheduler = asyncScheduler } = options;
   const buckets = new Map<string | undefined, TokenBucket>();
+  let sweepAt = 0;
 
   function bucketOf(cluster: string | undefined): TokenBucket {
     const known = buckets.get(cluster);
     if (known) return known;
-    // A full bucket is as good as a new one. This frees those of the clusters that have left a fleet.
-    for (const [name, bucket] of buckets) if (bucket.isFull) buckets.delete(name);
+    // A full bucket is as good as a new one. This frees those of the clusters that have left a fleet. It waits for their
+    // number to double, or a fleet that starts all at once would take quadratic time.
+    if (buckets.size >= sweepAt) {
+      for (const [name, bucket] of buckets) if (bucket.isFull) buckets.delete(name);
+      sweepAt = 2 * buckets.size;
+    }
     const bucket = new TokenBucket(1000 / perSecond, burst, scheduler);
     buckets.set(cluster, bucket);
     return bucket;
