@@ -1,5 +1,6 @@
 import type { Cluster } from '../cluster/cluster.js';
 import { warnOnceOf } from '../cluster/warnOnce.js';
+import { onBehalfOf } from '../cluster/writeScope.js';
 import { groupKindOf, type Kind } from '../model/kind.js';
 import type { KubeObject } from '../model/object.js';
 import type { ChildCaches, ChildSnapshot } from './children/childCache.js';
@@ -55,7 +56,7 @@ export function applyResources<O extends KubeObject, S extends Slots>(
   prepared: Resources<O, S, Prepared>,
   options: ResourcesOptions,
 ): Promise<Resources<O, S, Applied>> {
-  return apply(cluster, prepared, options);
+  return onBehalfOf(prepared?.owner, options?.signal, () => apply(cluster, prepared, options));
 }
 
 /** Options of {@link applyWithCaches}. */

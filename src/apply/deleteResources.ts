@@ -1,4 +1,5 @@
 import type { Cluster } from '../cluster/cluster.js';
+import { onBehalfOf } from '../cluster/writeScope.js';
 import type { Kind } from '../model/kind.js';
 import type { KubeObject } from '../model/object.js';
 import { deleteChildren, type FoundChild } from './children/deleteChildren.js';
@@ -39,16 +40,23 @@ export interface Deletion {
  *
  * With `dryRun` every child stays, so `remaining` lists those that would be deleted.
  */
-export async function deleteResources<O extends KubeObject, S extends Slots>(
+export function deleteResources<O extends KubeObject, S extends Slots>(
   cluster: Cluster,
   resources: ResourceSet<O, S>,
   owner: NoInfer<O>,
   options: ResourcesOptions,
 ): Promise<Deletion> {
-  aResourceSet(resources, 'deleteResources: resources');
-  checkOwner('deleteResources', resources.ownerKind, owner);
-  const applier = applierOf('deleteResources', cluster, resources, owner, options);
+  return onBehalfOf(owner, options?.signal, async () => {
+    aResourceSet(resources, 'deleteResources: resources');
+    checkOwner('deleteResources', resources.ownerKind, owner);
+    return deleteAll(applierOf('deleteResources', cluster, resources, owner, options), resources);
+  });
+}
 
+async function deleteAll<O extends KubeObject, S extends Slots>(
+  applier: Applier,
+  resources: ResourceSet<O, S>,
+): Promise<Deletion> {
   const searchAll = (search: (applier: Applier, kind: Kind) => Promise<ChildList>) =>
     Promise.all(childKindsOf(resources).map((kind) => search(applier, kind)));
   const ownIn = (lists: readonly ChildList[]) => foundIn(lists).filter(({ object }) => isOwnChild(applier, object));

@@ -1,3 +1,4 @@
+import { asyncScheduler, type SchedulerLike } from 'rxjs';
 import type { Logger } from '../model/logger.js';
 import { RecentMap } from '../model/recentMap.js';
 import { clusterPart } from './parts.js';
@@ -8,8 +9,8 @@ export type WarnOnce = (fields: object, message: string) => void;
 const WARNINGS_REMEMBERED = 10_000;
 
 /** A {@link WarnOnce} that writes to `logger`. */
-export function warnOnceTo(logger: Logger): WarnOnce {
-  const logged = new RecentMap<true>(WARNINGS_REMEMBERED);
+export function warnOnceTo(logger: Logger, clock: SchedulerLike = asyncScheduler): WarnOnce {
+  const logged = new RecentMap<true>(WARNINGS_REMEMBERED, { maxIdle: 3_600_000, clock });
   return (fields, message) => {
     if (logged.get(message)) return;
     logged.set(message, true);

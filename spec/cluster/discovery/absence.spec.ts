@@ -35,6 +35,14 @@ describe('aggregated discovery', () => {
     expect(await isAbsent({ '/apis': listOf(), '/apis/example.com': reply })).toBe(false);
   });
 
+  test.each([
+    [1, true],
+    [2, false],
+  ])('one version is listed, and the path of its group shows %i', async (count, absent) => {
+    const group = { kind: 'APIGroup', versions: Array(count).fill({}) };
+    expect(await isAbsent({ '/apis': groupWith(others), '/apis/example.com': group })).toBe(absent);
+  });
+
   test('the core group is never absent', async () => {
     expect(await isAbsent({ '/api': listOf() }, ConfigMap)).toBe(false);
   });

@@ -1,5 +1,6 @@
 import { catchError, concatMap, defaultIfEmpty, defer, firstValueFrom, map, of, type Observable } from 'rxjs';
 import { isNotFound } from '../../model/errors/apiError.js';
+import { isRecord } from '../../model/json.js';
 import { groupOf, type Kind } from '../../model/kind.js';
 import type { ApiClient } from '../client/apiClient.js';
 import type { Cluster } from '../cluster.js';
@@ -13,7 +14,7 @@ import { discoverGroup, type DiscoveredVersion, type ReadPath } from './groups.j
  */
 export function isKindAbsent(client: ApiClient, kind: Kind): Observable<boolean> {
   const read: ReadPath = (request) =>
-    client.send(request, { decoding: { anyReply: true } }).pipe(map(({ body }) => body));
+    client.send({ ...request, forWatch: true }, { decoding: { anyReply: true } }).pipe(map(({ body }) => body));
   return provesAbsence(read, kind);
 }
 
@@ -29,7 +30,7 @@ function provesAbsence(read: ReadPath, kind: Kind): Observable<boolean> {
   const group = groupOf(kind.apiVersion);
   return discoverGroup(read, group).pipe(
     concatMap((versions) =>
-      versions.length === 0 ? isGroupAbsent(read, group) : of(versions.every((version) => lacks(version, kind))),
+      versions.every((version) => lacks(version, kind)) ? isWholeGroup(read, group, versions) : of(false),
     ),
     catchError(() => of(false)),
     defaultIfEmpty(false),
@@ -40,11 +41,14 @@ function lacks({ resources }: DiscoveredVersion, { kind, plural }: Kind): boolea
   return resources?.every((resource) => resource.plural !== plural && resource.kind !== kind) ?? false;
 }
 
-/** An API server that is starting lists only some of its groups. Until it knows them all, it answers 503 and not 404. */
-function isGroupAbsent(read: ReadPath, group: string): Observable<boolean> {
-  if (!group) return of(false);
+/**
+ * Whether `group` has no versions besides `listed`. An API server that is starting lists only some, or none. The group's
+ * own path answers 503 until the server knows them all.
+ */
+function isWholeGroup(read: ReadPath, group: string, listed: readonly DiscoveredVersion[]): Observable<boolean> {
+  if (!group) return of(listed.length > 0);
   return read({ verb: 'get', path: `/apis/${encodeURIComponent(group)}` }).pipe(
-    map(() => false),
+    map((reply) => isRecord(reply) && Array.isArray(reply.versions) && reply.versions.length === listed.length),
     catchError((error: unknown) => of(isNotFound(error))),
   );
 }
