@@ -29,15 +29,20 @@ export class Pager {
     return { ...this.list, query: { ...this.list.query, limit, continue: token } };
   }
 
-  /** Takes note of a page that is not the last. It throws when following its `token` would lead nowhere. */
-  check(items: readonly { readonly metadata: Ref }[], token: string): void {
-    const firstKey = items[0] && localKeyOf(items[0].metadata);
-    this.emptyPages = firstKey ? 0 : this.emptyPages + 1;
+  /** Takes note of the token for the next page. It throws when that was followed before. */
+  checkToken(token: string): void {
     if (this.tokens.has(token)) this.giveUp('a page token came twice');
-    if (firstKey && this.firstKeys.has(firstKey)) this.giveUp('a page came twice');
-    if (this.emptyPages >= MOST_EMPTY_PAGES) this.giveUp(`${MOST_EMPTY_PAGES} pages in a row were empty`);
     this.tokens.add(token);
-    if (firstKey) this.firstKeys.add(firstKey);
+  }
+
+  /** Takes note of the objects of a page that is not the last. It throws when the pages bring nothing new. */
+  checkItems([first]: readonly { readonly metadata: Ref }[]): void {
+    this.emptyPages = first ? 0 : this.emptyPages + 1;
+    if (this.emptyPages >= MOST_EMPTY_PAGES) this.giveUp(`${MOST_EMPTY_PAGES} pages in a row were empty`);
+    if (!first) return;
+    const key = localKeyOf(first.metadata);
+    if (this.firstKeys.has(key)) this.giveUp('a page came twice');
+    this.firstKeys.add(key);
   }
 
   /**

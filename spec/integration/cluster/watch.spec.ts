@@ -64,7 +64,8 @@ test('subscribers with equal options share one connection, which closes after th
 
   await sees(second, 'SYNC', 'ADDED a');
   expect(store.values.map(({ size }) => size)).toEqual([0, 1]);
-  expect(proxy.requests.map(({ verb }) => verb)).toEqual(['list', 'watch']);
+  // A slow watch causes a probe, which has a limit of 1.
+  expect(proxy.requests.filter(({ query }) => query.limit !== '1').map(({ verb }) => verb)).toEqual(['list', 'watch']);
   second.stop();
   store.stop();
   await eventually(() => proxy.watches.length === 0);

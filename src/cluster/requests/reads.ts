@@ -17,7 +17,7 @@ interface ListPage<T> {
 }
 
 /** A cluster's `get` and `list`. */
-export function readMethods(send: SendRequest, client?: ApiClient): Pick<Cluster, 'get' | 'list'> {
+export function readMethods(send: SendRequest, client: ApiClient): Pick<Cluster, 'get' | 'list'> {
   async function get<T extends KubeObject>(
     kind: Kind<T>,
     ref: Ref | KubeObject,
@@ -41,7 +41,7 @@ export function readMethods(send: SendRequest, client?: ApiClient): Pick<Cluster
     const lists: KubeObject[][] = [];
     // One namespace after another, so that a failure leaves no request running.
     for (const request of listRequestsOf('list', kind, options))
-      lists.push(await allPages(new Pager(request, client!), options));
+      lists.push(await allPages(new Pager(request, client), options));
     return lists.flat() as Received<T, M>[];
   }
 
@@ -52,7 +52,8 @@ export function readMethods(send: SendRequest, client?: ApiClient): Pick<Cluster
         const { items, metadata }: ListPage<T> = await send(pager.request(token), options);
         for (const item of items) objects.push(item);
         if (!(token = metadata.continue)) return objects;
-        pager.check(items, token);
+        pager.checkToken(token);
+        pager.checkItems(items);
       }
     } catch (error) {
       const fallback = pager.fallbackAfter(error);

@@ -1,4 +1,4 @@
-import { catchError, defer, EMPTY, forkJoin, ignoreElements, map, merge, of, tap, type Observable } from 'rxjs';
+import { catchError, defer, forkJoin, map, merge, of, tap, type Observable } from 'rxjs';
 import { ApiError, isNotFound } from '../../model/errors/apiError.js';
 import { retryAfterIn } from '../../model/errors/retryAfter.js';
 import type { ResourceRequest } from '../../model/request.js';
@@ -7,39 +7,16 @@ import { runStates } from '../../rx/runStates.js';
 import { after } from '../../rx/scheduling.js';
 import type { ApiClient } from '../client/apiClient.js';
 import { isExpired, isThrottled } from '../client/refusal.js';
-import type { Frame, RawObject } from '../client/replies.js';
+import type { Frame } from '../client/replies.js';
 import { isKindAbsent } from '../discovery/absence.js';
 import { Pager } from '../pager.js';
-import { fetchPage, type Page } from './fetchPage.js';
-import { latestOf, probeHistory, type LatestChange } from './historyProbe.js';
+import { probeHistory, type LatestChange } from './historyProbe.js';
+import { nextPage, type Listing } from './listing.js';
+import type { Notice } from './notice.js';
 import { Pacing, type Setback } from './pacing.js';
 import { SHORTEST_OUTAGE, type Pauses } from './pauses.js';
 import { watchConnection, type Ending } from './watchConnection.js';
 import type { WatchPlan } from './watchPlan.js';
-
-/** What one connection reports. */
-export type Notice =
-  /** A list begins, so the pages of an unfinished one are void. */
-  | { readonly type: 'listing' }
-  | { readonly type: 'page'; readonly items: readonly RawObject[] }
-  /** The pages since `listing` are the whole state. */
-  | { readonly type: 'listed'; readonly version: string }
-  | Exclude<Frame, { type: 'BOOKMARK' }>
-  /** The watch request ended or went silent, and a new one follows with no backoff. */
-  | { readonly type: 'replaced'; readonly reason: 'ended' | 'idle' }
-  /** The server's resource version is lower than the last one seen, as after etcd is restored from a backup. */
-  | { readonly type: 'rewound' }
-  /** Discovery has proven that the kind is gone, and its objects with it. */
-  | { readonly type: 'absent' }
-  | {
-      readonly type: 'setback';
-      readonly setback: Setback;
-      readonly error: unknown;
-      readonly attempt: number;
-      readonly delay: number;
-      /** Whether the next attempt goes on from the last version, with no new list. */
-      readonly resumes: boolean;
-    };
 
 /** What {@link listWatch} needs. */
 export interface ListWatchSettings extends Pick<WatchPlan, 'backoff' | 'idleTimeout'> {
@@ -58,15 +35,6 @@ interface Position {
   /** When the last connection ended. It is absent after a list or a 429, when the server has just answered. */
   readonly lostAt?: number;
   readonly followsHeld?: boolean;
-}
-
-/** Requesting a page. The previous one has `arrived`, and is parsed and reported while the server prepares this one. */
-interface Listing {
-  readonly name: 'listing';
-  readonly pager: Pager;
-  readonly token?: string;
-  readonly arrived?: Page;
-  readonly latest?: LatestChange;
 }
 
 interface Waiting {
@@ -132,38 +100,19 @@ export function listWatch(settings: ListWatchSettings, report: (notice: Notice) 
     }
   }
 
-  function listing({ pager, token, arrived, latest }: Listing): Observable<ListWatchState> {
+  function listing(state: Listing): Observable<ListWatchState> {
     const sentAt = scheduler.now();
-    function takeIn(page: Page): void {
-      const items = page.takeItems();
-      if (page.more !== undefined) pager.check(items, page.more);
-      latest = latestOf(items, latest);
-      report({ type: 'page', items });
-    }
-    function takeInArrived(): void {
-      const page = arrived;
-      arrived = undefined;
-      if (page) takeIn(page);
-    }
-    const next$ = fetchPage(client, pager.request(token), decoding).pipe(
-      tap({ next: takeInArrived, error: takeInArrived }),
-      map((page): ListWatchState => {
-        if (page.more !== undefined) return { name: 'listing', pager, token: page.more, arrived: page, latest };
-        takeIn(page);
-        report({ type: 'listed', version: page.version });
-        return {
-          name: pauses.hasResumedSince(sentAt) ? 'probing' : 'watching',
-          from: { version: page.version, latest },
-        };
-      }),
-    );
-    if (!token) report({ type: 'listing' });
-    const meanwhile$ = arrived ? after(0, scheduler).pipe(tap(takeInArrived), ignoreElements()) : EMPTY;
-    return merge(next$, meanwhile$).pipe(
-      catchError((error) => {
-        const fallback = pager.fallbackAfter(error);
-        if (fallback) return of(setBack('expired', error, { name: 'listing', pager: fallback }));
-        return of(failed(error, { name: 'listing', pager, token, latest }));
+    return nextPage(client, decoding, state, report).pipe(
+      map((result): ListWatchState => {
+        if (result.name === 'listing') return result;
+        if (result.name === 'listed') {
+          const { version, latest } = result;
+          return { name: pauses.hasResumedSince(sentAt) ? 'probing' : 'watching', from: { version, latest } };
+        }
+        const pager = state.pager.fallbackAfter(result.error);
+        return pager
+          ? setBack('expired', result.error, { name: 'listing', pager })
+          : failed(result.error, result.again);
       }),
     );
   }
