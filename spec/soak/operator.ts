@@ -10,7 +10,7 @@ import { addressOf, DIRECTORY, FINALIZER, HOME, LEASE, Site } from './site.js';
 const [identity, kubeConfig] = process.argv.slice(2);
 const name = 'site-operator';
 const namespace = [HOME, DIRECTORY];
-const cluster = connect({ kubeConfig });
+const cluster = connect({ kubeConfig, maxConnections: 8 });
 const resources = defineResources(Site, { secrets: Secret, pages: ConfigMap, entries: ConfigMap });
 
 const sites = (options: { until?: Observable<unknown>; filter?: () => boolean }) =>
