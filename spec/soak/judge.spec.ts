@@ -71,10 +71,12 @@ test('a cache is wrong where it lacks an object, has one too many, or has other 
 });
 
 test('growth counts only after the first third of the samples', () => {
-  const samples = (...sizes: number[]) => sizes.map((size) => ({ heap: size * 2 ** 20, descriptors: size * 5 }));
+  const samples = (...sizes: number[]) =>
+    sizes.map((size) => ({ heap: size * 2 ** 20, sockets: size, descriptors: size * 10 }));
   expect(growthIn(samples(10, 14, 14, 15, 14, 14))).toEqual([]);
   expect(growthIn(samples(10, 11, 12, 13, 14, 15))).toEqual([
     'heap grew from 11534336 to 15728640',
-    'descriptors grew from 55 to 75',
+    'sockets grew from 11 to 15',
+    'descriptors grew from 110 to 150',
   ]);
 });

@@ -77,19 +77,23 @@ export function differencesOf(cache: State, server: State): Address[] {
   );
 }
 
-/** What a process holds after a full garbage collection: bytes of heap, and open files and sockets. */
+/** What a process holds after a full garbage collection. */
 export interface Usage {
+  /** In bytes. */
   readonly heap: number;
+  /** The connections in use. */
+  readonly sockets: number;
+  /** All open files, idle connections among them. */
   readonly descriptors: number;
 }
 
-/** Compiled code still grows by some of this heap, and the number of idle connections varies by this many. */
-const ALLOWANCE: Usage = { heap: 2 * 2 ** 20, descriptors: 12 };
+/** The objects in the cache vary, as do the Lease's request and the idle connections of requests and lists. */
+const ALLOWANCE: Usage = { heap: 1.5 * 2 ** 20, sockets: 2, descriptors: 20 };
 
 /** What grew from the first third of the `samples`, in which the process warms up, to the last sample. */
 export function growthIn(samples: readonly Usage[]): string[] {
   const early = samples.slice(0, Math.ceil(samples.length / 3));
-  return (['heap', 'descriptors'] as const).flatMap((what) => {
+  return (['heap', 'sockets', 'descriptors'] as const).flatMap((what) => {
     const [before, after] = [Math.max(...early.map((sample) => sample[what])), samples.at(-1)![what]];
     return after > before + ALLOWANCE[what] ? [`${what} grew from ${before} to ${after}`] : [];
   });

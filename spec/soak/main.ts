@@ -37,12 +37,13 @@ function settings() {
   };
 }
 
-function describe({ fault, changes, convergence, heap, descriptors }: Round): string {
+function describe({ fault, changes, convergence, heap, sockets, descriptors }: Round): string {
   const figures = [
     `${changes} changes`,
     `at rest after ${(convergence / 1000).toFixed(1)} s`,
-    `heap ${(heap / 2 ** 20).toFixed(1)} MiB`,
-    `${descriptors} files and sockets`,
+    `heap ${(heap / 2 ** 20).toFixed(2)} MiB`,
+    `${sockets} sockets in use`,
+    `${descriptors} open files`,
   ];
   return `${fault.padEnd(18)} ${figures.join(', ')}`;
 }

@@ -1,4 +1,4 @@
-// One replica of the soak's operator. It keeps rxkube's default backoffs and timeouts; only the Lease is shorter.
+// One replica of the soak's operator. It keeps rxkube's default backoffs and timeouts, but has a short Lease.
 import { randomUUID } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { firstValueFrom, Subject, type Observable } from 'rxjs';
@@ -58,9 +58,11 @@ const answers = {
     );
     return (await Promise.all(entries)).flat();
   },
+  isLive: async () => (await firstValueFrom(cluster.connections$)).every(({ state }) => state === 'live'),
   usage() {
     globalThis.gc!();
-    return { heap: process.memoryUsage().heapUsed, descriptors: readdirSync('/dev/fd').length };
+    const sockets = process.getActiveResourcesInfo().filter((type) => type === 'TCPSocketWrap').length;
+    return { heap: process.memoryUsage().heapUsed, sockets, descriptors: readdirSync('/dev/fd').length };
   },
   resign: () => resign$.next(),
 };

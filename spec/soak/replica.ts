@@ -18,7 +18,18 @@ export class Replica {
   async start(): Promise<void> {
     const { program, kubeConfig, log } = this.files;
     const output = openSync(log, 'a');
-    const args = ['--expose-gc', program, this.identity, kubeConfig];
+    // Without compilers, and with all functions parsed at the start, the heap does not grow as the code warms up.
+    const args = [
+      '--expose-gc',
+      '--no-opt',
+      '--no-sparkplug',
+      '--no-lazy',
+      '--no-flush-bytecode',
+      '--no-lazy-feedback-allocation',
+      program,
+      this.identity,
+      kubeConfig,
+    ];
     this.child = spawn(process.execPath, args, { stdio: ['ignore', output, output, 'ipc'] });
     closeSync(output);
     await once(this.child, 'message', { signal: AbortSignal.timeout(PATIENCE) });

@@ -99,6 +99,7 @@ async function converged({ plane, history, veteran, mortal }: Stage): Promise<vo
     const state = await stateOf(plane);
     failOn(unfinishedIn(state));
     for (const replica of [veteran, mortal]) {
+      if (!(await replica.ask('isLive'))) throw new Error(`${replica.identity} has a watch that is not live`);
       const differences = differencesOf(new Map(await replica.ask('caches')), state);
       failOn(differences.map((address) => `${replica.identity} has a wrong ${address} in its cache`));
     }
