@@ -27,7 +27,7 @@ export interface ClusterRequest {
   readonly subresource?: string;
   /** The name of the cluster that it goes to. */
   readonly cluster?: string;
-  /** Set on a watch, and on the lists that a watch makes to fill its cache. */
+  /** Set on a watch, the lists that fill its cache, and the discovery that it asks after a 404. */
   readonly forWatch?: true;
   /** Set on the requests of a leader election for its Lease. */
   readonly forElection?: true;
