@@ -4,13 +4,14 @@ import { keyOf, type Trigger } from '../model/ref.js';
 import { mapBursts } from '../rx/mapBursts.js';
 import type { Change } from '../store/change.js';
 import { lazyChangesBetween } from '../store/changesBetween.js';
-import type { AnySnapshot, PrimaryFinder } from './relations/relation.js';
+import type { AnySnapshot, PrimaryFinder, RelationLookups } from './relations/relation.js';
 
 /** Objects whose changes run primaries: the children of one kind, or the other side of a relation. */
 export interface Others {
   readonly store$: Observable<AnySnapshot>;
   readonly reason: string;
   readonly newFinder: () => PrimaryFinder;
+  readonly prepare?: RelationLookups['prepare'];
   readonly passes?: (change: Change<KubeObject>) => boolean;
 }
 
@@ -21,7 +22,7 @@ type Update = { readonly primaries?: AnySnapshot; readonly others?: AnySnapshot 
  * and triggers each primary once: the run that follows reads stores that already have the whole burst.
  */
 export function relatedTriggers(
-  { store$, reason, newFinder, passes = () => true }: Others,
+  { store$, reason, newFinder, prepare, passes = () => true }: Others,
   primaries$: Observable<AnySnapshot>,
   scheduler: SchedulerLike,
 ): Observable<Trigger> {
@@ -42,6 +43,7 @@ export function relatedTriggers(
         latest = others ?? latest;
         // Every primary runs at start, after all the stores have synced, so nothing before that needs a trigger.
         if (!others || !previous || !primariesOf) continue;
+        if (prepare) yield* prepare(others);
         for (const change of lazyChangesBetween(previous, others)) {
           for (const ref of passes(change) ? primariesOf(change) : []) {
             const isNew = ref && triggered.size < triggered.add(keyOf(ref)).size;

@@ -60,7 +60,8 @@ export function triggersOf(
   return merge(self$, ...others, outside$, resync$, barrier.shownLate$).pipe(takeUntil(sources.closed$));
 }
 
-function othersOf({ name, store$, newFinder, filter, watch }: Sources['related'][number], logger: Logger): Others {
+function othersOf(relation: Sources['related'][number], logger: Logger): Others {
+  const { name, store$, newFinder, prepare, filter, watch } = relation;
   const report = (watch.onObjectError ?? logObjectError(logger, `The relation "${name}"`)) as ObjectErrorHandler;
 
   function passes(change: Change<KubeObject>): boolean {
@@ -73,7 +74,7 @@ function othersOf({ name, store$, newFinder, filter, watch }: Sources['related']
     }
   }
 
-  return { store$, reason: name, newFinder, passes };
+  return { store$, reason: name, newFinder, prepare, passes };
 }
 
 /** A value of the option `triggers` as a plain Ref, like the controller's own, so that one object has one key. */

@@ -23,17 +23,17 @@ const FEW_OBJECTS = 128;
 export class LabelSearch<T extends KubeObject> {
   readonly #scopes = { namespace: new ScopeIndexes<T>('namespace'), store: new ScopeIndexes<T>('store') };
 
-  /** Moves to `contents`, and lets go of those before. */
+  /** Aims at `contents`, and takes one step there: all the way after an event, and a part of it after a list. */
   follow({ objects }: Contents<T>): void {
-    this.#scopes.namespace.follow(objects);
-    this.#scopes.store.follow(objects);
+    for (const indexes of [this.#scopes.namespace, this.#scopes.store]) {
+      indexes.aimAt(objects);
+      indexes.updatePart();
+    }
   }
 
-  /** Indexes ahead of the first selector. It yields once for each object, so that the caller can pause. */
-  *prepare(contents: Contents<T>, scope: Scope): Iterable<undefined> {
-    const indexes = this.#scopes[scope];
-    indexes.follow(contents.objects);
-    while (!indexes.isComplete) for (let left = indexes.addPart(); left > 0; left--) yield undefined;
+  /** Does ahead what the next selector would do at once. It yields for each object, so that the caller can pause. */
+  *prepare(scope: Scope): Iterable<undefined> {
+    for (let count; (count = this.#scopes[scope].step()) !== undefined;) while (count-- > 0) yield undefined;
   }
 
   /**
@@ -48,8 +48,8 @@ export class LabelSearch<T extends KubeObject> {
     const members = namespace === undefined ? objects : (find(namespaces, namespace)?.members ?? EMPTY_TRIE);
     if (sizeOf(members) <= FEW_OBJECTS) return undefined;
     const indexes = this.#scopes[namespace === undefined ? 'store' : 'namespace'];
-    indexes.follow(objects);
-    while (!indexes.isComplete) indexes.addPart();
+    indexes.aimAt(objects);
+    while (indexes.step() !== undefined);
     const index = indexes.byNamespace.get(namespace)!;
 
     const counted = requirements.map((requirement) => ({ requirement, count: index.countOf(requirement) }));
@@ -69,37 +69,47 @@ export class LabelSearch<T extends KubeObject> {
   }
 }
 
-/** The label indexes of one {@link Scope}. They take in a trie part by part, and follow the parts that they have. */
+/** The label indexes of one {@link Scope}. They move to a trie part by part, and are right only when no step is left. */
 class ScopeIndexes<T extends KubeObject> {
   /** For the scope `store`, all is under `undefined`. */
   readonly byNamespace = new Map<string | undefined, LabelIndex>();
-  #parts: readonly Objects<T>[] = [];
-  #partsAdded = 0;
+  #wanted: readonly Objects<T>[] = [];
+  /** The parts that are in the indexes. */
+  readonly #indexed: Objects<T>[] = [];
 
   constructor(private readonly scope: Scope) {}
 
-  get isComplete(): boolean {
-    return this.#partsAdded === this.#parts.length;
+  aimAt(objects: Objects<T>): void {
+    this.#wanted = partsOf(objects);
+    if (this.#wanted.length > 0) return;
+    this.#indexed.length = 0;
+    this.byNamespace.clear();
   }
 
-  /** Returns how many objects the part has. */
-  addPart(): number {
-    const part = this.#parts[this.#partsAdded++]!;
+  /** Updates or adds one part, and returns how many objects that took; `undefined` when none is left. */
+  step(): number | undefined {
+    return this.updatePart() ?? this.#addPart();
+  }
+
+  /** {@link step}, but it adds no part. */
+  updatePart(): number | undefined {
+    const at = this.#indexed.findIndex((part, i) => !Object.is(part, this.#wanted[i]));
+    if (at < 0) return undefined;
+    let count = 0;
+    diffTries(this.#indexed[at]!, this.#wanted[at]!, (before, after) => (count++, this.#replace(before, after)));
+    this.#indexed[at] = this.#wanted[at]!;
+    return count;
+  }
+
+  #addPart(): number | undefined {
+    const part = this.#wanted[this.#indexed.length];
+    if (!part) return undefined;
     forEachItem(part, (added) => this.#replace(undefined, added));
+    this.#indexed.push(part);
     return sizeOf(part);
   }
 
-  follow(objects: Objects<T>): void {
-    const before = this.#parts;
-    this.#parts = partsOf(objects);
-    if (this.#parts.length === 0) {
-      this.#partsAdded = 0;
-      this.byNamespace.clear();
-    }
-    for (let i = 0; i < this.#partsAdded; i++) diffTries(before[i]!, this.#parts[i]!, this.#replace);
-  }
-
-  readonly #replace = (before: IndexedObject<T> | undefined, after: IndexedObject<T> | undefined): void => {
+  #replace(before: IndexedObject<T> | undefined, after: IndexedObject<T> | undefined): void {
     const { key, object } = (before ?? after)!;
     if (before && after && object.metadata.labels === after.object.metadata.labels) return;
     const namespace = this.scope === 'namespace' ? object.metadata.namespace : undefined;
@@ -107,5 +117,5 @@ class ScopeIndexes<T extends KubeObject> {
     if (!index) this.byNamespace.set(namespace, (index = new LabelIndex()));
     index.replace(key, before && (object.metadata.labels ?? {}), after && (after.object.metadata.labels ?? {}));
     if (index.size === 0) this.byNamespace.delete(namespace);
-  };
+  }
 }

@@ -82,9 +82,9 @@ export class TrieSnapshot<T extends KubeObject> implements Snapshot<T, string> {
     return lazyChangesBetweenTries(objectsOf(older), objectsOf(newer));
   }
 
-  /** The steps that index a store's labels, which its first `list` with a selector would otherwise take in one go. */
+  /** The steps that index a store's labels, which its next `list` with a selector would otherwise take in one go. */
   static indexLabels(snapshot: Snapshot<KubeObject>, scope: Scope): Iterable<undefined> {
-    return #labels in snapshot ? snapshot.#labels.prepare(snapshot.#contents, scope) : [];
+    return #labels in snapshot ? snapshot.#labels.prepare(scope) : [];
   }
 
   [Symbol.for('nodejs.util.inspect.custom')](

@@ -65,7 +65,7 @@ export interface RelationLookups {
   readonly aimOf?: (primary: KubeObject) => unknown;
   /** Makes the finder of one subscription to the controller. */
   readonly newFinder: () => PrimaryFinder;
-  /** Steps of work that make `othersOf` quick. The first run waits for them, and the event loop turns meanwhile. */
+  /** Steps of work that make `othersOf` quick. The first run waits for them, and so do the triggers of a burst. */
   readonly prepare?: (others: AnySnapshot) => Iterable<undefined>;
   /** The list in `context.related`. */
   othersOf(primary: KubeObject, others: AnySnapshot): readonly KubeObject[];

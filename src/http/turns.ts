@@ -1,0 +1,55 @@
+import type { Readable } from 'node:stream';
+import { setImmediate } from 'node:timers';
+import { Observable } from 'rxjs';
+import { LinkedList, type ListNode } from '../model/linkedList.js';
+
+/** Taking in this many bytes of objects takes some tens of milliseconds. */
+export const BYTES_PER_TURN = 2 ** 19;
+
+interface Task {
+  readonly bytes: number;
+  readonly work: () => void;
+  node?: ListNode<Task>;
+}
+
+// One for the process, like the event loop: the replies of 200 clusters hold it as long as those of 200 namespaces.
+const waiting = new LinkedList<Task>();
+let bytesLeft = BYTES_PER_TURN;
+
+/**
+ * Emits once `bytes` of a list may be parsed: at once, unless this turn of the event loop has had its share. Node
+ * handles every socket that is ready before it runs a timer, so without that, many lists together would be one stall.
+ */
+export function turnFor(bytes: number): Observable<void> {
+  return new Observable((subscriber) => {
+    inTurn(bytes, () => {
+      subscriber.next();
+      subscriber.complete();
+    });
+  });
+}
+
+/**
+ * Calls `work` at once, or in a later turn of the event loop when this one has had its share of bytes. Calls are made in
+ * order. `source` is paused meanwhile, so that what follows waits in the server.
+ */
+export function inTurn(bytes: number, work: () => void, source?: Readable): void {
+  if (bytesLeft > 0 && !waiting.first) return take(bytes, work);
+  source?.pause();
+  const task: Task = { bytes, work: () => (source?.resume(), work()) };
+  task.node = waiting.push(task);
+}
+
+function take(bytes: number, work: () => void): void {
+  bytesLeft -= bytes;
+  if (bytesLeft <= 0) setImmediate(nextTurn);
+  work();
+}
+
+function nextTurn(): void {
+  bytesLeft = BYTES_PER_TURN;
+  for (let task; bytesLeft > 0 && (task = waiting.first); ) {
+    waiting.remove(task.node!);
+    take(task.bytes, task.work);
+  }
+}
