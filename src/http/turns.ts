@@ -1,3 +1,4 @@
+import { AsyncResource } from 'node:async_hooks';
 import type { Readable } from 'node:stream';
 import { setImmediate } from 'node:timers';
 import { Observable } from 'rxjs';
@@ -5,6 +6,9 @@ import { LinkedList, type ListNode } from '../model/linkedList.js';
 
 /** Taking in this many bytes of objects takes some tens of milliseconds. */
 export const BYTES_PER_TURN = 2 ** 19;
+
+/** Opening a connection and sending a request takes about as long as this many bytes. */
+export const OPENING_BYTES = 2 ** 13;
 
 interface Task {
   readonly bytes: number;
@@ -16,10 +20,7 @@ interface Task {
 const waiting = new LinkedList<Task>();
 let bytesLeft = BYTES_PER_TURN;
 
-/**
- * Emits once `bytes` of a list may be parsed: at once, unless this turn of the event loop has had its share. Node
- * handles every socket that is ready before it runs a timer, so without that, many lists together would be one stall.
- */
+/** {@link inTurn}, as an Observable that emits once. */
 export function turnFor(bytes: number): Observable<void> {
   return new Observable((subscriber) => {
     inTurn(bytes, () => {
@@ -32,11 +33,14 @@ export function turnFor(bytes: number): Observable<void> {
 /**
  * Calls `work` at once, or in a later turn of the event loop when this one has had its share of bytes. Calls are made in
  * order. `source` is paused meanwhile, so that what follows waits in the server.
+ *
+ * Node handles every socket that is ready before it runs a timer, so many lists or watches together would otherwise be
+ * one stall.
  */
 export function inTurn(bytes: number, work: () => void, source?: Readable): void {
   if (bytesLeft > 0 && !waiting.first) return take(bytes, work);
   source?.pause();
-  const task: Task = { bytes, work: () => (source?.resume(), work()) };
+  const task: Task = { bytes, work: AsyncResource.bind(() => (source?.resume(), work())) };
   task.node = waiting.push(task);
 }
 
@@ -48,7 +52,7 @@ function take(bytes: number, work: () => void): void {
 
 function nextTurn(): void {
   bytesLeft = BYTES_PER_TURN;
-  for (let task; bytesLeft > 0 && (task = waiting.first); ) {
+  for (let task; bytesLeft > 0 && (task = waiting.first);) {
     waiting.remove(task.node!);
     take(task.bytes, task.work);
   }
