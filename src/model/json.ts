@@ -1,6 +1,7 @@
 import { checkDepth, jsonTextOf } from './jsonText.js';
 
-// The server accepts an object that is 10,000 levels deep, which is more than the stack holds. So nothing here recurses.
+// The server accepts an object that is 10,000 levels deep, which is more than the stack holds. So nothing here recurses
+// without a bound.
 
 /** Whether `value` is a JSON object: not a list, not null. */
 export function isRecord(value: unknown): value is Record<string, unknown> {
@@ -52,25 +53,33 @@ export function deepFreeze<T>(value: T): T {
  * is its text. What JSON cannot show, such as a `Set` from a `transform`, equals only itself.
  */
 export function deepEqual(a: unknown, b: unknown): boolean {
-  const pending: Pair[] = [];
-  let pair: Pair | undefined = [a, b, 0];
-  while (pair && mayBeEqual(pair, pending)) pair = pending.pop();
-  return !pair;
+  return isEqualAt(a, b, 0);
 }
 
-type Pair = readonly [a: unknown, b: unknown, depth: number];
+/** Recursion is fastest, so {@link deepEqual} keeps a stack of its own only below this depth. */
+const DEEPEST_CALL = 100;
 
-/** Compares the top level of two values, and adds to `pending` the parts that must be equal too. */
-function mayBeEqual([a, b, depth]: Pair, pending: Pair[]): boolean {
-  checkDepth(depth);
-  const later = (one: unknown, other: unknown) => one === other || pending.push([one, other, depth + 1]) > 0;
+function isEqualAt(a: unknown, b: unknown, depth: number): boolean {
   if (a === b) return true;
-  if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, i) => later(item, b[i]));
-  if (hasJsonForm(a)) return later(cloneJson(a), b);
-  if (hasJsonForm(b)) return later(a, cloneJson(b));
+  if (depth < DEEPEST_CALL) return haveEqualParts(a, b, depth + 1, isEqualAt);
+  const pending: Parameters<typeof isEqualAt>[] = [[a, b, depth]];
+  const later: typeof isEqualAt = (...pair) => pair[0] === pair[1] || pending.push(pair) > 0;
+  for (let pair; (pair = pending.pop());) {
+    checkDepth(pair[2]);
+    if (!haveEqualParts(pair[0], pair[1], pair[2] + 1, later)) return false;
+  }
+  return true;
+}
+
+/** Compares the top level of two values that are not the same one, and leaves their parts to `isEqual`. */
+function haveEqualParts(a: unknown, b: unknown, depth: number, isEqual: typeof isEqualAt): boolean {
+  if (Array.isArray(a))
+    return Array.isArray(b) && a.length === b.length && a.every((item, i) => isEqual(item, b[i], depth));
+  if (hasJsonForm(a)) return isEqual(cloneJson(a), b, depth);
+  if (hasJsonForm(b)) return isEqual(a, cloneJson(b), depth);
   if (!isRecord(a) || !isRecord(b) || opaqueClassOf(a) || opaqueClassOf(b)) return false;
   return (
-    Object.keys(a).every((key) => later(a[key], getField(b, key))) &&
+    Object.keys(a).every((key) => isEqual(a[key], getField(b, key), depth)) &&
     Object.keys(b).every((key) => b[key] === undefined || Object.hasOwn(a, key))
   );
 }
