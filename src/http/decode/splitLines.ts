@@ -34,6 +34,11 @@ export function splitLines(limit = LONGEST_EVENT): OperatorFunction<Buffer, Buff
         if (size > 0) throw new Error('The watch ended in the middle of an event');
       }
 
-      source.pipe(tap({ next, complete }), ignoreElements()).subscribe(subscriber);
+      // A cut of an idle watch is routine. One inside an event may come again at that event, so the watch reports it.
+      function error(cause: unknown): void {
+        if (size > 0 && cause instanceof Error) Object.assign(cause, { isMidEvent: true });
+      }
+
+      source.pipe(tap({ next, error, complete }), ignoreElements()).subscribe(subscriber);
     });
 }
