@@ -2,6 +2,7 @@ import { isMissingObject } from '../cluster/client/refusal.js';
 import type { Cluster } from '../cluster/cluster.js';
 import { markedPartial, mayBeTrimmed } from '../cluster/objects/wireObject.js';
 import { aCluster } from '../cluster/parts.js';
+import { onBehalfOf } from '../cluster/writeScope.js';
 import { checkKind, type Kind } from '../model/kind.js';
 import type { KubeObject, MetadataOf } from '../model/object.js';
 import { aFunction, aSignal, aString, checkOptions, required, type Rule } from '../model/options.js';
@@ -61,24 +62,26 @@ export interface WithFinalizerOptions<O extends KubeObject, R = unknown> {
  * - call it on each change of the object, and again when it rejects. Adding to a stale `object` rejects with a conflict.
  * - have `patch` and `get` on the kind.
  */
-export async function withFinalizer<T extends KubeObject, O extends MetadataOf<T>, R>(
+export function withFinalizer<T extends KubeObject, O extends MetadataOf<T>, R>(
   cluster: Cluster,
   kind: Kind<T>,
   object: O | undefined,
   options: WithFinalizerOptions<NoInfer<O>, R>,
 ): Promise<RunValue<R> | Requeue | undefined> {
-  aCluster(cluster, 'withFinalizer: cluster');
-  checkKind('withFinalizer', kind);
-  checkOptions('withFinalizer', options, {
-    ...finalizerRules,
-    apply: required(aFunction),
-    fieldManager: aFieldManager,
-    signal: aSignal,
+  return onBehalfOf(object, options?.signal, async () => {
+    aCluster(cluster, 'withFinalizer: cluster');
+    checkKind('withFinalizer', kind);
+    checkOptions('withFinalizer', options, {
+      ...finalizerRules,
+      apply: required(aFunction),
+      fieldManager: aFieldManager,
+      signal: aSignal,
+    });
+    if (object === undefined) return undefined;
+    checkOwner('withFinalizer', kind, object);
+    const result = await withFinalizerThrough(new ObjectWriter(object), cluster, kind, object, options);
+    return result as RunValue<R> | Requeue | undefined;
   });
-  if (object === undefined) return undefined;
-  checkOwner('withFinalizer', kind, object);
-  const result = await withFinalizerThrough(new ObjectWriter(object), cluster, kind, object, options);
-  return result as RunValue<R> | Requeue | undefined;
 }
 
 /** {@link withFinalizer} for a caller that writes the object's status too, through the same `writer`. */

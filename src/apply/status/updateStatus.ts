@@ -1,5 +1,6 @@
 import type { Cluster } from '../../cluster/cluster.js';
 import { aCluster } from '../../cluster/parts.js';
+import { onBehalfOf } from '../../cluster/writeScope.js';
 import type { KubeObject } from '../../model/object.js';
 import { aBoolean, aFunction, aSignal, checkOptions } from '../../model/options.js';
 import {
@@ -39,20 +40,22 @@ export interface UpdateStatusOptions {
  * later generation is not overwritten. It resolves to the owner, or to `undefined` when that is gone or was replaced.
  * Calls with the same `applied` are sent one after another, in the order in which they were made.
  */
-export async function updateStatus<O extends KubeObject, S extends Slots, const U extends StatusUpdate<O>>(
+export function updateStatus<O extends KubeObject, S extends Slots, const U extends StatusUpdate<O>>(
   cluster: Cluster,
   applied: Resources<O, S, Applied>,
   compute: (children: AppliedChildren<S>) => OnlyFieldsOf<StatusUpdate<O>, U>,
   options?: UpdateStatusOptions,
 ): Promise<O | undefined> {
-  aCluster(cluster, 'updateStatus: cluster');
-  checkStage('updateStatus', applied, 'applied');
-  aFunction(compute, 'updateStatus: compute');
-  checkOptions('updateStatus', options, { fieldManager: aFieldManager, dryRun: aBoolean, signal: aSignal });
-  const { set, owner, children } = applied;
-  const { writer, dryRun } = ownerWritesOf(applied);
-  const status = compute(children);
-  const how = { ...options, generation: owner.metadata.generation, dryRun: dryRun || options?.dryRun };
-  const written = await writer.write((latest) => writeStatus(cluster, set.ownerKind, latest as O, status, how), how);
-  return written as O | undefined;
+  return onBehalfOf(applied?.owner, options?.signal, async () => {
+    aCluster(cluster, 'updateStatus: cluster');
+    checkStage('updateStatus', applied, 'applied');
+    aFunction(compute, 'updateStatus: compute');
+    checkOptions('updateStatus', options, { fieldManager: aFieldManager, dryRun: aBoolean, signal: aSignal });
+    const { set, owner, children } = applied;
+    const { writer, dryRun } = ownerWritesOf(applied);
+    const status = compute(children);
+    const how = { ...options, generation: owner.metadata.generation, dryRun: dryRun || options?.dryRun };
+    const written = await writer.write((latest) => writeStatus(cluster, set.ownerKind, latest as O, status, how), how);
+    return written as O | undefined;
+  });
 }

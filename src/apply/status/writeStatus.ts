@@ -2,6 +2,7 @@ import type { Cluster } from '../../cluster/cluster.js';
 import { mayBeTrimmed } from '../../cluster/objects/wireObject.js';
 import { schedulerOf } from '../../cluster/parts.js';
 import { rethrowAsConflictIfStale } from '../../cluster/requests/staleSteps.js';
+import { withIntent } from '../../cluster/writeScope.js';
 import { isConflict, isNotFound } from '../../model/errors/apiError.js';
 import { cloneJson, deepEqual, valueAt } from '../../model/json.js';
 import { jsonPatchReplacing } from '../../model/jsonPatch.js';
@@ -88,12 +89,11 @@ async function write<T extends KubeObject>(
     const status = next(current, update, stamps);
     if (deepEqual(status, statusOf(current)) || isAlteredFrom(cluster, 'status', intent, current)) return current;
 
-    const result = await track(current, () => sendStatus(address, current, status, fieldManager)).catch(
-      (error: unknown) => {
-        if (isNotFound(error)) notFound = error;
-        throw error;
-      },
-    );
+    const send = () => withIntent(intent, () => sendStatus(address, current, status, fieldManager));
+    const result = await track(current, send).catch((error: unknown) => {
+      if (isNotFound(error)) notFound = error;
+      throw error;
+    });
     const stored = !dryRun && !isUnstoredChange(current, result);
     if (stored && !deepEqual(status, statusOf(result))) noteAltered(cluster, 'status', intent, result);
     return result;
