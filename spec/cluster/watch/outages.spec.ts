@@ -66,6 +66,14 @@ describe('a new list follows', () => {
     expect(steps()).toBe('list watch list');
   });
 
+  test('a pause, when the server then throttles the watch', () => {
+    const { watch, steps } = live();
+    freeze(3000);
+    watch.event('ERROR', { kind: 'Status', code: 429 });
+    pass(800);
+    expect(steps()).toBe('list watch list');
+  });
+
   test('a pause during a backoff', () => {
     const { sync, steps } = watching();
     sync().fail(broken());

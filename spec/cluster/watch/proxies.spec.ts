@@ -41,6 +41,14 @@ test.each<[string, (watch: Call) => void]>([
   expect([timesOf('watch'), new Set(restarts)]).toEqual([[0, 800, 2400, 5600], new Set(['error'])]);
 });
 
+test('a watch that is cut inside an event is an error, however long it was open', () => {
+  const { sync, events } = watching({ onError: 'terminate' });
+  const watch = sync();
+  pass(35_000);
+  watch.fail(Object.assign(broken(), { isMidEvent: true }));
+  expect(events.error).toMatchObject({ code: 'ECONNRESET' });
+});
+
 test('a server that ends each watch at once after one event is backed off, with a warning', () => {
   const { timesOf, logger } = watching(
     {},

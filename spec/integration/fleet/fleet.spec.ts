@@ -171,7 +171,7 @@ describe('a fleet whose credentials change', () => {
       source === 'file' ? follow(clustersFromKubeConfig(path, { pollInterval: 50 }), namespace) : startFleet(namespace);
     await fleet.shows('a');
     const before = fleet.spoke();
-    const sent = collect(telemetryOf(before.cluster).requests$);
+    const connections = collect(before.cluster.connections$);
     const restarts = collect(telemetryOf(before.cluster).restarts$);
 
     await use('second');
@@ -182,7 +182,7 @@ describe('a fleet whose credentials change', () => {
 
     expect(fleet.spoke().cluster).toBe(before.cluster);
     expect(fleet.spoke().value.get({ namespace, name: 'a' })).toBe(before.value.get({ namespace, name: 'a' }));
-    expect(sent.filter(({ verb }) => verb === 'list')).toEqual([]);
+    expect(connections.flat().filter(({ state }) => state === 'syncing')).toEqual([]);
   });
 
   it('syncs once a refused token is replaced, and never logs it', async () => {

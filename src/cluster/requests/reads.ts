@@ -2,7 +2,6 @@ import type { Kind } from '../../model/kind.js';
 import type { KubeObject } from '../../model/object.js';
 import { checkOptions } from '../../model/options.js';
 import { refOf, type Ref } from '../../model/ref.js';
-import type { ResourceRequest } from '../../model/request.js';
 import type { ApiClient } from '../client/apiClient.js';
 import { isMissingObject } from '../client/refusal.js';
 import type { Cluster } from '../cluster.js';

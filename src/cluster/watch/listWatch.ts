@@ -142,10 +142,9 @@ export function listWatch(settings: ListWatchSettings, report: (notice: Notice) 
     const next = sequelOf(ending, sentAt, from);
     switch (ending.type) {
       case 'failed':
-        return failed(ending.error, afterThrottling(from));
+        return failed(ending.error, next);
       case 'faulty':
-        if (ending.error instanceof ApiError) return failed(ending.error, afterThrottling(from));
-        return setBack('error', ending.error, next);
+        return ending.error instanceof ApiError ? failed(ending.error, next) : setBack('error', ending.error, next);
       case 'cut':
         if (openFor < SHORT_CONNECTION && !ending.wasHeld) return setBack('error', ending.error, next);
         report({ type: 'replaced', reason: 'ended' });
@@ -184,13 +183,8 @@ export function listWatch(settings: ListWatchSettings, report: (notice: Notice) 
         if (history === 'rewound') report({ type: 'rewound' });
         return history === 'same' ? { name: 'watching', from } : newList();
       }),
-      catchError((error) => of(failed(error, afterThrottling(from)))),
+      catchError((error) => of(failed(error, { name: 'probing', from }))),
     );
-  }
-
-  // A server that throttles is there, and a new list would add to its load.
-  function afterThrottling(from: Position): ListWatchState {
-    return { name: 'watching', from: { ...from, lostAt: undefined } };
   }
 
   /** A request has failed. Only a 429 leads to `retry`: any other failure may be an outage, so a new list follows. */
@@ -198,7 +192,9 @@ export function listWatch(settings: ListWatchSettings, report: (notice: Notice) 
     if (!isThrottled(error)) return setBack(isExpired(error) ? 'expired' : 'error', error, newList());
     // The first watch of a new CRD gets this 429 while the server's watch cache is initializing.
     const isStarting = /initializing/.test(error.message) && pacing.count('starting') < STARTING_RETRIES;
-    return setBack(isStarting ? 'starting' : 'error', error, retry);
+    // A server that throttles is there, so the wait that it asks for is no outage. A new list would add to its load.
+    const then = 'from' in retry ? { ...retry, from: { ...retry.from, lostAt: undefined } } : retry;
+    return setBack(isStarting ? 'starting' : 'error', error, then);
   }
 
   function setBack(setback: Setback, error: unknown, then: ListWatchState): ListWatchState {
@@ -210,10 +206,12 @@ export function listWatch(settings: ListWatchSettings, report: (notice: Notice) 
 
   function waiting({ delay, then, asksDiscovery }: Waiting): Observable<ListWatchState> {
     const since = scheduler.now();
-    const isAbsent$ = asksDiscovery ? isKindAbsent(client, list.kind) : of(false);
-    return forkJoin([after(delay, scheduler), isAbsent$.pipe(tap((is) => is && report({ type: 'absent' })))]).pipe(
+    const proof$ = asksDiscovery ? isKindAbsent(client, list.kind) : of(false);
+    const reported$ = proof$.pipe(tap((isAbsent) => isAbsent && report({ type: 'absent' })));
+    return forkJoin([after(delay, scheduler), reported$]).pipe(
       map((): ListWatchState => {
         if (!('from' in then) || scheduler.now() - since < SHORTEST_OUTAGE) return then;
+        // So long a wait may hide an outage.
         return then.from.lostAt === undefined ? { name: 'probing', from: then.from } : newList();
       }),
     );

@@ -1,6 +1,7 @@
 import { concatMap, Observable, takeUntil } from 'rxjs';
 import { ApiError } from '../../model/errors/apiError.js';
 import { ConnectionError } from '../../model/errors/connectionError.js';
+import { isRecord } from '../../model/json.js';
 import type { ResourceRequest } from '../../model/request.js';
 import type { Decoding } from '../../model/transport.js';
 import { whenClosed } from '../../rx/feed.js';
@@ -14,7 +15,7 @@ type Cause =
   | { readonly type: 'ended' | 'idle' | 'late' }
   /**
    * It `failed` before it opened. Or it was open, and then the connection was `cut`, the other end was `unreachable`, or
-   * the stream was `faulty`: it held an error or garbled bytes.
+   * the stream was `faulty`: it held an error, garbled bytes or half an event.
    */
   | { readonly type: 'failed' | 'cut' | 'unreachable' | 'faulty'; readonly error: unknown };
 
@@ -100,7 +101,7 @@ export function watchConnection(
     function causeOf(error: unknown): Cause {
       if (openedAt === undefined) return { type: 'failed', error };
       const code = error instanceof ConnectionError || error instanceof ApiError ? error.code : undefined;
-      if (code === 'ECONNRESET' || code === 'EPIPE') return { type: 'cut', error };
+      if (code === 'ECONNRESET' || code === 'EPIPE') return { type: isMidEvent(error) ? 'faulty' : 'cut', error };
       if (hasHeaders) return { type: code === 'ETIMEDOUT' ? 'unreachable' : 'faulty', error };
       // A proxy that has sent no headers yet reports its own idle timeout as a 504.
       if (code === 504) return { type: 'cut', error };
@@ -134,4 +135,9 @@ export function watchConnection(
         complete: () => end({ type: 'ended' }),
       });
   });
+}
+
+/** The decoder marks the error of a connection that broke inside an event. */
+function isMidEvent(error: unknown): boolean {
+  return error instanceof ConnectionError && isRecord(error.cause) && error.cause.isMidEvent === true;
 }
