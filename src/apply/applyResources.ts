@@ -97,7 +97,7 @@ async function apply<O extends KubeObject, S extends Slots>(
 
   const wanted = wantedChildrenOf(prepared);
   const cacheOf: ChildCaches = (kind) => (applier.target === applier.cluster ? cached?.(kind) : undefined);
-  const lists = childKindsOf(set).map((kind) => findChildren(applier, kind, wanted, cacheOf(kind)));
+  const lists = childKindsOf(set).map((kind) => findChildren(applier, kind, wanted, cacheOf(kind), cachedNamespaces));
   const found = new Map((await Promise.all(lists)).flat().map((child) => [identityOf(child.object), child]));
 
   const ownerChecks = ownerChecksOf(applier);
@@ -109,7 +109,6 @@ async function apply<O extends KubeObject, S extends Slots>(
       const { kind, body, generate } = child;
       const { namespace } = body.metadata;
       const uncached = !!namespace && cachedNamespaces?.includes(namespace) === false && !!cacheOf(kind);
-      if (uncached) warnOnce(applier, unwatchedWarning(applier, kind, namespace));
       const write = { applier, ownerChecks, kind, body, uncached, known: found.get(identityOf(body))?.object };
       results.set(child, await (generate ? createChildOnce(write, generate) : applyChild(write)));
     },
@@ -157,10 +156,17 @@ async function findChildren(
   kind: Kind,
   wanted: readonly WantedChild[],
   cache: ChildSnapshot | undefined,
+  cachedNamespaces: readonly string[] | undefined,
 ): Promise<readonly FoundChild[]> {
-  if (cache) return cache.byIndex('ownerUid', applier.owner.metadata.uid).map((object) => ({ kind, object }));
   const ofKind = wanted.filter((child) => groupKindOf(child.kind) === groupKindOf(kind));
   const namespaces = ofKind.map(({ body }) => body.metadata.namespace);
+  if (cache) {
+    for (const namespace of kind.namespaced ? new Set([...namespaces, ...(applier.namespaces ?? [])]) : []) {
+      if (!namespace || cachedNamespaces?.includes(namespace) !== false) continue;
+      warnOnce(applier, unwatchedWarning(applier, kind, namespace));
+    }
+    return cache.byIndex('ownerUid', applier.owner.metadata.uid).map((object) => ({ kind, object }));
+  }
   const list = await listChildren(applier, kind, namespaces);
   for (const warning of gapWarnings(applier, list)) warnOnce(applier, warning);
   return list.children;

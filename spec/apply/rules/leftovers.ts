@@ -150,6 +150,11 @@ export function leftoverRules(scene) {
     expect(warnings).toEqual([expect.stringContaining(`does not watch namespace "${namespace}"`)]);
   });
 
+  it('an apply with caches warns when it is asked to search outside their namespaces', async () => {
+    await scene.apply({}, { cached: await scene.caches(), cachedNamespaces: [scene.namespace], namespaces: ['far'] });
+    expect(warnings).toEqual(Array(3).fill(expect.stringContaining('does not watch namespace "far"')));
+  });
+
   it("deleteResources warns of a child that has lost its owner's label, and another owner's call does not", async () => {
     const target = await away();
     await scene.apply({ configMaps: [config('a')] }, { target });

@@ -21,6 +21,7 @@ import { rbac } from '../../apply/rules/writing.js';
 import { fieldManager, spyOn, useScene } from '../../apply/support/scene.js';
 import { config, crds, deployment, key, WebApp } from '../../apply/support/webApp.js';
 import { failureOf } from '../../support/failures.js';
+import { recordingLogger } from '../../support/loggers.js';
 import { eventually, kubectl, usePlane } from '../support/plane.js';
 import { ownerKindIsKnown } from '../support/webAppDeployment.js';
 
@@ -258,7 +259,8 @@ describe('confined to one namespace', () => {
     const token = await kubectl(plane, 'create', 'token', 'operator', `--namespace=${scene.namespace}`);
     const kubeConfig = `${plane.kubeConfig}.confined`;
     await writeFile(kubeConfig, (await readFile(plane.kubeConfig, 'utf8')).replace(plane.token, token.trim()));
-    const operator = spyOn(httpTransport({ kubeConfig }));
+    const logger = recordingLogger();
+    const operator = spyOn(httpTransport({ kubeConfig }), { logger });
     try {
       await eventually(() => operator.cluster.get(WebApp, scene.owner));
       await ownerKindIsKnown(plane, `system:serviceaccount:${scene.namespace}:operator`, WebApp, scene.namespace);
@@ -269,7 +271,10 @@ describe('confined to one namespace', () => {
       const applied = await scene.apply({ ...rbac.children, configMaps: [config('a', { colour: 'red' })] }, options);
       expect((await updateStatus(operator.cluster, applied, () => ({ url: 'a' }))).status.url).toBe('a');
       expect(await scene.names(ConfigMap)).toEqual(['a']);
+      const pruningWarnings = logger.lines.splice(0).sort();
+      expect(pruningWarnings).toContainEqual(expect.stringMatching(/kind Role behind .* RBAC forbids/));
       expect((await deleteAll({ operator, slots: rbac.slots })).gone).toBe(true);
+      expect(logger.lines.sort()).toEqual(pruningWarnings);
       expect([await scene.names(ConfigMap), await scene.names(Role)]).toEqual([[], ['operator']]);
     } finally {
       operator.cluster.close();
