@@ -1,8 +1,9 @@
 import { constants } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
-import { defer, map, takeWhile, toArray, type Observable } from 'rxjs';
+import { defer, delayWhen, identity, map, takeWhile, toArray, type Observable } from 'rxjs';
 import type { ClusterRequest } from '../../model/request.js';
 import { UnreadPage, type ApiReply, type Decoding } from '../../model/transport.js';
+import { turnFor } from '../turns.js';
 import { continueTokenIn } from './continueToken.js';
 import { parseJson } from './parseJson.js';
 import { parseObjects } from './parseObjects.js';
@@ -34,6 +35,7 @@ export function readReply(
     return responseBytes(response).pipe(
       takeWhile((chunk) => (size += chunk.length) <= limit, true),
       toArray(),
+      request.verb === 'list' ? delayWhen(() => turnFor(size)) : identity,
       map((chunks) => {
         if (success && size > limit)
           throw new Error(`The server's reply is over ${limit} bytes, more than Node parses`);

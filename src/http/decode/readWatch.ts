@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { map, startWith, throwError, type Observable } from 'rxjs';
 import type { ClusterRequest } from '../../model/request.js';
 import type { Decoding, WatchFrame } from '../../model/transport.js';
+import { inTurn } from '../turns.js';
 import { decodeEvents } from './decodeEvents.js';
 import { isSuccess, readReply } from './readReply.js';
 import { responseBytes, notJson } from './responseBody.js';
@@ -18,5 +19,5 @@ export function readWatch(
   }
   // A proxy's page must not count as an open watch, however briefly.
   if (/html|xml/i.test(response.headers['content-type'] ?? '')) return throwError(() => notJson(response));
-  return responseBytes(response).pipe(decodeEvents(decoding), startWith({ type: 'OPENED' } as const));
+  return responseBytes(response, inTurn).pipe(decodeEvents(decoding), startWith({ type: 'OPENED' } as const));
 }

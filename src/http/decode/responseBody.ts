@@ -2,18 +2,23 @@ import type { IncomingMessage } from 'node:http';
 import { createGunzip } from 'node:zlib';
 import { Observable } from 'rxjs';
 import { socketError } from '../socketError.js';
+import type { inTurn } from '../turns.js';
 
-/** The bytes of a response, uncompressed. It completes only when all of them have come. */
-export function responseBytes(response: IncomingMessage): Observable<Buffer> {
+/** The bytes of a response, uncompressed. It completes only when all of them have come. `pace` may put each off. */
+export function responseBytes(
+  response: IncomingMessage,
+  pace: typeof inTurn = (_, tell) => tell(),
+): Observable<Buffer> {
   return new Observable((subscriber) => {
-    const failAs = (what: string) => (error: unknown) => subscriber.error(socketError(what, error));
+    const failAs = (what: string) => (error: unknown) => pace(0, () => subscriber.error(socketError(what, error)));
     const gzipped = response.headers['content-encoding'] === 'gzip';
     const gunzip = gzipped ? createGunzip({ chunkSize: 2 ** 18 }) : undefined;
     gunzip?.on('error', failAs("The server's reply is not valid gzip"));
     response.on('error', failAs("The connection broke before the end of the server's reply"));
-    (gunzip ? response.pipe(gunzip) : response)
-      .on('data', (chunk: Buffer) => subscriber.next(chunk))
-      .on('end', () => subscriber.complete());
+    const body = gunzip ? response.pipe(gunzip) : response;
+    body
+      .on('data', (chunk: Buffer) => pace(chunk.length, () => subscriber.next(chunk), body))
+      .on('end', () => pace(0, () => subscriber.complete()));
     return () => gunzip?.destroy();
   });
 }
