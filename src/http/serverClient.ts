@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { switchMap, type Observable, type SchedulerLike } from 'rxjs';
+import { delayWhen, identity, switchMap, type Observable, type SchedulerLike } from 'rxjs';
 import type { Profile } from '../kubeconfig/profile.js';
 import { hostAndPortOf } from '../kubeconfig/serverSettings.js';
 import { laneOf, type ClusterRequest } from '../model/request.js';
@@ -8,6 +8,7 @@ import { grantsOf, type Surroundings } from './auth/grants.js';
 import { connectionPool, type ConnectionPool } from './connectionPool.js';
 import { environmentProxy } from './proxy/environmentProxy.js';
 import { send } from './send.js';
+import { OPENING_BYTES, turnFor } from './turns.js';
 import { wireRequestOf } from './wireRequest.js';
 
 /** Turns a response into values. `authorization` is the header that the request was sent with. */
@@ -44,6 +45,8 @@ export function serverClient(profile: Profile, scheduler: SchedulerLike, { env, 
 
   function exchange<T>(request: ClusterRequest, read: Reader<T>): Observable<T> {
     return grants$.pipe(
+      // Nothing bounds the connections of watches, and thousands may open together.
+      laneOf(request) === 'watches' ? delayWhen(() => turnFor(OPENING_BYTES)) : identity,
       switchMap(({ credentials, refuse }) => {
         const { authorization } = credentials;
         const headers = { ...profile.headers, ...credentials.headers, ...(authorization && { authorization }) };
