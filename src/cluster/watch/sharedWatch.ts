@@ -20,7 +20,9 @@ import type { WatchPlan } from './watchPlan.js';
 
 /** What a shared watch tells the pool that holds it. */
 export interface WatchListener {
-  onConnections(): void;
+  /** The connection for one of the plan's lists has a new state. */
+  onConnection(list: ResourceRequest, connection: Connection): void;
+  onStart(connections: readonly (readonly [ResourceRequest, Connection])[]): void;
   onRestart(restart: Restart): void;
   /** The watch has stopped, so the pool must not give it new subscribers. */
   onStop(): void;
@@ -83,10 +85,6 @@ export class SharedWatch {
     );
   }
 
-  get connections(): Connection[] {
-    return this.namespaceWatches.map((namespaceWatch) => namespaceWatch.connection);
-  }
-
   get size(): number {
     return this.namespaceWatches.reduce((sum, namespaceWatch) => sum + namespaceWatch.cache.size, 0);
   }
@@ -105,7 +103,7 @@ export class SharedWatch {
     view$.subscribe(member);
     if (this.phase !== 'new') return;
     this.phase = 'running';
-    this.listener.onConnections();
+    this.listener.onStart(this.namespaceWatches.map(({ list, connection }) => [list, connection]));
     const { client, pauses, plan } = this;
     const connections = this.namespaceWatches.map((namespaceWatch) => {
       const { list, decoding, cache } = namespaceWatch;
@@ -204,7 +202,7 @@ export class SharedWatch {
 
   private setState(namespaceWatch: NamespaceWatch, state: ConnectionState): void {
     namespaceWatch.connection = connectionOf(namespaceWatch.list, state);
-    this.listener.onConnections();
+    this.listener.onConnection(namespaceWatch.list, namespaceWatch.connection);
   }
 }
 

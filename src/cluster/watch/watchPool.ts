@@ -4,6 +4,7 @@ import type { Kind } from '../../model/kind.js';
 import type { Logger } from '../../model/logger.js';
 import { MultiMap } from './multiMap.js';
 import { checkOptions } from '../../model/options.js';
+import type { ResourceRequest } from '../../model/request.js';
 import { shareLatest } from '../../rx/shareLatest.js';
 import { storeRules } from '../../store/indexer.js';
 import type { ApiClient } from '../client/apiClient.js';
@@ -25,13 +26,15 @@ export class WatchPool {
   private readonly byScope = new MultiMap<SharedWatch>();
   private readonly pauses: Pauses;
   private readonly stores: SharedStores;
+  /** By the list that each one watches. */
+  private readonly connections = new Map<ResourceRequest, Connection>();
   /** The list of connections is made only for a subscriber, since each change costs as much as the list is long. */
   private readonly changes = new BehaviorSubject<void>(undefined);
   private readonly restarts = new Subject<Restart>();
 
   readonly restarts$ = this.restarts.asObservable();
   readonly connections$ = this.changes.pipe(
-    map(() => this.connections()),
+    map((): readonly Connection[] => Object.freeze([...this.connections.values()])),
     shareLatest(),
   );
 
@@ -82,12 +85,22 @@ export class WatchPool {
 
   private add(plan: WatchPlan): SharedWatch {
     const listing = new Subscription();
-    const watch = new SharedWatch(plan, this.client, this.pauses, this.logger, {
-      onConnections: () => this.changes.next(),
+    const watch: SharedWatch = new SharedWatch(plan, this.client, this.pauses, this.logger, {
+      onStart: (connections) => {
+        for (const [list, connection] of connections) this.connections.set(list, connection);
+        this.changes.next();
+      },
+      onConnection: (list, connection) => {
+        // A logger or a subscriber may have stopped the watch.
+        if (!this.open.has(watch)) return;
+        this.connections.set(list, connection);
+        this.changes.next();
+      },
       onRestart: (restart) => this.restarts.next(restart),
       onStop: () => {
         listing.unsubscribe();
         this.open.delete(watch);
+        for (const list of plan.lists) this.connections.delete(list);
         this.changes.next();
       },
     });
@@ -95,12 +108,6 @@ export class WatchPool {
     listing.add(this.bySelection.add(selectionKeyOf(plan), watch));
     for (const list of plan.lists) listing.add(this.byScope.add(scopeOf(list), watch));
     return watch;
-  }
-
-  private connections(): readonly Connection[] {
-    const connections: Connection[] = [];
-    for (const watch of this.open) for (const connection of watch.connections) connections.push(connection);
-    return Object.freeze(connections);
   }
 }
 
