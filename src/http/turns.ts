@@ -10,6 +10,9 @@ export const BYTES_PER_TURN = 2 ** 19;
 /** Opening a connection and sending a request takes about as long as this many bytes. */
 export const OPENING_BYTES = 2 ** 13;
 
+/** Few bytes may still be much work: a 410 closes a connection and starts a list. */
+const LEAST_BYTES = 2 ** 11;
+
 interface Task {
   readonly bytes: number;
   readonly work: () => void;
@@ -45,7 +48,7 @@ export function inTurn(bytes: number, work: () => void, source?: Readable): void
 }
 
 function take(bytes: number, work: () => void): void {
-  bytesLeft -= bytes;
+  bytesLeft -= Math.max(bytes, LEAST_BYTES);
   if (bytesLeft <= 0) setImmediate(nextTurn);
   work();
 }
