@@ -1,4 +1,5 @@
-// A controller of 10,000 apps with 100,000 pods, and of a tenth as many. Arguments choose among the scenarios.
+// A controller of 10,000 apps with 100,000 pods, and of a tenth as many.
+// Run directly, it takes the names of scenarios as arguments, and `RXKUBE_ROUNDS` for a quicker look.
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -28,7 +29,7 @@ async function measure(name: string, scenario: Scenario): Promise<Figures> {
       await ask(['begin']);
       cause(server);
       await server.watched(scenario.namespaces);
-      const seen: Figures = await ask(['end', runs * counts.apps]);
+      const seen: Figures = await ask(['end', Math.round(runs * counts.apps)]);
       for (const [figure, value] of Object.entries(seen)) figures[`${label}: ${figure}`] = value;
     }
     return figures;

@@ -63,7 +63,8 @@ export class Sources {
     this.related = Object.entries(related).map(([name, relation]) => {
       const parts = relationPartsOf(relation);
       const namespace = parts.watch.namespace ?? inherited(parts);
-      const link = parts.link({ primaryKind: kind, index: name, namespaces: listed(namespace) });
+      const watched = listed(namespace);
+      const link = parts.link({ primaryKind: kind, index: name, namespaces: watched && new Set(watched) });
       const indexes = link.otherIndex && { [name]: link.otherIndex };
       return {
         ...parts,

@@ -56,9 +56,9 @@ const SELECTING: readonly ((name: string) => object)[] = [
 /** The scenarios with this many apps, by name. */
 export function scenariosOf(apps: number): Record<string, Scenario> {
   const pods = apps * PODS_PER_APP;
-  const world = (app: Shape = () => ({ spec: { count: PODS_PER_APP } })): World => ({
+  const world = (app: Shape = () => ({ spec: { count: PODS_PER_APP } }), other = pod): World => ({
     counts: { apps, pods },
-    shapes: { apps: app, pods: pod },
+    shapes: { apps: app, pods: other },
     namespaces: 1,
   });
   const newApps: Burst = {
@@ -107,6 +107,14 @@ export function scenariosOf(apps: number): Record<string, Scenario> {
       bursts: [samePods, { ...newPods, runs: 1 - 1 / SELECTING.length }, newApps],
     },
     owns: { ...world(() => ({ spec: {} })), operator: { relation: 'owns' }, bursts: RELISTS },
+    oneApp: {
+      ...world(
+        (i) => ({ spec: { count: i === 0 ? pods : 0 } }),
+        (_, revision) => pod(0, revision),
+      ),
+      operator: { relation: 'referrers' },
+      bursts: [samePods, { ...newPods, runs: 1 / apps }],
+    },
     statuses: { ...world(), operator: { relation: 'referrers', setsStatus: true }, bursts: [catchUp] },
     namespaces: {
       ...world(),

@@ -46,9 +46,9 @@ export function references<
     newFinder: () => referenceFinder(index),
     othersOf: (primary, others) =>
       distinctRefs(refsOf(primary)).flatMap((ref) => {
-        if (!namespaces || namespaces.includes(ref.namespace!)) return others.get(ref) ?? [];
+        if (!namespaces || namespaces.has(ref.namespace!)) return others.get(ref) ?? [];
         throw new TerminalError(
-          `The relation "${index}" points at ${kind.kind} ${keyOf(ref)}, but watches only in ${namespaces.join(', ')}: ` +
+          `The relation "${index}" points at ${kind.kind} ${keyOf(ref)}, but watches only in ${[...namespaces].join(', ')}: ` +
             `give it a watch.namespace that includes "${ref.namespace}"`,
         );
       }),

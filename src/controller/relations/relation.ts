@@ -35,7 +35,7 @@ export interface Linking {
   /** The name that this relation may give to an index, in either store. */
   readonly index: string;
   /** The namespaces in which the other objects are watched; `undefined` for all. */
-  readonly namespaces: readonly string[] | undefined;
+  readonly namespaces: ReadonlySet<string> | undefined;
 }
 
 /**
