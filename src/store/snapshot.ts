@@ -7,7 +7,7 @@ import type { IndexValue } from './indexer.js';
 export interface SnapshotListOptions {
   /** Only those in this namespace. The objects of other namespaces are not visited. */
   readonly namespace?: string;
-  /** Only those whose labels match. */
+  /** Only those whose labels match. The first use indexes the store's labels, so later ones visit few objects. */
   readonly labelSelector?: Selector;
 }
 
