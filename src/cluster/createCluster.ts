@@ -78,7 +78,7 @@ export function createCluster(options: CreateClusterOptions): Cluster {
       cacheSizes: () => watches.cacheSizes(),
     }),
     ...healthPart.with(new Health()),
-    ...warnOncePart.with(warnOnceTo(logger)),
+    ...warnOncePart.with(warnOnceTo(logger, scheduler)),
   };
 }
 

@@ -121,6 +121,7 @@ export const queueRules = {
  *   after the failure, and never before the server's `Retry-After`. A `TerminalError` is not retried.
  * - Returning `requeueAfter(ms)` schedules one more run.
  * - Live triggers go before `priority: 'low'` ones, which get every tenth turn. Namespaces take turns.
+ * - A write that is given the run's `signal` counts towards its outcome, awaited or not.
  * - A run never starts inside the emission that triggered it, so the stores are no older than that change.
  *
  * An error in a run never ends the stream; one from the source, a store, `until` or another option does. When the

@@ -30,3 +30,19 @@ describe('controller: a run that makes an object and undoes that', () => {
     expect(outcomes.map(({ value }) => value)).toEqual([undefined, 0]);
   });
 });
+
+it('controller: runs a key again when a new list does not show what it wrote', async () => {
+  const { start, cluster, other, runs } = world(widget('a'));
+  cluster.faults.delayEvents(Infinity, { kind: ConfigMap });
+  await start({
+    stores: { maps: cluster.reflect(ConfigMap) },
+    reconcile: (_, { stores }) => stores.maps.size || cluster.create(ConfigMap, { metadata: at('probe') }),
+  });
+  await other.delete(ConfigMap, at('probe'));
+  cluster.faults.expireHistory();
+  cluster.faults.dropWatches({ kind: ConfigMap });
+  cluster.faults.clear();
+  await settle(4_000);
+  expect(runs).toEqual(['a', 'a']);
+  expect(await other.get(ConfigMap, at('probe'))).toBeDefined();
+});

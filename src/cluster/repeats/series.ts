@@ -10,8 +10,11 @@ const FREE_REPEATS = 8;
 const FIRST_DELAY = 500;
 const LONGEST_DELAY = 30_000;
 const MOST_REPEATS = FREE_REPEATS + Math.ceil(Math.log2(LONGEST_DELAY / FIRST_DELAY));
-/** After this many repeats that may or may not have changed the object, a read finds out. */
-const UNPROVEN_REPEATS = 3;
+/**
+ * Of each 32 repeats that may or may not have changed the object, the 4th to the 11th are checked by a read. One would
+ * not do: it might always fall on the run that only sees the write before it, and never on the one that repairs.
+ */
+const CHECKS = { every: 32, from: 3, to: 11 };
 /** How long a series with repeats is remembered. */
 const MEMORY = 2 * LONGEST_DELAY;
 
@@ -63,7 +66,8 @@ export class Series {
 
   /** Whether only a read can tell if `write` will change the object, and it is time to find out. */
   needsRead(write: IdentifiedWrite): boolean {
-    return !showsItsChange(write) && (this.repeats > 0 || this.unproven >= UNPROVEN_REPEATS);
+    const place = this.unproven % CHECKS.every;
+    return !showsItsChange(write) && (this.repeats > 0 || (place >= CHECKS.from && place < CHECKS.to));
   }
 
   /** Whether `live` still has what the last write left. */
@@ -87,7 +91,7 @@ export class Series {
     this.version = version;
     this.dueAt = undefined;
     if (standing || isUndone) this.wasReadTooEarly = !!standing && standing.metadata.resourceVersion !== version;
-    if (standing || !isRepeat) this.unproven = 0;
+    if (!isRepeat) this.unproven = 0;
     else if (isChange) this.unproven++;
     if (isRepeat && isProven) this.repeats = Math.min(MOST_REPEATS, this.repeats + 1);
     if (isProven || (isChange && (!isRepeat || this.repeats === 0))) this.storedAt = now;

@@ -35,6 +35,7 @@ function causeOf(seen: Fight['seen'], rivals: readonly string[], others: readonl
   if (!seen) return 'the object could not be listed, to find who undoes it';
   if (!seen.live) return 'something deletes the object';
   if (rivals.length > 0) return `field manager ${quoted(rivals)} writes it too`;
+  if (!seen.live.metadata.managedFields?.length) return 'the object has no managedFields, to show who undoes it';
   // Removing a field leaves no trace in `managedFields`.
   const suspects = others.length > 0 ? `; the object's other field managers are ${quoted(others)}` : '';
   return `no other field manager has these fields, so one removes them or this operator undoes its own write${suspects}`;

@@ -1,7 +1,7 @@
 import { defer, EMPTY, Subscription, take, Observable, type SchedulerLike, type Subscriber } from 'rxjs';
 import type { Backoff } from '../../model/backoff.js';
 import { isKubeObject, type Ref } from '../../model/ref.js';
-import { monotonicClock, scheduleAfter } from '../../rx/scheduling.js';
+import { scheduleAfter } from '../../rx/scheduling.js';
 import { requeueDelayOf } from '../requeueAfter.js';
 import { FailureStreak } from './failureStreak.js';
 import type { QueueEvent } from './monitor.js';
@@ -9,6 +9,7 @@ import type { Outcome } from './outcome.js';
 import { Pump } from './pump.js';
 import { ReadyQueue, type Ticket } from './readyQueue.js';
 import { Run, type RunControls, type RunListener } from './run.js';
+import { RunClock } from './runClock.js';
 import type { Interruption, RunLink } from './runLink.js';
 import { StartedWrites } from './startedWrites.js';
 import { isLowPriority, mergeTriggers, type KeyFunction } from './triggerKey.js';
@@ -61,12 +62,8 @@ interface Running<K> {
   readonly trigger: K;
   readonly attempt: number;
   readonly since: number;
-  timer: Subscription | undefined;
-  /** When `timer` is due. During a pause, how long it had left. */
-  deadline: number;
+  clock: RunClock | undefined;
   triggeredAgain: boolean;
-  /** The subscribers of the run's `pause$`. */
-  pauses: Set<Subscriber<Interruption>> | undefined;
 }
 
 const BACKING_OFF = { is: 'backingOff' } as const;
@@ -99,7 +96,6 @@ export class WorkQueue<K> {
     link: (activeKey, run) => this.linkOf(activeKey, run),
   };
   private readonly lifetime = new Subscription();
-  private readonly now: () => number;
   private activeRuns = 0;
   /** Those of the active runs that pause, and so hold no slot. */
   private pausedRuns = 0;
@@ -107,7 +103,6 @@ export class WorkQueue<K> {
   private phase: 'open' | 'finishing' | 'draining' | 'stopped' = 'open';
 
   constructor(private readonly options: WorkQueueOptions<K>) {
-    this.now = monotonicClock(options.scheduler);
     this.pump = new Pump(
       options.scheduler,
       () => this.hasStarted && this.ready.size > 0 && this.activeRuns - this.pausedRuns < options.concurrency,
@@ -149,7 +144,7 @@ export class WorkQueue<K> {
       case 'running':
         state.triggeredAgain = true;
         if (this.options.abortSuperseded && !activeKey.replacing) this.supersede(activeKey, state);
-        else interrupt(state, { type: 'trigger', trigger });
+        else state.clock?.interrupt({ type: 'trigger', trigger });
         return;
       case 'backingOff':
         return activeKey.failures!.hurry();
@@ -175,7 +170,7 @@ export class WorkQueue<K> {
     if (this.phase === 'stopped') return;
     this.phase = 'draining';
     for (const activeKey of this.activeKeys.values()) {
-      if (activeKey.state.is === 'running') interrupt(activeKey.state, DRAIN);
+      if (activeKey.state.is === 'running') activeKey.state.clock?.interrupt(DRAIN);
       else this.drop(activeKey);
     }
     this.checkEmpty();
@@ -225,21 +220,11 @@ export class WorkQueue<K> {
     const attempt = (activeKey.failures?.count ?? 0) + 1;
     const run = new Run(activeKey, this.listener);
     const since = this.monitorTime();
-    const state: Running<K> = {
-      is: 'running',
-      run,
-      trigger,
-      attempt,
-      since,
-      timer: undefined,
-      deadline: Infinity,
-      triggeredAgain: false,
-      pauses: undefined,
-    };
+    const state: Running<K> = { is: 'running', run, trigger, attempt, since, clock: undefined, triggeredAgain: false };
     this.ready.remove(ticket);
     activeKey.state = state;
     this.activeRuns++;
-    this.limit(activeKey, state, timeout);
+    if (timeout !== Infinity) this.clockOf(activeKey, state);
     monitor?.({
       type: 'started',
       depth: this.ready.size,
@@ -249,10 +234,15 @@ export class WorkQueue<K> {
     if (this.phase !== 'stopped') run.start(() => work(trigger, attempt, run));
   }
 
-  private limit(activeKey: ActiveKey<K>, state: Running<K>, timeLeft: number): void {
-    if (timeLeft === Infinity) return;
-    state.deadline = this.now() + timeLeft;
-    state.timer = scheduleAfter(this.options.scheduler, timeLeft, () => this.timeOut(activeKey, state));
+  /** A run that ends its pause takes a slot even when none is free. Waiting for one would make the pause longer. */
+  private clockOf(activeKey: ActiveKey<K>, state: Running<K>): RunClock {
+    return (state.clock ??= new RunClock(this.options.scheduler, this.options.timeout, {
+      timedOut: () => this.timeOut(activeKey, state),
+      pauseChanged: (isPaused) => {
+        this.pausedRuns += isPaused ? 1 : -1;
+        if (isPaused) this.pump.later();
+      },
+    }));
   }
 
   private linkOf(activeKey: ActiveKey<K>, run: Run<ActiveKey<K>>): RunLink {
@@ -263,33 +253,17 @@ export class WorkQueue<K> {
       queue: this.lifetime,
       requeuedAfter: activeKey.requeuedAfter,
       writes: new StartedWrites(this.options.scheduler),
-      pause$: new Observable((listener) => {
-        const { state } = activeKey;
-        const isRunning =
-          state.is === 'running' && state.run === run && this.activeKeys.get(activeKey.key) === activeKey;
-        if (isRunning) this.pause(activeKey, state, listener);
-      }),
+      pause$: new Observable((pause) => this.pause(activeKey, run, pause)),
       latestStores: this.options.latestStores,
     };
   }
 
-  /** A run that goes on takes a slot even when none is free: waiting for one would make its pause longer than it asked. */
-  private pause(activeKey: ActiveKey<K>, state: Running<K>, listener: Subscriber<Interruption>): void {
-    const pauses = (state.pauses ??= new Set());
-    if (pauses.size === 0) {
-      state.timer?.unsubscribe();
-      state.deadline = Math.max(0, state.deadline - this.now());
-      this.pausedRuns++;
-      this.pump.later();
-    }
-    pauses.add(listener);
-    listener.add(() => {
-      if (!pauses.delete(listener) || pauses.size > 0) return;
-      this.pausedRuns--;
-      this.limit(activeKey, state, state.deadline);
-    });
-    if (this.phase === 'draining') listener.next(DRAIN);
-    else if (state.triggeredAgain) listener.next({ type: 'trigger', trigger: activeKey.trigger });
+  private pause(activeKey: ActiveKey<K>, run: Run<ActiveKey<K>>, pause: Subscriber<Interruption>): void {
+    const { state } = activeKey;
+    if (state.is !== 'running' || state.run !== run || this.activeKeys.get(activeKey.key) !== activeKey) return;
+    this.clockOf(activeKey, state).pause(pause);
+    if (this.phase === 'draining') pause.next(DRAIN);
+    else if (state.triggeredAgain) pause.next({ type: 'trigger', trigger: activeKey.trigger });
   }
 
   private succeed(activeKey: ActiveKey<K>, state: Running<K>, value: unknown): void {
@@ -389,16 +363,14 @@ export class WorkQueue<K> {
 
   private drop(activeKey: ActiveKey<K>): void {
     if (activeKey.state.is === 'ready') this.ready.remove(activeKey.state.ticket);
-    if ('timer' in activeKey.state) activeKey.state.timer?.unsubscribe();
+    if ('timer' in activeKey.state) activeKey.state.timer.unsubscribe();
     this.forgetFailures(activeKey);
     this.activeKeys.delete(activeKey.key);
   }
 
-  private freeSlot({ timer, since, pauses }: Running<K>, outcome: Outcome['type'], requeued = false): void {
-    timer?.unsubscribe();
+  private freeSlot({ clock, since }: Running<K>, outcome: Outcome['type'], requeued = false): void {
+    clock?.stop();
     this.activeRuns--;
-    if (pauses?.size) this.pausedRuns--;
-    pauses?.clear();
     if (this.phase !== 'stopped') this.pump.later();
     this.options.monitor?.({
       type: 'finished',
@@ -422,10 +394,6 @@ export class WorkQueue<K> {
   private monitorTime(): number {
     return this.options.monitor ? this.options.scheduler.now() : 0;
   }
-}
-
-function interrupt<K>({ pauses }: Running<K>, interruption: Interruption): void {
-  if (pauses) for (const listener of [...pauses]) listener.next(interruption);
 }
 
 /**
