@@ -135,6 +135,15 @@ describe('no new list follows', () => {
     pass(retryAfter);
     expect(steps()).toBe(expected);
   });
+
+  test('a change during the wait after a 429', () => {
+    const { watch, last, steps } = live();
+    watch.end();
+    last().refuse(429, {}, 5000);
+    pass(5000);
+    last().page([thing('a', 101)], 120);
+    expect(steps()).toBe('list watch watch probe watch');
+  });
 });
 
 describe('after silence, the probe', () => {
@@ -149,7 +158,7 @@ describe('after silence, the probe', () => {
 
   test.each([
     ['as it was', 'watch', [thing('b', 95)]],
-    ['changed since', 'watch', [thing('b', 101)]],
+    ['changed since, which the connection did not bring,', 'list', [thing('b', 101)]],
     ['older', 'list', [thing('b', 70)]],
     ['changed at a version that the watch has passed', 'list', [thing('b', 97)]],
     ['with another uid', 'list', [thing('b', 95, { metadata: { uid: 'other' } })]],
@@ -164,6 +173,7 @@ describe('after silence, the probe', () => {
   test.each([
     ['missing', 'watch', []],
     ['outside the selection', 'watch', [thing('a', 101)]],
+    ['created again', 'list', [thing('a', 110)]],
     ['back again', 'list', [thing('a', 90)]],
   ])('that finds the last deleted object %s leads to a %s', (_, step, found) => {
     const { watch, last } = live(items());
@@ -176,7 +186,7 @@ describe('after silence, the probe', () => {
   test.each([
     ['that it should have seen', 'list', thing('a', 92, { metadata: { labels: { x: '' } } })],
     ['that it does not select', 'watch', thing('a', 92)],
-    ['that is new', 'watch', thing('a', 101, { metadata: { labels: { x: '' } } })],
+    ['that is new', 'list', thing('a', 101, { metadata: { labels: { x: '' } } })],
   ])('of an empty watch that finds an object %s leads to a %s', (_, step, found) => {
     const { last } = live([], { labelSelector: 'x' });
     pass(88_000);

@@ -17,9 +17,9 @@ export interface LatestChange {
 
 /**
  * How the server's history compares with a watch's: `rewound` when its resource version is lower, `changed` when an
- * object is not as the watch left it, and otherwise `same`.
+ * object is not as the watch left it, `ahead` when it has a later change that the watch selects, and otherwise `same`.
  */
-export type History = 'same' | 'rewound' | 'changed';
+export type History = 'same' | 'rewound' | 'changed' | 'ahead';
 
 /** The later of `latest` and the last change that made one of `items`. */
 export function latestOf(items: readonly RawObject[], latest: LatestChange | undefined): LatestChange | undefined {
@@ -41,20 +41,18 @@ export function probeHistory(
   latest: LatestChange | undefined,
 ): Observable<History> {
   const request = probeRequest(list, latest?.object);
+  const labelSelector = list.query?.labelSelector ?? '';
   return client.send(request).pipe(
     map(({ body }): History => {
       const page = body as RawPage;
       if (isLower(listVersionOf(client, request, page), version)) return 'rewound';
-      const isSame = latest ? showsChange(page, latest, version) : !page.items.some(wasMissed);
+      const selected = (page.items as KubeObject[]).filter(({ metadata }) => matches(labelSelector, metadata.labels));
+      if (selected.some(({ metadata }) => isLower(version, metadata.resourceVersion))) return 'ahead';
+      // A watch that has never seen an object has missed any that is as old as its version.
+      const isSame = latest ? showsChange(page, latest) : selected.length === 0;
       return isSame ? 'same' : 'changed';
     }),
   );
-
-  // The watch has never seen an object, so none that it selects can be as old as its version.
-  function wasMissed(item: RawObject): boolean {
-    const { resourceVersion, labels } = (item as KubeObject).metadata;
-    return !isLower(version, resourceVersion) && matches(list.query?.labelSelector ?? '', labels);
-  }
 }
 
 // The field selector stays, since RBAC with `resourceNames` allows a list only with `metadata.name=…`. The label
@@ -66,12 +64,10 @@ function probeRequest(list: ResourceRequest, object: RawObject | undefined): Res
   return { ...list, namespace, query: { fieldSelector, limit: '1' }, metadataOnly: true };
 }
 
-function showsChange({ items, metadata }: RawPage, { type, object }: LatestChange, version: string): boolean {
+function showsChange({ items, metadata }: RawPage, { type, object }: LatestChange): boolean {
   const known = object.metadata;
   const found = items.find((item) => localKeyOf(item.metadata) === localKeyOf(known))?.metadata;
   if (!found) return type === 'DELETED' || Boolean(metadata.continue);
-  // The watch has yet to see this version.
-  if (isLower(version, found.resourceVersion)) return true;
   // An object that left the label selector is `DELETED` too, and lives on.
   if (type === 'DELETED') return !isLower(found.resourceVersion, known.resourceVersion);
   return found.uid === known.uid && found.resourceVersion === known.resourceVersion;

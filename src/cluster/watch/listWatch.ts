@@ -181,7 +181,9 @@ export function listWatch(settings: ListWatchSettings, report: (notice: Notice) 
     return probeHistory(client, list, from.version, from.latest).pipe(
       map((history): ListWatchState => {
         if (history === 'rewound') report({ type: 'rewound' });
-        return history === 'same' ? { name: 'watching', from } : newList();
+        // A change that a silent connection did not bring shows that it was dead, perhaps for as long as a restore takes.
+        const resumes = history === 'same' || (history === 'ahead' && from.lostAt === undefined);
+        return resumes ? { name: 'watching', from } : newList();
       }),
       catchError((error) => of(failed(error, { name: 'probing', from }))),
     );
