@@ -42,6 +42,8 @@ describe('a kubeconfig file', () => {
     ['the first of two documents', Buffer.from(`---\n${yaml}---\ncurrent-context: other\n`)],
     ['YAML with a tag of Python', Buffer.from(yaml.replace('hunter2', '!!python/unicode hunter2'))],
     ['YAML with binary text', Buffer.from(yaml.replace('hunter2', `!!binary ${base64('hunter2')}`))],
+    ['YAML with a tagged mapping', Buffer.from(yaml.replace('user:\n', 'user: !!python/dict\n'))],
+    ['YAML with an empty entry', Buffer.from(yaml.replace('users:\n', 'users:\n  -\n'))],
     ['YAML with a merge key', Buffer.from(yaml.replace('token: hunter2', '<<: { token: hunter2 }'))],
   ])('is read as %s', (_, bytes) => {
     const { server, user, namespace } = profile(bytes);

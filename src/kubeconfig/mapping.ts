@@ -93,7 +93,7 @@ export class Mapping {
   }
 
   mappings(name: string): Mapping[] {
-    return this.list(name).map((item, index) => this.asMapping(item, `${name}[${index}]`));
+    return this.list(name).map((item, index) => this.asMapping(item ?? {}, `${name}[${index}]`));
   }
 
   /** What `read` gives or throws for this mapping. It runs only once, since many contexts may share one entry. */

@@ -9,12 +9,14 @@ export const MIB = 2 ** 20;
 const SCHEMA = CORE_SCHEMA.extend({
   implicit: [new Type('tag:yaml.org,2002:merge', { kind: 'scalar', resolve: (key) => key === '<<' })],
   explicit: [
-    // Python writes bytes as `!!binary`, and may give text tags of its own, which kubectl ignores.
+    // Python writes bytes as `!!binary`, and may give values tags of its own, which kubectl ignores.
     new Type('tag:yaml.org,2002:binary', {
       kind: 'scalar',
       construct: (text: string | null) => Buffer.from(text ?? '', 'base64').toString(),
     }),
-    new Type('tag:yaml.org,2002:', { kind: 'scalar', multi: true }),
+    ...(['scalar', 'sequence', 'mapping'] as const).map(
+      (kind) => new Type('tag:yaml.org,2002:', { kind, multi: true }),
+    ),
   ],
 });
 

@@ -1,14 +1,16 @@
 import { describe, expect, it } from '@jest/globals';
 import { inspect } from 'node:util';
-import { firstValueFrom } from 'rxjs';
-import { clustersFromKubeConfig, clustersFromSecrets } from 'rxkube';
+import { firstValueFrom, of, Subject } from 'rxjs';
+import { clustersFromKubeConfig, clustersFromSecrets, perCluster } from 'rxkube';
 import { ConfigMap, Secret } from 'rxkube/kinds';
 import { memoryCluster } from 'rxkube/testing';
 import { useFolder } from '../../http/support/files.js';
 import { afterTest, stubServer } from '../../http/support/servers.js';
 import { eventually } from '../../support/eventually.js';
 import { recordingLogger } from '../../support/loggers.js';
-import { kubeConfigOf, secretOf } from '../clusters.js';
+import { record } from '../../support/observables.js';
+import { manualClock } from '../../support/virtualTime.js';
+import { kubeConfigOf, secretOf, silentCluster } from '../clusters.js';
 
 const folder = useFolder();
 const good = kubeConfigOf({ main: {} });
@@ -68,5 +70,38 @@ describe('a fleet under load', () => {
     await eventually(() => lists.length > 0);
     await Promise.all(Array.from({ length: 10 }, () => lists[0][0].list(ConfigMap)));
     expect(stub.all.length).toBeLessThanOrEqual(2);
+  });
+});
+
+describe('the pipelines of a large fleet', () => {
+  const clusters = Array.from({ length: 250 }, (_, i) => silentCluster(`c${i}`));
+
+  function started(clusters$, options = {}) {
+    const { scheduler, advance } = manualClock();
+    const names = [];
+    const pipelineOf = ({ name }) => (names.push(name), of(name));
+    const stream = record(clusters$.pipe(perCluster(pipelineOf, { scheduler, ...options })));
+    return { names, stream, advance };
+  }
+
+  it('start a hundred at a time, and the stream completes only after the last', () => {
+    const { names, stream, advance } = started(of(clusters));
+    expect([names.length, stream.completed]).toEqual([100, false]);
+    advance(1);
+    expect([names, stream.completed]).toEqual([clusters.map(({ name }) => name), true]);
+  });
+
+  it('do not start for a cluster that has left meanwhile', () => {
+    const { names, advance } = started(of(clusters, clusters.slice(0, 120)));
+    advance(1);
+    expect(names).toHaveLength(120);
+  });
+
+  it('do not start after until', () => {
+    const until = new Subject<void>();
+    const { names, stream, advance } = started(of(clusters), { until });
+    until.next();
+    advance(1);
+    expect([names.length, stream.completed]).toEqual([100, true]);
   });
 });

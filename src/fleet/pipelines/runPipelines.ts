@@ -19,6 +19,7 @@ import { withLogFields } from '../../model/logger.js';
 import { aFunction, anObservable, aScheduler, checkOptions, listOf, withFields } from '../../model/options.js';
 import { currentDrainScope, inDrainScope } from '../../operators/queue/drainRecord.js';
 import { feed, whenClosed } from '../../rx/feed.js';
+import { scheduleAfter } from '../../rx/scheduling.js';
 import { Sequencer } from '../../rx/sequencer.js';
 import { PipelineHealth } from './pipelineHealth.js';
 import { supervise, type PipelineEvent } from './supervise.js';
@@ -48,6 +49,8 @@ export type FleetEvent<V> =
   | (PipelineEvent<V> & { readonly cluster: Cluster });
 
 const PIPELINE_BACKOFF = { ...DEFAULT_BACKOFF, initial: 1000, max: 30_000 };
+/** A pipeline takes about a millisecond to start, so the event loop gets a turn after this many. */
+const STARTS_PER_TURN = 100;
 
 /** Keeps one pipeline running for each cluster of the latest list. `where` names the public operator, for errors. */
 export function runPipelines<V>(
@@ -70,6 +73,9 @@ export function runPipelines<V>(
       const lists = new Sequencer();
       const scope = currentDrainScope();
       let isLastList = false;
+      /** The members whose pipelines have yet to start. */
+      let joiners: Cluster[] = [];
+      let nextTurn: Subscription | undefined;
 
       function follow(clusters: readonly Cluster[]): void {
         const members = new Set(clusters);
@@ -79,8 +85,17 @@ export function runPipelines<V>(
           membership.unsubscribe();
         }
         subscriber.next({ type: 'members', clusters });
-        for (const cluster of members)
-          if (!pipelines.has(cluster) && !draining.value && !subscriber.closed) start(cluster);
+        joiners = [...members].filter((cluster) => !pipelines.has(cluster));
+        startJoiners();
+      }
+
+      function startJoiners(): void {
+        const mayStart = () => !draining.value && !subscriber.closed;
+        for (const cluster of joiners.splice(0, STARTS_PER_TURN)) if (mayStart()) start(cluster);
+        nextTurn?.unsubscribe();
+        if (joiners.length > 0 && mayStart()) {
+          subscriber.add((nextTurn = scheduleAfter(scheduler, 0, () => lists.run(startJoiners))));
+        }
         completeIfDone();
       }
 
@@ -106,8 +121,8 @@ export function runPipelines<V>(
       }
 
       function completeIfDone(): void {
-        if ((isLastList || draining.value) && [...pipelines.values()].every(({ pipeline }) => pipeline.closed))
-          subscriber.complete();
+        const allHaveStarted = draining.value || (isLastList && joiners.length === 0);
+        if (allHaveStarted && [...pipelines.values()].every(({ pipeline }) => pipeline.closed)) subscriber.complete();
       }
 
       // Added first, so that the pipelines stop before the source closes their clusters.
