@@ -9,7 +9,7 @@ import { deleted, keysOf, modelAfter, modified, sameItems, sync, thing } from '.
 
 const page = (namespace, ...objects): any => ({ type: 'PAGE', namespace, objects });
 const listed = (namespace, ...objects): any => ({ type: 'LISTED', namespace, objects });
-const storeWith = (tag = ({ spec }) => spec.tag) => new Store<any>(indexersOf({ indexes: { tag } }));
+const storeWith = (tag = ({ spec }) => spec.tag, batch = 0) => new Store<any>(indexersOf({ indexes: { tag } }), batch);
 
 describe('a list that comes in pages', () => {
   it('shows nothing before its end, by when each object has been indexed once', () => {
@@ -63,8 +63,8 @@ describe('a list that comes in pages', () => {
       size: 'max',
     });
     fc.assert(
-      fc.property(inputs, (history) => {
-        const store = storeWith();
+      fc.property(inputs, fc.constantFrom(0, 100, 1000), (history, batch) => {
+        const store = storeWith(undefined, batch);
         let snapshot = store.take(sync())!;
         let model = new Map<string, any>();
         for (const input of history) {

@@ -1,31 +1,40 @@
 import type { KubeObject } from '../model/object.js';
 import { localKeyOf } from '../model/ref.js';
+import { applyEvent } from './applyEvent.js';
 import type { Contents, IndexedObject } from './contents.js';
 import { ContentsEditor } from './contentsEditor.js';
 import { diffTries, EMPTY_TRIE, find, forEachItem } from './trie.js';
 
 /**
- * The contents that a list will lead to, built page by page. Built in one go at the list's end, 100,000 objects would
- * hold the event loop for most of a second. Nobody sees a draft before {@link finish}.
+ * The contents that a list will lead to, built as its pages arrive. Built in one go at the list's end, 100,000 objects
+ * would hold the event loop for most of a second. Nobody sees a draft before {@link finish}.
  */
 export class ListDraft<T extends KubeObject> {
   readonly #base: Contents<T>;
   #contents: Contents<T>;
+  #pending: readonly T[] = [];
 
-  /** `namespace` is the one that is being listed; `undefined` when the list is of the whole store. */
+  /**
+   * `namespace` is the one that is being listed; `undefined` when the list is of the whole store. Pages are
+   * put aside until they hold more than `batch` objects.
+   */
   constructor(
     base: Contents<T>,
     private readonly namespace: string | undefined,
+    private readonly batch: number,
   ) {
     this.#base = this.#contents = base;
   }
 
   addPage(objects: readonly T[]): void {
+    this.#pending = this.#pending.concat(objects);
+    if (this.#pending.length <= this.batch) return;
     const editor = new ContentsEditor(this.#contents);
-    for (const [key, object] of new Map(objects.map((object) => [localKeyOf(object), object]))) {
+    for (const [key, object] of new Map(this.#pending.map((object) => [localKeyOf(object), object]))) {
       editor.replace(key, find(this.#contents.objects, key), object);
     }
     this.#contents = editor.finish();
+    this.#pending = [];
   }
 
   /**
@@ -33,6 +42,9 @@ export class ListDraft<T extends KubeObject> {
    * save work: the result is the same when some were missed, or belonged to a list that was given up.
    */
   finish(current: Contents<T>, objects: readonly T[]): Contents<T> {
+    const isOneBatch = this.namespace === undefined && objects.length <= this.batch && this.#contents === this.#base;
+    // A `SYNC` also keeps the objects in order, which saves the first reader a sort.
+    if (isOneBatch) return applyEvent(current, { type: 'SYNC', objects });
     const drafted = current === this.#base ? this.#contents : this.#rebasedOn(current);
     const missing = new Set(objects);
     const stale = new Map<string, IndexedObject<T>>();

@@ -19,6 +19,9 @@ export interface ListStep<T> {
   readonly objects: readonly T[];
 }
 
+/** One pass over this many objects takes some tens of milliseconds, and half the time of a pass for each page. */
+const BATCH = 10_000;
+
 /** The state of one subscription to `scanStore`. */
 export class Store<T extends KubeObject> {
   #contents: Contents<T>;
@@ -26,7 +29,10 @@ export class Store<T extends KubeObject> {
   readonly #labels = new LabelSearch<T>();
   readonly #drafts = new Map<string | undefined, ListDraft<T>>();
 
-  constructor(indexers: readonly Indexer<T>[]) {
+  constructor(
+    indexers: readonly Indexer<T>[],
+    private readonly batch = BATCH,
+  ) {
     this.#contents = emptyContents(indexers);
   }
 
@@ -52,7 +58,7 @@ export class Store<T extends KubeObject> {
 
   #draftOf(namespace: string | undefined): ListDraft<T> {
     let draft = this.#drafts.get(namespace);
-    if (!draft) this.#drafts.set(namespace, (draft = new ListDraft(this.#contents, namespace)));
+    if (!draft) this.#drafts.set(namespace, (draft = new ListDraft(this.#contents, namespace, this.batch)));
     return draft;
   }
 
