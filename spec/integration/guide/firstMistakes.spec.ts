@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
 import { Subscription, firstValueFrom, lastValueFrom, of, take, toArray } from 'rxjs';
-import { changes, connect, controller, defineKind, reconcile } from 'rxkube';
+import { changes, connect, controller, defineKind, reconcile, request } from 'rxkube';
 import { crdOf, customKind } from 'rxkube/crd';
 import { ConfigMap, Namespace, Secret } from 'rxkube/kinds';
 import * as z from 'zod';
@@ -22,9 +22,10 @@ const declare = (kind: string, rest = {}): any =>
   });
 const Greeting = declare('Greeting', { status: z.object({ seen: z.string().optional() }) });
 const Note = declare('Note');
+const Counter = declare('Counter', { spec: z.object({ count: z.number() }) });
 const Widget = declare('Widget');
 
-const plane = usePlane({ name: 'dev', crds: [crdOf(Greeting), crdOf(Note)] });
+const plane = usePlane({ name: 'dev', crds: [crdOf(Greeting), crdOf(Note), crdOf(Counter)] });
 const oneLine = (text: string) => text.replace(/\s+/g, ' ');
 const page = oneLine(readFileSync('docs/troubleshooting.md', 'utf8'));
 const world = { namespace: 'default', name: 'world' };
@@ -81,6 +82,16 @@ describe('connecting', () => {
     running.add(() => unprivileged.close());
 
     expectQuoted(await messageFrom(() => unprivileged.list(Secret)), /cannot list resource "secrets"/);
+  });
+
+  it('says when a request timed out behind others', async () => {
+    const narrow = connect({ kubeConfig: plane.kubeConfig, name: 'dev', maxConnections: 1 });
+    running.add(() => narrow.close());
+    await narrow.list(ConfigMap);
+    // The server waits 3 s for a version that it has not reached.
+    request(narrow, { kind: ConfigMap, query: { resourceVersion: '999999999' } }).catch(() => {});
+
+    expectQuoted(await messageFrom(() => narrow.get(Greeting, world, { timeout: 500 })), /maxConnections/);
   });
 });
 
@@ -158,6 +169,15 @@ describe('writing', () => {
 
     expect(written.status).toEqual({ seen: 'yes' });
     expect(logged).toEqual([expect.stringContaining('the server warns: unknown field "status.unknown"')]);
+  });
+
+  it('names the field to which a rounded integer was copied', async () => {
+    await cluster.create(Counter, { metadata: world, spec: { count: 0 } });
+    await kubectl(plane, 'patch', 'counter', 'world', '--type=merge', '-p', '{"spec":{"count":1758000000123456789}}');
+    const { spec } = await cluster.get(Counter, world);
+    const copy = { metadata: { ...world, name: 'copy' }, spec };
+
+    expectQuoted(await messageFrom(() => cluster.create(Counter, copy)), /spec\.count/);
   });
 
   it('loses a status that is written with edit, without an error', async () => {
