@@ -1,4 +1,4 @@
-import { asyncScheduler, type SchedulerLike } from 'rxjs';
+import type { SchedulerLike } from 'rxjs';
 import type { Logger } from '../model/logger.js';
 import { RecentMap } from '../model/recentMap.js';
 import { clusterPart } from './parts.js';
@@ -9,7 +9,7 @@ export type WarnOnce = (fields: object, message: string) => void;
 const WARNINGS_REMEMBERED = 10_000;
 
 /** A {@link WarnOnce} that writes to `logger`. */
-export function warnOnceTo(logger: Logger, clock: SchedulerLike = asyncScheduler): WarnOnce {
+export function warnOnceTo(logger: Logger, clock: SchedulerLike): WarnOnce {
   const logged = new RecentMap<true>(WARNINGS_REMEMBERED, { maxIdle: 3_600_000, clock });
   return (fields, message) => {
     if (logged.get(message)) return;
