@@ -1,6 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { ApiError, reconcile, retryWithBackoff } from 'rxkube';
 import { defer, interval, map, startWith, Subject, throwError } from 'rxjs';
+import { TestScheduler } from 'rxjs/testing';
 import { manualClock } from '../support/virtualTime.js';
 
 const busy = (retryAfter: number) => new ApiError({ code: 503, cluster: 'c', verb: 'patch', path: '/', retryAfter });
@@ -47,6 +48,16 @@ describe('Retry-After', () => {
     const backoff = { initial: 20_000, factor: 1, jitter: 0 };
     expect(runTimes(busy(5_000), 20_000, { backoff }).times).toEqual([0, 20_000]);
     expect(runTimes(busy(5_000), 10_000, { backoff, every: 70 }).times).toEqual([0, 5_000, 10_000]);
+  });
+
+  it('is not begun afresh by a trigger in a marble test', () => {
+    const scheduler = new TestScheduler(() => {});
+    const times: number[] = [];
+    const work = () => {
+      if (times.push(scheduler.now()) === 1) throw busy(30_000);
+    };
+    scheduler.run(({ cold }) => void cold('a 10s a').pipe(reconcile(work)).subscribe());
+    expect(times).toEqual([0, 30_000]);
   });
 
   it('counts for at most 15 minutes', () => {

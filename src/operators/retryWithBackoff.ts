@@ -14,7 +14,7 @@ import { backoffDelay, backoffRules, completeBackoff, type Backoff } from '../mo
 import { TerminalError } from '../model/errors/errors.js';
 import { retryAfterIn } from '../model/errors/retryAfter.js';
 import { aBoolean, aFunction, anObservable, aScheduler, checkOptions } from '../model/options.js';
-import { monotonicClock, scheduleAfter } from '../rx/scheduling.js';
+import { scheduleAfter } from '../rx/scheduling.js';
 
 /** A failure that is about to be retried. */
 export interface Retry {
@@ -82,8 +82,8 @@ export function retryWithBackoff<T>(options: RetryWithBackoffOptions = {}): Mono
  */
 export class Retrier {
   private attempt = 0;
-  /** When the last error's `Retry-After` ends, if it had one. */
-  private notBefore: number | undefined;
+  /** Set while a `Retry-After` lasts: how long the wait goes on after that. */
+  private rest: number | undefined;
   private retries: Subscriber<void> | undefined;
   private timer: Subscription | undefined;
   private waking: Subscription | undefined;
@@ -108,14 +108,15 @@ export class Retrier {
    * would retry by recursion.
    */
   endWait(): void {
-    if (this.timer) this.retryAfter(this.notBefore === undefined ? 0 : Math.max(0, this.notBefore - this.now()));
+    if (this.rest !== undefined) this.rest = 0;
+    else if (this.timer) this.retryAfter(0);
   }
 
   /** Cancels the wait. `listen` returns `this`, so RxJS calls this method as the teardown of `retryWhen`'s notifier. */
   unsubscribe(): void {
     this.timer?.unsubscribe();
     this.waking?.unsubscribe();
-    this.timer = this.waking = undefined;
+    this.timer = this.waking = this.rest = undefined;
   }
 
   private listen(errors: Observable<unknown>, retries: Subscriber<void>): this {
@@ -135,15 +136,11 @@ export class Retrier {
     const attempt = ++this.attempt;
     if (error instanceof TerminalError || attempt >= this.backoff.maxAttempts) throw error;
     const asked = retryAfterIn(error);
-    this.notBefore = asked > 0 ? this.now() + asked : undefined;
     const delay = Math.max(asked, backoffDelay(this.backoff, attempt));
     this.hooks.onRetry?.({ error, attempt, delay });
-    if (!this.retries!.closed) this.retryAfter(delay);
+    if (asked > 0) this.rest = delay - asked;
+    if (!this.retries!.closed) this.retryAfter(asked || delay);
     if (!this.retries!.closed) this.waking = this.hooks.wake && this.listenTo(this.hooks.wake);
-  }
-
-  private now(): number {
-    return monotonicClock(this.scheduler)();
   }
 
   private listenTo(wake: Observable<unknown>): Subscription {
@@ -153,6 +150,9 @@ export class Retrier {
   private retryAfter(delay: number): void {
     this.timer?.unsubscribe();
     this.timer = scheduleAfter(this.scheduler, delay, () => {
+      const { rest } = this;
+      this.rest = undefined;
+      if (rest) return this.retryAfter(rest);
       this.unsubscribe();
       this.retries!.next();
     });
