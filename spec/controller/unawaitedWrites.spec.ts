@@ -130,6 +130,13 @@ describe('onFailure', () => {
     expect(logs.at(-1)).toMatchObject({ level: 'error', message: expect.stringContaining('has not stopped') });
   });
 
+  it('is logged as stuck when it never ends its report of a timeout', async () => {
+    const { start, logs } = world(widget('a'));
+    await start({ timeout: 50, reconcile: () => sleep(80), onFailure: never });
+    await settle(30_000);
+    expect(logs.at(-1)).toMatchObject({ level: 'error', message: expect.stringContaining('has not stopped') });
+  });
+
   it('hears of the timeout of cleanUp', async () => {
     const { start, other, read } = world(widget('a', {}, { finalizers: [finalizer] }));
     await other.delete(Widget, at('a'));

@@ -95,10 +95,11 @@ export class PrimaryRun {
       }
       throw error;
     } finally {
-      listening.unsubscribe();
       const isHasty = (requeueDelayOf(result) ?? Infinity) < HASTY_REQUEUE;
       if (this.hasWritten || isHasty) this.shared.restless.countBusyRun(keyOf(this.primary));
-      await timedOut;
+      // A report that hangs locks the key too, so it is logged as stuck.
+      if (timedOut) await timedOut;
+      listening.unsubscribe();
     }
   }
 
