@@ -1,5 +1,5 @@
 import type { KubeObject } from '../../model/object.js';
-import { keyOf, type Ref } from '../../model/ref.js';
+import { isKubeObject, keyOf, type Ref } from '../../model/ref.js';
 
 /** The values that have a key of their own: `keyOf` for a `Ref` or an object, itself for a string or a number. */
 export type Keyed = Ref | KubeObject | string | number;
@@ -25,4 +25,10 @@ export function mergeTriggers<T>(earlier: T, later: T): T {
   if (!isLowPriority(later) || isLowPriority(earlier)) return later;
   const { priority, ...live } = later as T & { priority: 'low' };
   return live as T;
+}
+
+/** The trigger's tenant in the `ReadyQueue`, where tenants take turns: its namespace, with its cluster if it has one. */
+export function tenantOf(trigger: unknown): string {
+  const { namespace = '', cluster } = (isKubeObject(trigger) ? trigger.metadata : (trigger ?? {})) as Partial<Ref>;
+  return cluster ? `${cluster}/${namespace}` : namespace;
 }

@@ -1,28 +1,24 @@
-import { defer, EMPTY, Subscription, take, Observable, type SchedulerLike, type Subscriber } from 'rxjs';
+import { defer, EMPTY, Subscription, take, Observable, type Subscriber } from 'rxjs';
 import type { Backoff } from '../../model/backoff.js';
-import { isKubeObject, type Ref } from '../../model/ref.js';
 import { scheduleAfter } from '../../rx/scheduling.js';
 import { requeueDelayOf } from '../requeueAfter.js';
+import type { ActiveKey, KeyState, Running } from './activeKey.js';
 import { FailureStreak } from './failureStreak.js';
-import type { QueueEvent } from './monitor.js';
 import type { Outcome } from './outcome.js';
 import { Pump } from './pump.js';
-import { ReadyQueue, type Ticket } from './readyQueue.js';
+import { ReadyQueue } from './readyQueue.js';
 import { Run, type RunControls, type RunListener } from './run.js';
-import { RunClock } from './runClock.js';
+import type { RunClock } from './runClock.js';
 import type { Interruption, RunLink } from './runLink.js';
+import { Slots, type SlotOptions } from './slots.js';
 import { StartedWrites } from './startedWrites.js';
-import { isLowPriority, mergeTriggers, type KeyFunction } from './triggerKey.js';
+import { isLowPriority, mergeTriggers, tenantOf, type KeyFunction } from './triggerKey.js';
 
-export interface WorkQueueOptions<K> {
+export interface WorkQueueOptions<K> extends SlotOptions {
   readonly key: KeyFunction<K>;
   readonly holdUntil: ((trigger: K) => Observable<unknown> | undefined) | undefined;
-  readonly concurrency: number;
   readonly backoff: Required<Backoff>;
-  readonly timeout: number;
   readonly abortSuperseded: boolean;
-  readonly scheduler: SchedulerLike;
-  readonly monitor: ((event: QueueEvent) => void) | undefined;
   latestStores(): Readonly<Record<string, unknown>>;
   work(trigger: K, attempt: number, run: RunControls): unknown;
   /** A run began, or has really stopped. The Promise of an aborted run may settle after the queue has ended. */
@@ -31,39 +27,6 @@ export interface WorkQueueOptions<K> {
   onError(error: unknown): void;
   /** After `finish` or `drain`: nothing is left to wait for. */
   onEmpty(): void;
-}
-
-/** A key that is running or will run. The queue keeps nothing for an idle key. */
-interface ActiveKey<K> {
-  readonly key: string | number;
-  state: KeyState<K>;
-  /** The trigger of the next run. */
-  trigger: K;
-  failures: FailureStreak | undefined;
-  /** The next or current run replaces a superseded run, so a new trigger must not abort it in turn. */
-  replacing: boolean;
-  /** The `requeueAfter` whose end began the next or current run, or 0. */
-  requeuedAfter: number;
-}
-
-type KeyState<K> =
-  | { readonly is: 'ready'; readonly ticket: Ticket<ActiveKey<K>>; readonly since: number }
-  | Running<K>
-  | { readonly is: 'backingOff' }
-  | { readonly is: 'requeued'; readonly timer: Subscription }
-  /** Due, but held back by `holdUntil`. */
-  | { readonly is: 'held'; readonly timer: Subscription }
-  /** Due, but the Promise of an aborted run has not settled. */
-  | { readonly is: 'locked' };
-
-interface Running<K> {
-  readonly is: 'running';
-  readonly run: Run<ActiveKey<K>>;
-  readonly trigger: K;
-  readonly attempt: number;
-  readonly since: number;
-  clock: RunClock | undefined;
-  triggeredAgain: boolean;
 }
 
 const BACKING_OFF = { is: 'backingOff' } as const;
@@ -81,6 +44,7 @@ export class WorkQueue<K> {
   /** Aborted runs whose Promises have not settled. They hold no slot, but they lock their keys. */
   private readonly lingering = new Map<string | number, Running<K>>();
   private readonly ready = new ReadyQueue<ActiveKey<K>>();
+  private readonly slots: Slots;
   private readonly pump: Pump;
   private readonly listener: RunListener<ActiveKey<K>> = {
     busyChanged: (isBusy) => this.options.onBusy(isBusy),
@@ -96,16 +60,14 @@ export class WorkQueue<K> {
     link: (activeKey, run) => this.linkOf(activeKey, run),
   };
   private readonly lifetime = new Subscription();
-  private activeRuns = 0;
-  /** Those of the active runs that pause, and so hold no slot. */
-  private pausedRuns = 0;
   private hasStarted = false;
   private phase: 'open' | 'finishing' | 'draining' | 'stopped' = 'open';
 
   constructor(private readonly options: WorkQueueOptions<K>) {
+    this.slots = new Slots(options, () => this.phase === 'stopped' || this.pump.later());
     this.pump = new Pump(
       options.scheduler,
-      () => this.hasStarted && this.ready.size > 0 && this.activeRuns - this.pausedRuns < options.concurrency,
+      () => this.hasStarted && this.ready.size > 0 && this.slots.isAnyFree,
       () => this.startRun(this.ready.pick()!),
     );
   }
@@ -144,7 +106,7 @@ export class WorkQueue<K> {
       case 'running':
         state.triggeredAgain = true;
         if (this.options.abortSuperseded && !activeKey.replacing) this.supersede(activeKey, state);
-        else state.clock?.interrupt({ type: 'trigger', trigger });
+        else state.slot.clock?.interrupt({ type: 'trigger', trigger });
         return;
       case 'backingOff':
         return activeKey.failures!.hurry();
@@ -170,7 +132,7 @@ export class WorkQueue<K> {
     if (this.phase === 'stopped') return;
     this.phase = 'draining';
     for (const activeKey of this.activeKeys.values()) {
-      if (activeKey.state.is === 'running') activeKey.state.clock?.interrupt(DRAIN);
+      if (activeKey.state.is === 'running') activeKey.state.slot.clock?.interrupt(DRAIN);
       else this.drop(activeKey);
     }
     this.checkEmpty();
@@ -186,7 +148,7 @@ export class WorkQueue<K> {
     for (const activeKey of this.activeKeys.values()) {
       if (activeKey.state.is === 'running') {
         cutShort.push(activeKey.state);
-        this.freeSlot(activeKey.state, 'aborted');
+        this.slots.free(activeKey.state.slot, 'aborted');
       }
       this.drop(activeKey);
     }
@@ -208,41 +170,28 @@ export class WorkQueue<K> {
 
   private enqueue(activeKey: ActiveKey<K>): void {
     const ticket = this.ready.add(activeKey, tenantOf(activeKey.trigger), isLowPriority(activeKey.trigger));
-    activeKey.state = { is: 'ready', ticket, since: this.monitorTime() };
+    activeKey.state = { is: 'ready', ticket, since: this.options.scheduler.now() };
     this.pump.later();
     this.options.monitor?.({ type: 'queued', depth: this.ready.size });
   }
 
   private startRun(activeKey: ActiveKey<K>): void {
-    const { timeout, monitor, work } = this.options;
-    const { ticket, since: queuedAt } = activeKey.state as KeyState<K> & { is: 'ready' };
+    const { timeout, work } = this.options;
+    const { ticket, since } = activeKey.state as KeyState<K> & { is: 'ready' };
     const { trigger } = activeKey;
     const attempt = (activeKey.failures?.count ?? 0) + 1;
     const run = new Run(activeKey, this.listener);
-    const since = this.monitorTime();
-    const state: Running<K> = { is: 'running', run, trigger, attempt, since, clock: undefined, triggeredAgain: false };
+    const slot = this.slots.take(since);
+    const state: Running<K> = { is: 'running', run, trigger, attempt, slot, triggeredAgain: false };
     this.ready.remove(ticket);
     activeKey.state = state;
-    this.activeRuns++;
     if (timeout !== Infinity) this.clockOf(activeKey, state);
-    monitor?.({
-      type: 'started',
-      depth: this.ready.size,
-      active: this.activeRuns,
-      waited: Math.max(0, since - queuedAt),
-    });
+    this.slots.reportStart(slot, this.ready.size);
     if (this.phase !== 'stopped') run.start(() => work(trigger, attempt, run));
   }
 
-  /** A run that ends its pause takes a slot even when none is free. Waiting for one would make the pause longer. */
   private clockOf(activeKey: ActiveKey<K>, state: Running<K>): RunClock {
-    return (state.clock ??= new RunClock(this.options.scheduler, this.options.timeout, {
-      timedOut: () => this.timeOut(activeKey, state),
-      pauseChanged: (isPaused) => {
-        this.pausedRuns += isPaused ? 1 : -1;
-        if (isPaused) this.pump.later();
-      },
-    }));
+    return (state.slot.clock ??= this.slots.newClock(() => this.timeOut(activeKey, state)));
   }
 
   private linkOf(activeKey: ActiveKey<K>, run: Run<ActiveKey<K>>): RunLink {
@@ -283,7 +232,7 @@ export class WorkQueue<K> {
     } else {
       this.startAfresh(activeKey, state);
     }
-    this.freeSlot(state, 'done', requeueAfter !== undefined);
+    this.slots.free(state.slot, 'done', requeueAfter !== undefined);
     if (requeueAfter !== undefined) this.report({ type: 'done', trigger, attempt, requeueAfter });
     else
       this.report(value === undefined ? { type: 'done', trigger, attempt } : { type: 'done', trigger, attempt, value });
@@ -301,7 +250,7 @@ export class WorkQueue<K> {
       activeKey.trigger = mergeTriggers(trigger, activeKey.trigger);
       if (state.triggeredAgain) activeKey.failures!.hurry();
     }
-    this.freeSlot(state, delay === undefined ? 'failed' : 'retrying');
+    this.slots.free(state.slot, delay === undefined ? 'failed' : 'retrying');
     this.report(
       delay === undefined
         ? { type: 'failed', trigger, attempt, error }
@@ -323,7 +272,7 @@ export class WorkQueue<K> {
     activeKey.trigger = mergeTriggers(trigger, activeKey.trigger);
     if (this.phase === 'draining') this.drop(activeKey);
     else this.makeReady(activeKey);
-    this.freeSlot(state, 'aborted');
+    this.slots.free(state.slot, 'aborted');
     this.report({ type: 'aborted', trigger, attempt });
   }
 
@@ -368,19 +317,6 @@ export class WorkQueue<K> {
     this.activeKeys.delete(activeKey.key);
   }
 
-  private freeSlot({ clock, since }: Running<K>, outcome: Outcome['type'], requeued = false): void {
-    clock?.stop();
-    this.activeRuns--;
-    if (this.phase !== 'stopped') this.pump.later();
-    this.options.monitor?.({
-      type: 'finished',
-      active: this.activeRuns,
-      duration: Math.max(0, this.monitorTime() - since),
-      outcome,
-      requeued,
-    });
-  }
-
   private report(outcome: Outcome<K>): void {
     this.options.onOutcome(outcome);
     this.checkEmpty();
@@ -390,16 +326,4 @@ export class WorkQueue<K> {
     if (this.activeKeys.size > 0) return;
     if (this.phase === 'finishing' || (this.phase === 'draining' && this.lingering.size === 0)) this.options.onEmpty();
   }
-
-  private monitorTime(): number {
-    return this.options.monitor ? this.options.scheduler.now() : 0;
-  }
-}
-
-/**
- * The trigger's tenant in the `ReadyQueue`, where tenants take turns: its namespace, with its cluster if it has one.
- */
-function tenantOf(trigger: unknown): string {
-  const { namespace = '', cluster } = (isKubeObject(trigger) ? trigger.metadata : (trigger ?? {})) as Partial<Ref>;
-  return cluster ? `${cluster}/${namespace}` : namespace;
 }
