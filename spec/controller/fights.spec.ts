@@ -173,6 +173,40 @@ describe('a fight is slowed down and logged', () => {
     });
   });
 
+  describe("when the write's own watch event supersedes its run", () => {
+    it('over a child', async () => {
+      await expectSlowedDown(await fight({ ...paintsChild, abortSuperseded: true }), /"rival"/);
+    });
+
+    it('over a plain patch', async () => {
+      const { start, cluster, other, ...setting } = world(widget('a'));
+      await other.create(ConfigMap, { metadata: at('x'), data: { colour: 'red' } });
+      paintRed(other, 50);
+      await start({
+        abortSuperseded: true,
+        related: { maps: references(cluster, ConfigMap, () => at('x')) },
+        reconcile: (_, { signal }) => cluster.patch(ConfigMap, at('x'), blue, { signal }),
+      });
+      await settle(MINUTE);
+      cluster.clearRequests();
+      await expectSlowedDown(setting, /"rival"/, 24);
+    });
+  });
+
+  it('over so many objects that each waits seconds for its turn', async () => {
+    const names = [...'abcdefghijkl'];
+    const { start, cluster, writes, logs } = world(...names.map((name) => widget(name)));
+    for (const name of ['network', 'storage']) {
+      const reconcile = (_, { setStatus }) => sleep(500).then(() => setStatus({ [name]: 'up' }));
+      await start({ name, concurrency: 1, reconcile });
+    }
+    await settle(5 * MINUTE);
+    cluster.clearRequests();
+    await settle(MINUTE);
+    expect(writes().length).toBeLessThanOrEqual(5 * names.length);
+    expect(new Set(logs.map(({ object }) => object)).size).toBe(names.length);
+  });
+
   it('when each run undoes its own write', async () => {
     const { start, cluster, ...setting } = world();
     await cluster.create(Widget, bare('a'));
@@ -243,6 +277,54 @@ describe('a delayed write', () => {
     await other.patch(Secret, at('theme'), { metadata: { labels: { theme: 'dark' } } });
     await settle(100);
     expect((await read('a')).status.theme).toBe('dark');
+  });
+
+  describe.each([false, true])('with abortSuperseded: %s', (abortSuperseded) => {
+    const paintsTwo = {
+      abortSuperseded,
+      owns: resources,
+      reconcile: (owner, { apply }) => {
+        const configMaps = [child('a', 'blue'), child('b', owner.metadata.labels?.colour ?? 'green')];
+        return apply(resources.prepare(owner, { configMaps })).then(() => undefined);
+      },
+    };
+
+    it('does not hold back what a new label calls for, time after time', async () => {
+      const { other, colourOf } = await fight(paintsTwo);
+      for (const colour of 'abcdefgh') {
+        await other.patch(Widget, at('a'), { metadata: { labels: { colour } } });
+        await settle(100);
+        expect(await colourOf('b')).toBe(colour);
+        await settle(3_000);
+      }
+    });
+
+    it("does not hold back another child's repair, time after time", async () => {
+      const { other, colourOf } = await fight(paintsTwo);
+      for (const colour of 'abcdefgh') {
+        await other.patch(ConfigMap, at('b'), { data: { colour } });
+        await settle(100);
+        expect(await colourOf('b')).toBe('green');
+        await settle(3_000);
+      }
+    });
+  });
+
+  it('is still slow when triggers keep coming and each run writes something new beside it', async () => {
+    const { start, cluster, other, writes } = world(widget('a'), fixture(Secret, { metadata: at('echo') }));
+    let size = 0;
+    paintRed(other);
+    interval(100).subscribe((count) => other.patch(Secret, at('echo'), { stringData: { count: `${count}` } }));
+    await start({
+      owns: resources,
+      related: { all: selected(cluster, Secret, () => ({ matchLabels: {} })) },
+      reconcile: (owner, context) =>
+        paintsChild.reconcile(owner, context).then(() => context.setStatus({ size: size++ })),
+    });
+    await settle(MINUTE);
+    cluster.clearRequests();
+    await settle(MINUTE);
+    expect(writes().filter(({ subresource }) => !subresource).length).toBeLessThanOrEqual(60);
   });
 
   it('holds no slot, and does not count against the timeout', async () => {

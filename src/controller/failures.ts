@@ -20,11 +20,6 @@ export function isQuietFailure(error: unknown, attempt: number, { maxAttempts = 
   return isExpectedConflict(error, attempt) && attempt < maxAttempts;
 }
 
-/** Whether work was superseded or stopped. Unlike a timeout, that is no failure. */
-export function isCancelled(signal: AbortSignal): boolean {
-  return signal.aborted && (signal.reason as Error).name !== 'TimeoutError';
-}
-
 /** Whether a request of `onFailure` failed after a `TerminalError`. Without a retry, the report would be lost. */
 export function isLostReport(error: unknown, reportError: unknown): boolean {
   return error instanceof TerminalError && (reportError instanceof ApiError || reportError instanceof ConnectionError);

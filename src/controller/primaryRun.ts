@@ -18,13 +18,13 @@ import { linkOf } from '../operators/queue/runLink.js';
 import { StartedWrites } from '../operators/queue/startedWrites.js';
 import type { RunContext } from '../operators/reconcile.js';
 import { requeueDelayOf } from '../operators/requeueAfter.js';
-import { whenAborted } from '../rx/cancellation.js';
+import { isCancelled, whenAborted } from '../rx/cancellation.js';
 import { scheduleAfter } from '../rx/scheduling.js';
 import { settle } from '../rx/settle.js';
 import type { EchoFilter } from './consistency/echoFilter.js';
 import type { ControllerContext, Relations } from './context.js';
 import type { AnyControllerOptions } from './controllerOptions.js';
-import { isCancelled, isLostReport, isQuietFailure } from './failures.js';
+import { isLostReport, isQuietFailure } from './failures.js';
 import { HASTY_REQUEUE, type RestlessKeys } from './restlessKeys.js';
 import type { Sources } from './sources.js';
 

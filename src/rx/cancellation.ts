@@ -33,3 +33,8 @@ export function failWhen<T>(notifier: Observable<unknown>, errorOf: () => unknow
     ),
   );
 }
+
+/** Whether work was superseded or stopped. Unlike a timeout, that is no failure. */
+export function isCancelled(signal: AbortSignal): boolean {
+  return signal.aborted && (signal.reason as Error | null)?.name !== 'TimeoutError';
+}

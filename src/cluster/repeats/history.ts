@@ -50,6 +50,11 @@ export class History {
     return run !== undefined && this.news.get(run.key)?.isFree(run) === true;
   }
 
+  /** This run has made a write that is no repeat. */
+  noteDifferent({ run }: WriteScope): void {
+    if (run) this.news.get(run.key)?.noteDifferent(run);
+  }
+
   newsOf(key: string | number): News {
     const news = this.news.get(key) ?? new News();
     this.news.set(key, news);

@@ -5,7 +5,7 @@ import type { KubeObject } from '../../model/object.js';
 import { pathOf, prefixOf } from '../../model/paths.js';
 import { isWrite, type PathRequest, type ResourceRequest } from '../../model/request.js';
 import { fieldSelectorText } from '../../model/selectors/fieldSelector.js';
-import { failWhen, whenAborted } from '../../rx/cancellation.js';
+import { failWhen, isCancelled, whenAborted } from '../../rx/cancellation.js';
 import { after } from '../../rx/scheduling.js';
 import type { ApiClient } from '../client/apiClient.js';
 import type { SendRequest } from '../requests/requester.js';
@@ -17,8 +17,6 @@ import type { Forecast, Series } from './series.js';
 import { kindOf, warnOfRepeats } from './warning.js';
 import { identify, type IdentifiedWrite } from './writeIdentity.js';
 
-/** A run that `requeueAfter` began after this long or longer is periodic work, and its writes are no repeats. */
-const SLOW_PERIOD = 1_000;
 /** A fight is logged at its first delay and then after this many more, which take five minutes. */
 const DELAYS_PER_WARNING = 10;
 const READ_TIMEOUT = 5_000;
@@ -66,7 +64,7 @@ export class RepeatGuard {
     const history = this.historyOf(scope);
     const series = history.seriesOf(scope, write);
     const isFree = history.isFree(scope);
-    const isRepeat = series.ask(history.now(), (scope.run?.requeuedAfter ?? 0) >= SLOW_PERIOD);
+    const isRepeat = series.ask(history.now(), scope.run);
     let forecast: Forecast = { isRepeat };
     let request = given;
     if (isRepeat && (series.needsRead(write) || (!isFree && series.delayAt(history.now()) > 0))) {
@@ -74,9 +72,17 @@ export class RepeatGuard {
       request = { ...given, body: cloneJson(given.body) };
       forecast = await this.holdBack({ scope, write, history, series, signal: options.signal }, isFree);
     }
-    const reply = await this.sendFor<R>(scope, request, options);
-    series.stored(write, reply, forecast, history.now());
-    return reply;
+    const { signal } = options;
+    const isSent = !signal?.aborted;
+    try {
+      const reply = await this.sendFor<R>(scope, request, options);
+      series.stored(write, reply, forecast, history.now());
+      if (!isRepeat) history.noteDifferent(scope);
+      return reply;
+    } catch (error) {
+      if (isSent && signal && isCancelled(signal)) series.superseded(write, forecast, history.now());
+      throw error;
+    }
   }
 
   // An in-memory server tells its watchers within the request, and what they write in turn is not this scope's.

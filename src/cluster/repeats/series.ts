@@ -1,9 +1,17 @@
 import type { KubeObject } from '../../model/object.js';
+import type { RunLink } from '../../operators/queue/runLink.js';
 import type { IdentifiedWrite } from './writeIdentity.js';
 import { effectOf } from './writtenFields.js';
 
 /** A write repeats the one before it when it comes less than this long after that was stored. */
-const SOON = 2_000;
+export const SOON = 2_000;
+/**
+ * In a fight over many objects, each waits its turn in this queue and in the rival's. So a repeat may come later by this
+ * many times what its run waited for a slot.
+ */
+const QUEUE_WAITS = 3;
+/** A run that `requeueAfter` began after this long or longer is periodic work, and its writes are no repeats. */
+const SLOW_PERIOD = 1_000;
 /** This many repeats go at once. */
 const FREE_REPEATS = 8;
 /** Each delay is twice the one before. */
@@ -40,6 +48,8 @@ export class Series {
   private repeats = 0;
   private unproven = 0;
   private storedAt = -Infinity;
+  /** How long the last run that asked had waited for a slot. */
+  private waited = 0;
   /** Set from the first delay until a write is stored, so that neither a retry nor another run waits afresh. */
   private dueAt: number | undefined;
   private version: string | undefined;
@@ -53,13 +63,19 @@ export class Series {
   ) {}
 
   get expiresAt(): number {
-    return Math.max(this.askedAt, this.storedAt) + (this.repeats > 0 ? MEMORY : SOON);
+    return Math.max(this.askedAt, this.storedAt) + Math.max(this.repeats > 0 ? MEMORY : 0, this.longestGap);
+  }
+
+  private get longestGap(): number {
+    return SOON + QUEUE_WAITS * this.waited;
   }
 
   /** Notes that the write is wanted again, and tells whether that is a repeat. A pause forgives half of the repeats. */
-  ask(now: number, isPeriodic: boolean): boolean {
+  ask(now: number, run: RunLink | undefined): boolean {
+    const isPeriodic = run !== undefined && run.requeuedAfter >= SLOW_PERIOD;
     this.askedAt = now;
-    if (this.dueAt !== undefined || (!isPeriodic && now - this.storedAt < SOON)) return true;
+    this.waited = Math.min(MEMORY, run?.waited ?? 0);
+    if (this.dueAt !== undefined || (!isPeriodic && now - this.storedAt < this.longestGap)) return true;
     this.repeats >>= 1;
     return false;
   }
@@ -78,7 +94,8 @@ export class Series {
   /** How long a repeat must wait from `now`. */
   delayAt(now: number): number {
     if (this.repeats < FREE_REPEATS) return 0;
-    this.dueAt ??= this.storedAt + Math.min(LONGEST_DELAY, FIRST_DELAY * 2 ** (this.repeats - FREE_REPEATS));
+    const delay = Math.min(LONGEST_DELAY, FIRST_DELAY * 2 ** (this.repeats - FREE_REPEATS));
+    this.dueAt ??= Math.min(now, this.storedAt + this.waited) + delay;
     return Math.max(0, Math.round(this.dueAt - now));
   }
 
@@ -96,6 +113,15 @@ export class Series {
     if (isRepeat && isProven) this.repeats = Math.min(MOST_REPEATS, this.repeats + 1);
     if (isProven || (isChange && (!isRepeat || this.repeats === 0))) this.storedAt = now;
     if (this.needsRead(write)) this.effect = effectOf(write, reply);
+  }
+
+  /** The write was sent, and superseded before its reply came. Its own watch event does that, so it counts as stored. */
+  superseded(write: IdentifiedWrite, { isRepeat, isUndone, standing }: Forecast, now: number): void {
+    if (standing) return;
+    const isProven = showsItsChange(write) || (isUndone === true && this.effect !== undefined);
+    if (isRepeat && isProven) this.repeats = Math.min(MOST_REPEATS, this.repeats + 1);
+    this.dueAt = undefined;
+    this.storedAt = now;
   }
 }
 

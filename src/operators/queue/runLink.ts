@@ -13,6 +13,8 @@ export interface RunLink {
   readonly queue: Subscription;
   /** The `requeueAfter` whose end began this run, or 0. */
   readonly requeuedAfter: number;
+  /** How long the run waited for a slot. */
+  readonly waited: number;
   readonly writes: StartedWrites;
   /**
    * While it has a subscriber, the run holds no slot and its timeout stands still. It emits for each trigger of the

@@ -105,8 +105,9 @@ export class WorkQueue<K> {
         return;
       case 'running':
         state.triggeredAgain = true;
+        // Also for a run that is about to be superseded: ending its pause spares the next run one.
+        state.slot.clock?.interrupt({ type: 'trigger', trigger });
         if (this.options.abortSuperseded && !activeKey.replacing) this.supersede(activeKey, state);
-        else state.slot.clock?.interrupt({ type: 'trigger', trigger });
         return;
       case 'backingOff':
         return activeKey.failures!.hurry();
@@ -195,12 +196,14 @@ export class WorkQueue<K> {
   }
 
   private linkOf(activeKey: ActiveKey<K>, run: Run<ActiveKey<K>>): RunLink {
+    const { state } = activeKey;
     return {
       id: Symbol(),
       key: activeKey.key,
       signal: run.signal,
       queue: this.lifetime,
       requeuedAfter: activeKey.requeuedAfter,
+      waited: state.is === 'running' ? state.slot.waited : 0,
       writes: new StartedWrites(this.options.scheduler),
       pause$: new Observable((pause) => this.pause(activeKey, run, pause)),
       latestStores: this.options.latestStores,
