@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { checkServerIdentity, createSecureContext, type ConnectionOptions } from 'node:tls';
-import { certificatesIn } from '../kubeconfig/pem.js';
+import { certificatesIn, tidyPair } from '../kubeconfig/pem.js';
 import { hostOf, type ServerSettings } from '../kubeconfig/serverSettings.js';
 import type { TlsMaterial } from './auth/credentials.js';
 
@@ -24,8 +24,7 @@ export function tlsOptionsOf(
         // Without `ca`, this option would make Node 20 forget `NODE_EXTRA_CA_CERTS`.
         allowPartialTrustChain: true,
       }),
-      cert,
-      key,
+      ...(cert && key && tidyPair(cert, key)),
     }),
     rejectUnauthorized: !insecure,
     nameOverride: serverName,

@@ -3,6 +3,7 @@ import { createSecureContext } from 'node:tls';
 import { KubeConfigError, messageOf } from '../model/errors/errors.js';
 import { decodeText, readRequired } from './localFile.js';
 import type { FileRef, Mapping } from './mapping.js';
+import { privateKeyIn, USABLE_KEYS } from './privateKey.js';
 
 /** A certificate or key: its PEM text, or the file that holds it. */
 export type Pem = string | FileRef;
@@ -29,7 +30,7 @@ export function inlinePem(mapping: Mapping, name: string, content: PemContent): 
   if (text.split('-----BEGIN ').length > MOST_BLOCKS + 1) {
     throw mapping.error(name, `holds more than ${MOST_BLOCKS} certificates or keys`);
   }
-  if (!holds(text, content)) throw mapping.error(name, `holds no ${content} that can be read`);
+  if (!holds(text, content)) throw mapping.error(name, `holds ${nothingUsable(content)}`);
   return text;
 }
 
@@ -38,12 +39,13 @@ export async function readPem(pem: Pem | undefined, content: PemContent): Promis
   if (typeof pem !== 'object') return pem;
   const text = decodeText(await readRequired(pem));
   if (!isPem(text)) throw new KubeConfigError(`${pem.label} names a file that is not PEM`);
-  if (!holds(text, content)) throw new KubeConfigError(`${pem.label} names a file with no ${content} that can be read`);
+  if (!holds(text, content)) throw new KubeConfigError(`${pem.label} names a file with ${nothingUsable(content)}`);
   return text;
 }
 
 /** Why TLS cannot use a client certificate with this key, or `undefined` when it can. It quotes neither. */
-export function pairProblem(cert: string, key: string): string | undefined {
+export function pairProblem(certText: string, keyText: string): string | undefined {
+  const { cert, key } = tidyPair(certText, keyText);
   try {
     createSecureContext({ cert, key });
     // A secure context takes a key of another algorithm without complaint, and then sends no certificate.
@@ -51,6 +53,11 @@ export function pairProblem(cert: string, key: string): string | undefined {
   } catch (error) {
     return messageOf(error);
   }
+}
+
+/** A client certificate and its key as OpenSSL wants them. kubectl also takes blank lines, and any name for a key. */
+export function tidyPair(cert: string, key: string): { cert: string; key: string } {
+  return { cert: certificatesIn(cert).join('') || cert, key: privateKeyIn(key) ?? key };
 }
 
 /** Each certificate of a PEM text as a text of its own, always laid out in the same way. Some may be damaged. */
@@ -67,13 +74,17 @@ function isPem(text: string): boolean {
 
 // Node ignores a certificate authority that it cannot read, and then blames the server's certificate.
 function holds(text: string, content: PemContent): boolean {
-  if (content === 'private key') return succeeds(() => createPrivateKey(text));
-  return certificatesIn(text).some((certificate) => succeeds(() => new X509Certificate(certificate)));
+  if (content === 'private key') return privateKeyIn(text) !== undefined;
+  return certificatesIn(text).some(isReadable);
 }
 
-function succeeds(read: () => object): boolean {
+function nothingUsable(content: PemContent): string {
+  return `no ${content} that can be read${content === 'private key' ? `; it must be ${USABLE_KEYS}` : ''}`;
+}
+
+function isReadable(certificate: string): boolean {
   try {
-    return Boolean(read());
+    return Boolean(new X509Certificate(certificate));
   } catch {
     return false;
   }

@@ -100,6 +100,17 @@ describe('a token file', () => {
   });
 });
 
+it.each(['the kubeconfig', 'a plugin'])('a pair from %s may have blank lines, and a misnamed key', async (source) => {
+  const untidy = (pem: string) => pem.replaceAll('\n', '\n\n').replaceAll('PRIVATE', 'RSA PRIVATE');
+  const pair = ca.issue('ann');
+  const [cert, key] = [untidy(pair.cert), untidy(pair.key)];
+  const plugin = pluginIn(folder);
+  plugin.will({ status: { clientCertificateData: cert, clientKeyData: key } });
+  const inline = { 'client-certificate-data': base64(cert), 'client-key-data': base64(key) };
+  const { who } = await setUp(source === 'a plugin' ? { exec: plugin.exec } : inline);
+  expect(await who()).toBe('ann');
+});
+
 describe('certificate files', () => {
   const files = { 'client-certificate': 'tls.crt', 'client-key': 'tls.key' };
   const install = (name: string) => {
