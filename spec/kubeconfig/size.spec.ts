@@ -32,6 +32,12 @@ describe('YAML', () => {
     expect(() => parseYaml(text, MIB)).toThrow('is larger than 1 MiB, counted with its YAML aliases expanded');
   });
 
+  it('is refused when a %TAG line makes its tags long', () => {
+    const text = (prefix: string) => `%TAG !e! tag:yaml.org,2002:${prefix}\n---\n[!e!str a, !e!str b]`;
+    expect(parseYaml(text(''), MIB)).toEqual(['a', 'b']);
+    expect(() => parseYaml(text('x'.repeat(256)), MIB)).toThrow('has a YAML tag longer than 256 characters');
+  });
+
   it('counts each use of an alias once', () => {
     const text = (uses: number) => `a: &a\n  b:\n  - ${'x'.repeat(10_000)}\nc:\n${'- *a\n'.repeat(uses)}`;
     expect(parseYaml(text(103), MIB)).toHaveProperty('c.length', 103);

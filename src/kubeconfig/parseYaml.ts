@@ -4,6 +4,8 @@ import { CORE_SCHEMA, loadAll, Type, type EventType, type State } from 'js-yaml'
 class YamlError extends Error {}
 
 export const MIB = 2 ** 20;
+/** A `%TAG` line can name a long prefix, which the parser then copies for each short use. */
+const LONGEST_TAG = 256;
 
 // YAML's merge key `<<` but no timestamps, so a context named `2024-01-01` stays a string.
 const SCHEMA = CORE_SCHEMA.extend({
@@ -50,8 +52,9 @@ function sizeListener(check: (size: number) => void): (event: EventType, state: 
   const sizes = new Map<object, number>();
   const starts: number[] = [];
   let total = 0;
-  return (event, { kind, result }: { kind: string | null; result: unknown }) => {
+  return (event, { kind, result, tag }: { kind: string | null; result: unknown; tag?: string | null }) => {
     if (event === 'open') return void starts.push(total);
+    if (tag && tag.length > LONGEST_TAG) throw new YamlError(`has a YAML tag longer than ${LONGEST_TAG} characters`);
     const start = starts.pop()!;
     // The parser may close one node twice, and a node that has grown the total is then counted already.
     const isCounted = total > start;
