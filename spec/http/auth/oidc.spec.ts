@@ -67,6 +67,15 @@ describe('an OIDC id token', () => {
     expect(await openAs(user).token()).toBe(issuer.given[1]);
   });
 
+  it('from a newer kubeconfig is used when the one from the last refresh has expired', async () => {
+    const { issuer, advance, openAs } = await setUp();
+    const user = issuer.login();
+    await openAs(user).token();
+    advance(HOUR);
+    const newer = (user['auth-provider'].config['id-token'] = issuer.idToken());
+    expect([await openAs(user).token(), issuer.given.length]).toEqual([newer, 1]);
+  });
+
   it('is not shared with another login at the same issuer', async () => {
     const { issuer, openAs } = await setUp();
     expect([await openAs(issuer.login()).token(), await openAs(issuer.login()).token()]).toEqual(issuer.given);
@@ -112,6 +121,19 @@ describe('an OIDC issuer', () => {
       'idp-certificate-authority': folder.write('ca', issuerCa.cert),
     };
     expect([await openAs(issuer.login(file)).token()]).toEqual(issuer.given);
+  });
+
+  it('whose authority cannot be read is a KubeConfigError only until there has been a token', async () => {
+    const { issuer, advance, openAs } = await setUp();
+    const file = { 'idp-certificate-authority-data': null, 'idp-certificate-authority': folder.write('idp', '') };
+    const { token } = openAs(issuer.login(file));
+    expect(await failureOf(token)).toBeInstanceOf(KubeConfigError);
+    folder.write('idp', issuerCa.cert);
+    await token();
+    folder.write('idp', '');
+    advance(HOUR);
+    const error = await failureOf(token);
+    expect([error instanceof KubeConfigError, error.message]).toEqual([false, expect.stringContaining('is not PEM')]);
   });
 
   it.each([null, base64(ca.cert)])('that is not vouched for is told nothing', async (data) => {

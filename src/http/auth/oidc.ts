@@ -23,7 +23,7 @@ export interface OidcRenewal {
 const MARGIN = 10_000;
 const TIME_LIMIT = 30_000;
 
-/** Emits an id token: the newest one known, unless that has expired or was refused, and else a new one from the issuer. */
+/** Emits an id token: one that is known, unless that has expired or was refused, and else a new one from the issuer. */
 export function renewOidc(
   oidc: OidcSettings,
   { last, env, scheduler }: OidcRenewal,
@@ -33,8 +33,9 @@ export function renewOidc(
     value: { authorization: bearer(token, `the id token of ${label}`) },
     expires: expiryOf(token) - MARGIN,
   });
-  const token = (refresh && logins.get(keyOf(refresh))?.idToken) ?? oidc.idToken;
-  const known = token && scheduler.now() < expiryOf(token) ? credentialsOf(token) : undefined;
+  const tokens = [refresh && logins.get(keyOf(refresh))?.idToken, oidc.idToken];
+  const valid = tokens.find((token) => token && scheduler.now() < expiryOf(token));
+  const known = valid ? credentialsOf(valid) : undefined;
   if (!refresh) {
     if (known) return of(known);
     throw new KubeConfigError(
@@ -52,7 +53,9 @@ export function renewOidc(
     catchError((error: unknown) => {
       // A server that is starting refuses good tokens, so one that was refused is still worth sending.
       if (known) return of(known);
-      throw error instanceof KubeConfigError ? error : new Error(`${label} was not refreshed: ${messageOf(error)}`);
+      // A `KubeConfigError` ends watches. Once there has been a token, a missing file is probably being replaced.
+      if (error instanceof KubeConfigError && !last) throw error;
+      throw new Error(`${label} was not refreshed: ${messageOf(error)}`);
     }),
   );
 }
