@@ -1,8 +1,9 @@
 import { Agent as HttpAgent, request as httpRequest, type ClientRequest } from 'node:http';
 import { Agent as HttpsAgent, request as httpsRequest, type RequestOptions } from 'node:https';
-import { hostOf, portOf, type ServerSettings } from '../kubeconfig/serverSettings.js';
+import type { ServerSettings } from '../kubeconfig/serverSettings.js';
 import type { Lane } from '../model/request.js';
 import type { TlsMaterial } from './auth/credentials.js';
+import { dialOptionsOf } from './dialOptions.js';
 import { tunnelThrough, type TunnelOptions } from './proxy/tunnel.js';
 import { tlsOptionsOf } from './tlsOptions.js';
 
@@ -14,8 +15,6 @@ const KEEP_ALIVE_DELAY = 30_000;
 const IDLE_LIMIT = 50_000;
 /** The bytes of a reply's headers. Admission warnings can exceed Node's default of 16 KB. */
 const HEADER_LIMIT = 2 ** 20;
-/** How long each of a host's addresses gets before the next is tried. A distant server misses Node's default of 250 ms. */
-const ADDRESS_TIMEOUT = 2000;
 
 /** The keep-alive connections to one server that were made with the same certificates. Idle ones let the process exit. */
 export interface ConnectionPool {
@@ -32,10 +31,8 @@ export function connectionPool(server: ServerSettings, material: TlsMaterial): C
   const { url, proxy } = server;
   const secure = url.protocol === 'https:';
   const target = {
-    host: hostOf(url),
-    port: portOf(url),
+    ...dialOptionsOf(url),
     maxHeaderSize: HEADER_LIMIT,
-    autoSelectFamilyAttemptTimeout: ADDRESS_TIMEOUT,
     ...(secure && tlsOptionsOf(server, material)),
   };
   const lanes = { requests: newLane(), watches: newLane(), elections: newLane() };

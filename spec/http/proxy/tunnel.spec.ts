@@ -94,6 +94,13 @@ describe('an https:// proxy', () => {
     expect((await ask(through(`https://127.0.0.1:${port}`, undefined, {}, user))).code).toBe(200);
   });
 
+  it("that hangs up on the server's tls-server-name is met again under its own name", async () => {
+    const SNICallback = (_: string, done: (error: Error) => void) => done(new Error('unknown name'));
+    const proxy = await secureProxy({ ...authority('other').issue('proxy', ['127.0.0.1']), SNICallback });
+    const transport = through(`https://127.0.0.1:${proxy.port}`, undefined, { 'tls-server-name': 'api.test' });
+    await expect(ask(transport)).rejects.toThrow('unable to verify the first certificate');
+  });
+
   it.each([
     ['of another authority', () => authority('other').issue('proxy', ['127.0.0.1'])],
     ["for the server's name", () => ca.issue('proxy', ['api.test'])],

@@ -9,6 +9,7 @@ import { readPem } from '../../kubeconfig/pem.js';
 import { hostAndPortOf, urlWith } from '../../kubeconfig/serverSettings.js';
 import { isRecord } from '../../model/json.js';
 import { parseJson } from '../decode/parseJson.js';
+import { dialOptionsOf } from '../dialOptions.js';
 import { environmentProxy } from '../proxy/environmentProxy.js';
 import { tunnelThrough } from '../proxy/tunnel.js';
 import { socketError } from '../socketError.js';
@@ -123,7 +124,14 @@ async function exchange(url: URL, { ca, env, signal }: Session, form: Form | und
     ...(form && { 'content-type': 'application/x-www-form-urlencoded' }),
     ...(form?.authorization && { authorization: form.authorization }),
   };
-  const options = { method: form ? 'POST' : 'GET', headers, agent, signal, tunnelSignal: signal };
+  const options = {
+    ...dialOptionsOf(url),
+    method: form ? 'POST' : 'GET',
+    headers,
+    agent,
+    signal,
+    tunnelSignal: signal,
+  };
   const request = secure
     ? httpsRequest(url, { ...options, ...tlsOptionsOf({ url }, { ca }) })
     : httpRequest(url, options);

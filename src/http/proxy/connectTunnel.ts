@@ -3,7 +3,8 @@ import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { connect, type Socket } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import { basic } from '../../kubeconfig/headerText.js';
-import { hostAndPortOf, hostOf, portOf } from '../../kubeconfig/serverSettings.js';
+import { hostAndPortOf } from '../../kubeconfig/serverSettings.js';
+import { dialOptionsOf } from '../dialOptions.js';
 import { expecting, tlsOptionsOf, type TlsOptions } from '../tlsOptions.js';
 
 /** A tunnel to open. */
@@ -51,7 +52,7 @@ export function loginHeaders(login: TunnelRequest['login']): Record<string, stri
  * met again, as any other site.
  */
 export async function proxySocket({ proxy, serverTls, signal }: TunnelRequest): Promise<Socket> {
-  const address = { host: hostOf(proxy), port: portOf(proxy), signal };
+  const address = { ...dialOptionsOf(proxy), signal };
   if (proxy.protocol === 'http:') return ready(connect(address), 'connect');
   if (serverTls) {
     const { secureContext, rejectUnauthorized, nameOverride } = serverTls;
@@ -64,7 +65,8 @@ export async function proxySocket({ proxy, serverTls, signal }: TunnelRequest): 
     try {
       return await ready(socket, 'secureConnect');
     } catch (error) {
-      if (!socket.authorizationError) throw error;
+      // A proxy that is asked for the server's name may hang up before it shows a certificate.
+      if (!socket.authorizationError && !nameOverride) throw error;
     }
   }
   return ready(connectTls({ ...address, ...tlsOptionsOf({ url: proxy }, {}) }), 'secureConnect');

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import { hostOf, portOf } from '../../kubeconfig/serverSettings.js';
+import { dialOptionsOf } from '../dialOptions.js';
 import type { TunnelRequest } from './connectTunnel.js';
 
 /** Connects to a server through a SOCKS5 proxy, which resolves the server's name. */
@@ -13,13 +14,12 @@ export async function socksTunnel({ proxy, login, server, signal }: TunnelReques
     throw new Error('a name or password is longer than 255 bytes');
   }
   const { SocksClient } = await import('socks');
-  const address = { host: hostOf(proxy), port: portOf(proxy) };
   // The socket is our own, because `socks` takes no signal.
-  const socket = connect({ ...address, signal });
+  const socket = connect({ ...dialOptionsOf(proxy), signal });
   await once(socket, 'connect');
   await SocksClient.createConnection({
     command: 'connect',
-    proxy: { ...address, type: 5, userId, password },
+    proxy: { host: hostOf(proxy), port: portOf(proxy), type: 5, userId, password },
     destination,
     existing_socket: socket,
   });
