@@ -1,4 +1,4 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it, jest } from '@jest/globals';
 import { inspect } from 'node:util';
 import { firstValueFrom, of, Subject } from 'rxjs';
 import { clustersFromKubeConfig, clustersFromSecrets, perCluster } from 'rxkube';
@@ -38,6 +38,17 @@ describe('a fleet under load', () => {
   it('is complete in its first list, though reading its Secrets takes many turns of the event loop', async () => {
     const lists = follow(clustersFromSecrets(memoryCluster({ objects: many(200) })));
     await eventually(() => lists.length > 0);
+    expect(lists.map(({ length }) => length)).toEqual([200]);
+  });
+
+  it('from a large file is checked over several turns of the event loop, and is complete in its first list', async () => {
+    const { scheduler, advance } = manualClock();
+    const schedule = jest.spyOn(scheduler, 'schedule');
+    const contexts = Object.fromEntries(Array.from({ length: 200 }, (_, i) => [`c${i}`, {}]));
+    const lists = follow(clustersFromKubeConfig(folder.write('config', kubeConfigOf(contexts)), { scheduler }));
+    await eventually(() => schedule.mock.calls.length > 0);
+    expect(lists).toEqual([]);
+    advance(1);
     expect(lists.map(({ length }) => length)).toEqual([200]);
   });
 

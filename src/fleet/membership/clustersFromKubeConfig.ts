@@ -14,7 +14,7 @@ import type { Mapping } from '../../kubeconfig/mapping.js';
 import { KubeConfigError } from '../../model/errors/errors.js';
 import { consoleLogger, type Logger } from '../../model/logger.js';
 import { aFunction, aLogger, aName, aScheduler, aTimeLimit, checkOptions, listOf } from '../../model/options.js';
-import { mapToMany } from '../../rx/mapToMany.js';
+import { mapBursts } from '../../rx/mapBursts.js';
 import { accessOf } from './access.js';
 import { followFile, type Reading } from './followFile.js';
 import { manageClusters } from './manageClusters.js';
@@ -39,6 +39,8 @@ export interface ClustersFromKubeConfigOptions extends MiddlewareOptions, PoolOp
 }
 
 const NO_LABELS = Object.freeze({});
+/** Checking a context's certificates takes milliseconds, so a large file is spread over turns of the event loop. */
+const STEPS_PER_CONTEXT = 50;
 
 /**
  * One cluster for each context of a kubeconfig file, named as the context. The file is trusted, as by `connect`.
@@ -76,7 +78,7 @@ export function clustersFromKubeConfig(
   const settings = { logger, scheduler, onSkipped, middleware, userAgent, maxConnections };
   const file = { path: resolve(path), label: `kubeconfig ${resolve(path)}` };
 
-  function sourcesIn(reading: Reading, isFirst: boolean): MemberSource[] {
+  function* sourcesIn(reading: Reading, isFirst: boolean): Generator<MemberSource[] | undefined> {
     if (!reading.bytes) throw reading.error;
     const document = parseKubeConfig(reading.bytes, { label: file.label, folder: dirname(file.path) });
     const present = contextsOf(document);
@@ -91,25 +93,30 @@ export function clustersFromKubeConfig(
       throw new KubeConfigError(`${file.label} has no context "${missing}"; it has ${JSON.stringify(present)}`);
     }
     const wanted = new Set(contexts ?? present);
-    return present.filter((name) => wanted.has(name)).map((name) => sourceOfContext(document, name));
+    const sources: MemberSource[] = [];
+    for (const name of present.filter((each) => wanted.has(each))) {
+      sources.push(sourceOfContext(document, name));
+      for (let step = 0; step < STEPS_PER_CONTEXT; step++) yield;
+    }
+    yield sources;
   }
 
-  return followFile(file, pollInterval, scheduler).pipe(
-    mapToMany(() => {
-      let readings = 0;
-      return (reading: Reading) => {
-        if (readings++ === 0) return [sourcesIn(reading, true)];
-        try {
-          return [sourcesIn(reading, false)];
-        } catch (err) {
-          logger.error({ err }, 'The kubeconfig is not usable, so the clusters stay as they are');
-          tellSkipped(settings, [file.label]);
-          return [];
-        }
-      };
-    }),
-    manageClusters(settings),
-  );
+  function startReading() {
+    let readings = 0;
+    // Of the readings that come while a large file is checked, only the last is looked at.
+    return function* (burst: readonly Reading[]): Generator<MemberSource[] | undefined> {
+      const isFirst = readings++ === 0;
+      try {
+        yield* sourcesIn(burst.at(-1)!, isFirst);
+      } catch (err) {
+        if (isFirst) throw err;
+        logger.error({ err }, 'The kubeconfig is not usable, so the clusters stay as they are');
+        tellSkipped(settings, [file.label]);
+      }
+    };
+  }
+
+  return followFile(file, pollInterval, scheduler).pipe(mapBursts(startReading, scheduler), manageClusters(settings));
 }
 
 function sourceOfContext(document: KubeConfigDocument, context: string): MemberSource {
