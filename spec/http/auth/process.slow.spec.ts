@@ -14,7 +14,7 @@ async function runWith(config: object, code: string, env: object = {}): Promise<
   const script = `
     import { httpTransport } from ${JSON.stringify(new URL('../../../src/http/httpTransport.ts', import.meta.url))};
     const transport = httpTransport({ kubeConfig: ${JSON.stringify(folder.write('config', config))} });
-    const request$ = transport.request({ verb: 'get', path: '/version', query: {}, headers: {} });
+    const request$ = transport.request({ verb: 'get', path: '/version', query: {}, headers: {} }, {});
     ${code}`;
   const args = ['--import=tsx', '--input-type=module', '--eval', script];
   return (await promisify(execFile)(process.execPath, args, { env: { ...process.env, ...env } })).stdout.trim();
