@@ -1,5 +1,5 @@
 import { describe, expect, it, jest } from '@jest/globals';
-import { defineResources, requeueAfter, updateStatus } from 'rxkube';
+import { defineResources, requeueAfter, updateStatus, withFinalizer } from 'rxkube';
 import { at, settle, widget, Widget, world } from './harness.js';
 
 const name = 'example.com/ours';
@@ -28,6 +28,35 @@ describe('controller: finalizer', () => {
     expect((await read('a')).metadata.finalizers).toEqual([name]);
     await settle(1_000);
     expect([await read('a'), cleanUp.mock.calls.length]).toEqual([undefined, 3]);
+  });
+
+  describe('while the watch is out of touch', () => {
+    it('goes on with a clean-up that a read confirms', async () => {
+      const { cluster, start, other, read } = world(widget('a', {}, { finalizers: [name] }));
+      const cleanUp = jest.fn().mockReturnValueOnce(requeueAfter(1_000));
+      await other.delete(Widget, at('a'));
+      await start({ finalizer: { name, cleanUp } });
+      cluster.faults.fail({ verb: ['list', 'watch'] });
+      cluster.faults.dropWatches();
+      await settle(2_000);
+      expect([await read('a'), cleanUp.mock.calls.length]).toEqual([undefined, 2]);
+    });
+
+    it('does not clean up after a deletion that an etcd restore has undone', async () => {
+      const { cluster, read } = world(widget('a', {}, { finalizers: [name] }));
+      const cleanUp = jest.fn();
+      const deleting = { ...(await read('a')).metadata, deletionTimestamp: '2026-01-01T00:00:00Z' };
+      cluster.faults.fail({ verb: ['list', 'watch'] });
+      const watching = cluster.watch(Widget).subscribe();
+      const object = { ...(await read('a')), metadata: deleting };
+
+      await expect(withFinalizer(cluster, Widget, object, { name, apply() {}, cleanUp })).rejects.toMatchObject({
+        code: 409,
+        message: expect.stringContaining('no longer being deleted'),
+      });
+      watching.unsubscribe();
+      expect([cleanUp.mock.calls, (await read('a')).metadata.finalizers]).toEqual([[], [name]]);
+    });
   });
 
   it('runs cleanUp behind a transform that trims the metadata', async () => {

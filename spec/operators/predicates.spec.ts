@@ -30,6 +30,13 @@ describe('generationChanged', () => {
     expect(generationChanged(change({}, { generation: 2 }))).toBe(true);
   });
 
+  it('passes another spec in the same generation, as after an etcd restore', () => {
+    const [before, after] = [1, 2].map((size) => ({ ...version({}), spec: { size } }));
+
+    expect(generationChanged({ type: 'modified', before, after })).toBe(true);
+    expect(generationChanged({ type: 'modified', before, after: structuredClone(before) })).toBe(false);
+  });
+
   it('passes every change of a kind without generations', () => {
     expect(generationChanged(change({ generation: undefined }, { generation: undefined }))).toBe(true);
   });

@@ -2,6 +2,7 @@ import { isMissingObject } from '../cluster/client/refusal.js';
 import type { Cluster } from '../cluster/cluster.js';
 import { markedPartial, mayBeTrimmed } from '../cluster/objects/wireObject.js';
 import { aCluster } from '../cluster/parts.js';
+import { watchStateOf } from '../cluster/watchState.js';
 import { onBehalfOf } from '../cluster/writeScope.js';
 import { checkKind, type Kind } from '../model/kind.js';
 import type { KubeObject, MetadataOf } from '../model/object.js';
@@ -11,7 +12,7 @@ import type { RunValue } from '../operators/queue/outcome.js';
 import { requeueDelayOf, type Requeue } from '../operators/requeueAfter.js';
 import { settle } from '../rx/settle.js';
 import { aFieldManager } from './applier.js';
-import { retryWhenStale } from './objectRequests.js';
+import { conflictAt, readLive, retryWhenStale } from './objectRequests.js';
 import { ObjectWriter, type TrackWrite } from './objectWriter.js';
 import { checkOwner } from './prepare.js';
 
@@ -54,6 +55,7 @@ export interface WithFinalizerOptions<O extends KubeObject, R = unknown> {
  *
  * It promises:
  * - `apply` is called only after the server has accepted the finalizer.
+ * - While a watch of the kind is not live, `cleanUp` is called only after a read has confirmed the deletion.
  * - The finalizer stays when `cleanUp` fails, returns `requeueAfter` or is aborted.
  * - Other finalizers, and a later object of the same name, are left alone.
  *
@@ -94,6 +96,7 @@ export async function withFinalizerThrough<O extends KubeObject>(
 ): Promise<unknown> {
   const { name, apply, cleanUp, fieldManager, signal, track = (_, send) => send() } = options;
   const finalizer = { cluster, kind, name, fieldManager, signal };
+  const { namespace } = object.metadata;
 
   switch (stateOf(object, name)) {
     case 'live, without finalizer': {
@@ -103,6 +106,7 @@ export async function withFinalizerThrough<O extends KubeObject>(
     case 'live, with finalizer':
       return settle(() => apply(object), signal);
     case 'deleting, with finalizer': {
+      if (watchStateOf(cluster).isOutOfTouch({ kind, namespace })) await checkStillDeleted(finalizer, object);
       const result = await settle(() => cleanUp(object), signal);
       if (requeueDelayOf(result) !== undefined) return result;
       await writer.write((latest) => removeFinalizer(finalizer, latest));
@@ -147,6 +151,16 @@ function inFormOf<O extends KubeObject>(object: O, reply: KubeObject): O {
   const { finalizers, resourceVersion } = reply.metadata;
   const copy = { ...object, metadata: Object.freeze({ ...object.metadata, finalizers, resourceVersion }) };
   return Object.freeze(markedPartial(copy, mayBeTrimmed(object, 'metadata') ? 'nothing' : 'metadata'));
+}
+
+/** An etcd restore can undo a deletion, and a clean-up would then destroy what a living object needs. */
+async function checkStillDeleted({ cluster, kind, signal }: FinalizerWrite, object: KubeObject): Promise<void> {
+  const { namespace, name, uid } = object.metadata;
+  const address = { cluster, kind, namespace, name, signal };
+  const live = await readLive(address);
+  if (live?.metadata.uid === uid && !live.metadata.deletionTimestamp) {
+    throw conflictAt(address, 'the object is no longer being deleted, as after an etcd restore');
+  }
 }
 
 /** A stale `object` conflicts. It is not read again: `apply` would get a newer object than the stores have. */

@@ -17,6 +17,7 @@ import { writeMethods } from './requests/writes.js';
 import { countRequests, telemetryPart, type SentRequest } from './telemetry.js';
 import { warnOncePart, warnOnceTo } from './warnOnce.js';
 import { WatchPool } from './watch/watchPool.js';
+import { watchStatePart } from './watchState.js';
 import { ALTERED_IDLE, ALTERED_LIMIT, writeLogPart } from './writeLog.js';
 import { asRunsWrite } from './writeScope.js';
 
@@ -70,6 +71,7 @@ export function createCluster(options: CreateClusterOptions): Cluster {
       whenWatched: (write) => watches.whenWatched(write),
       altered: new RecentMap(ALTERED_LIMIT, { maxIdle: ALTERED_IDLE, clock: scheduler }),
     }),
+    ...watchStatePart.with({ isOutOfTouch: (scope) => watches.isOutOfTouch(scope) }),
     ...telemetryPart.with({
       requests$: sent.asObservable(),
       restarts$: watches.restarts$,

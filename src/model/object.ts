@@ -1,3 +1,5 @@
+import { deepEqual } from './json.js';
+
 /** `T` with every field and list read-only, as the deeply frozen objects of a cluster are. */
 export type DeepReadonly<T> = T extends object ? { readonly [K in keyof T]: DeepReadonly<T[K]> } : T;
 
@@ -89,3 +91,8 @@ export function describeObject(object: {
 export type WatchEvent<T> =
   | { readonly type: 'SYNC'; readonly objects: readonly T[] }
   | { readonly type: 'ADDED' | 'MODIFIED' | 'DELETED'; readonly object: T };
+
+/** Whether two versions of an object have the same `spec`, or none. */
+export function haveEqualSpecs(a: object, b: object): boolean {
+  return deepEqual((a as { spec?: unknown }).spec, (b as { spec?: unknown }).spec);
+}

@@ -1,10 +1,11 @@
 import { deepEqual } from '../model/json.js';
-import type { KubeObject, ObjectMeta } from '../model/object.js';
+import { haveEqualSpecs, type KubeObject, type ObjectMeta } from '../model/object.js';
 import type { Change } from '../store/change.js';
 
 /**
  * For RxJS's `filter`: passes a change of `metadata.generation`, which the server raises when the spec changes and not
- * when the status does. It passes every change of an object that has no generation, such as a ConfigMap.
+ * when the status does. It passes every change of an object that has no generation, such as a ConfigMap. It
+ * also passes another spec in the same generation, which an etcd restore can bring.
  *
  * ```ts
  * things$.pipe(changes(), filter(generationChanged), mapOldAndNew(toSelf));
@@ -13,7 +14,10 @@ import type { Change } from '../store/change.js';
  * Additions, deletions and a newly set `deletionTimestamp` always pass.
  */
 export function generationChanged<T extends KubeObject>(change: Change<T>): boolean {
-  return passes(change, (before, after) => !after.generation || after.generation !== before.generation);
+  return (
+    passes(change, (before, after) => !after.generation || after.generation !== before.generation) ||
+    (change.type === 'modified' && !haveEqualSpecs(change.before, change.after))
+  );
 }
 
 /** For RxJS's `filter`: passes a change of labels, an addition, a deletion and a newly set `deletionTimestamp`. */

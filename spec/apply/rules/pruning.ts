@@ -39,6 +39,37 @@ export function pruningRules(scene) {
       expect(await scene.names(ConfigMap, namespace)).toEqual(['a']);
     });
 
+    describe('when the generation is the same, but the spec is not', () => {
+      const sized = (owner) => ({ ...owner, spec: { size: 2 } });
+      const touch = () => scene.patch(WebApp, 'shop', { metadata: { labels: { touched: 'yes' } } });
+
+      it('conflicts and deletes nothing, as an etcd restore may have undone that spec', async () => {
+        await scene.apply(wanted);
+        await touch();
+        await expect(scene.apply({}, { owner: Object.freeze(sized(scene.owner)) })).rejects.toMatchObject({
+          code: 409,
+          message: expect.stringContaining('has another spec in generation 1'),
+        });
+        expect(await scene.names(ConfigMap)).toEqual(['a']);
+      });
+
+      it.each<[string, () => Promise<unknown>]>([
+        ["the caller's own copy", () => touch().then(() => sized(scene.owner))],
+        ['a frozen copy of the latest version', async () => Object.freeze(sized(await touch()))],
+        [
+          'metadata alone',
+          async () => {
+            const [owner] = await scene.admin.list(WebApp, { namespace: scene.namespace, metadataOnly: true });
+            return touch().then(() => owner);
+          },
+        ],
+      ])('prunes for an owner that is %s', async (_, ownerOf) => {
+        await scene.apply(wanted);
+        await scene.apply({}, { owner: await ownerOf() });
+        expect(await scene.names(ConfigMap)).toEqual([]);
+      });
+    });
+
     it.each([
       ['labels', ({ labels }) => ({ labels })],
       ['labels and annotations', ({ labels, annotations }) => ({ labels, annotations })],

@@ -1,4 +1,5 @@
-import { describeObject, type KubeObject } from '../../model/object.js';
+import { mayBeTrimmed } from '../../cluster/objects/wireObject.js';
+import { describeObject, haveEqualSpecs, type KubeObject } from '../../model/object.js';
 import { conflictAt, readLive, type ObjectAddress } from '../objectRequests.js';
 import type { Applier } from '../applier.js';
 
@@ -36,11 +37,23 @@ export function checkNotCollected(applier: Applier): void {
   }
 }
 
-/** Whether a live read shows the uid and generation that were prepared. */
+/**
+ * Whether a live read shows the uid and generation that were prepared. After an etcd restore, that generation may stand
+ * for another spec. This is a conflict and not a `false`, because a caller's own edit of the spec looks the same, and
+ * then no new generation would bring another run.
+ */
 export async function isOwnerCurrent(applier: Applier): Promise<boolean> {
   const { uid, generation } = applier.owner.metadata;
   const live = await readLive(ownerAddress(applier));
-  return live?.metadata.uid === uid && live.metadata.generation === generation;
+  if (live?.metadata.uid !== uid || live.metadata.generation !== generation) return false;
+  if (generation === undefined || !hasOtherSpec(live, applier.owner)) return true;
+  throw ownerConflict(applier, `has another spec in generation ${generation}, as after an etcd restore`);
+}
+
+/** An owner that is not frozen is the caller's own copy, so its spec proves as little as a trimmed one. */
+function hasOtherSpec(live: KubeObject, owner: KubeObject): boolean {
+  if (live.metadata.resourceVersion === owner.metadata.resourceVersion) return false;
+  return Object.isFrozen(owner) && !mayBeTrimmed(owner, 'spec') && !haveEqualSpecs(live, owner);
 }
 
 function ownerAddress({ cluster, ownerKind, owner: { metadata }, signal }: Applier): ObjectAddress {

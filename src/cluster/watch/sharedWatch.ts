@@ -91,8 +91,11 @@ export class SharedWatch {
 
   /** Completes when subscribers have been told of `write`, or the watch stops. */
   whenShown(write: Write): Observable<void> {
-    const namespaceWatch = this.byNamespace.get(undefined) ?? this.byNamespace.get(write.namespace);
-    return namespaceWatch?.progress.whenShown(write) ?? EMPTY;
+    return this.covering(write.namespace)?.progress.whenShown(write) ?? EMPTY;
+  }
+
+  isLiveIn(namespace: string | undefined): boolean {
+    return this.covering(namespace)?.connection.state === 'live';
   }
 
   /** Subscribes `member` to `view$`, and keeps the watch open until it leaves. */
@@ -120,6 +123,10 @@ export class SharedWatch {
     // Stopping comes first, so that a member that subscribes again from its handler gets a new watch.
     this.stop();
     this.queue.run(() => [...this.members.keys()].forEach(finish));
+  }
+
+  private covering(namespace: string | undefined): NamespaceWatch | undefined {
+    return this.byNamespace.get(undefined) ?? this.byNamespace.get(namespace);
   }
 
   private stop(): void {

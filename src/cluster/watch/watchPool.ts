@@ -17,6 +17,8 @@ import { SharedWatch } from './sharedWatch.js';
 import { watchRules, type ErrorPolicy, type ReflectOptions, type WatchOptions } from './watchOptions.js';
 import { watchPlanOf, type WatchPlan } from './watchPlan.js';
 
+type Scope = Pick<Write, 'kind' | 'namespace'>;
+
 /** A cluster's open watches. Subscribers whose options are equal get the same one. */
 export class WatchPool {
   private readonly open = new Set<SharedWatch>();
@@ -66,8 +68,15 @@ export class WatchPool {
   }
 
   whenWatched(write: Write): Observable<void> {
-    const scopes = new Set([scopeOf({ kind: write.kind }), scopeOf(write)]);
-    return merge(...[...scopes].flatMap((scope) => this.byScope.get(scope)).map((watch) => watch.whenShown(write)));
+    return merge(...this.covering(write).map((watch) => watch.whenShown(write)));
+  }
+
+  isOutOfTouch(scope: Scope): boolean {
+    return this.covering(scope).some((watch) => !watch.isLiveIn(scope.namespace));
+  }
+
+  private covering({ kind, namespace }: Scope): SharedWatch[] {
+    return [...new Set([scopeOf({ kind }), scopeOf({ kind, namespace })])].flatMap((scope) => this.byScope.get(scope));
   }
 
   private viewOf<V>(
@@ -115,6 +124,6 @@ function selectionKeyOf({ lists }: WatchPlan): string {
   return JSON.stringify(lists.map((list) => [scopeOf(list), list.query]));
 }
 
-function scopeOf({ kind, namespace = '' }: Pick<Write, 'kind' | 'namespace'>): string {
+function scopeOf({ kind, namespace = '' }: Scope): string {
   return `${kind.plural}/${namespace}`;
 }
