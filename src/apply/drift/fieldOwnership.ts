@@ -1,7 +1,7 @@
 import { getField, isRecord } from '../../model/json.js';
 import type { KubeObject, ManagedFieldsEntry } from '../../model/object.js';
 import type { ChildBody } from '../resources.js';
-import { hasKey, itemKeysOf, keyFinder } from './itemKeys.js';
+import { itemKeysOf, keyFinder, partialKeyFinder } from './itemKeys.js';
 
 /** A node of `fieldsV1`. Its keys are `f:field`, `k:{item's key}`, `v:item` and `.` for the node itself. */
 export type FieldSet = { readonly [key: string]: FieldSet };
@@ -98,15 +98,12 @@ function ownsItems(view: FieldView, wanted: readonly unknown[], ours: FieldSet):
   const keyOf = keyFinder(keys);
   const positions = new Map(live.map((item, position) => [keyOf(item), position] as const).reverse());
   const exact = wanted.map(keyOf);
-  // A key includes defaults, such as a port's protocol, that the manifest may leave out.
   const found = new Set(exact);
-  const spare = keys.filter((key) => !found.has(key));
+  const spareKeyOf = partialKeyFinder(keys.filter((key) => !found.has(key)));
   const items: FieldView[] = [];
   let previous = -1;
   for (const [index, item] of wanted.entries()) {
-    const key =
-      exact[index] ??
-      spare.find(({ value }) => isRecord(value) && isRecord(item) && hasKey({ ...value, ...item }, value));
+    const key = exact[index] ?? spareKeyOf(item);
     if (!key) return false;
     // Reordering a list changes no field's owner, yet the order can matter, as for init containers.
     const position = positions.get(key) ?? -1;

@@ -11,7 +11,7 @@ import {
   type FieldSet,
   type FieldView,
 } from './fieldOwnership.js';
-import { hasKey, itemKeysOf, keyFinder, type ItemKey } from './itemKeys.js';
+import { itemKeysOf, keyFinder, type ItemKey } from './itemKeys.js';
 
 /**
  * A field or list item that the manifest lacks and another manager owns, inside a map or list that the manifest sets.
@@ -48,13 +48,15 @@ export function mergedWith(
   function mergeItems(view: FieldView, path: ForeignPart, keys: readonly ItemKey[]): unknown[] {
     const added = new Set(view.wanted as unknown[]);
     const keyOf = keyFinder(keys);
+    // A port's key includes its protocol, which the manifest may leave out.
+    const byKey = new Map(
+      [...added].map((item) => [keyOf(isRecord(item) ? { protocol: 'TCP', ...item } : item), item]),
+    );
     const items = (view.live as unknown[]).flatMap((live) => {
-      const { text, value: key } = keyOf(live) ?? {};
-      if (!text) return keys.length > 0 ? [live] : [];
-      // A port's key includes its protocol, which the manifest may leave out.
-      const wanted = [...added].find((item) => hasKey(isRecord(item) ? { protocol: 'TCP', ...item } : item, key));
-      added.delete(wanted);
-      return mergedOrDropped(viewInside(view, text, wanted, live), [...path, text]);
+      const key = keyOf(live);
+      if (!key) return keys.length > 0 ? [live] : [];
+      const wanted = added.delete(byKey.get(key)) ? byKey.get(key) : undefined;
+      return mergedOrDropped(viewInside(view, key.text, wanted, live), [...path, key.text]);
     });
     return [...items, ...added];
   }
