@@ -53,6 +53,12 @@ export function oddObjectRules(scene) {
       );
       expect(failures).toEqual([]);
     }, 300_000);
+
+    it("is made by an edit's recipe", async () => {
+      const value = make();
+      const edited = await scene.admin.edit(WebApp, scene.owner, (draft) => (draft.spec = { value }));
+      expect(deepEqual(edited.spec, { value })).toBe(true);
+    }, 300_000);
   });
 
   describe('an apply', () => {

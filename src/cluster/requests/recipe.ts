@@ -33,22 +33,38 @@ export function editOf(object: KubeObject, recipe: (draft: never) => unknown): E
   // Immer does not recurse into what is frozen, so an untouched part may be of any depth.
   deepFreeze(before);
 
-  let edit: Edit;
-  immer.produce(before, (draft) => {
+  let edit: Edit | undefined;
+  function run(draft: unknown): void {
     const result = recipe(draft as never) as Partial<Promise<unknown>> | undefined;
     if (typeof result?.then === 'function') {
       // Immer is about to revoke the draft, so the recipe's Promise may reject too. The error below already says why.
       result.then(undefined, () => undefined);
       throw new TypeError(`${where}: the recipe must not be async`);
     }
-    const after = cloneJson(current(draft));
+    const after = contentOf(draft);
     const changed = IDENTITY.find((field) => valueAt(before, field.split('.')) !== valueAt(after, field.split('.')));
     if (changed) throw new TypeError(`${where}: a recipe cannot change ${changed}`);
     const changes = differences(before, after);
     const steps = changes.some(needsJsonPatch) ? jsonPatchOf(changes, (path) => sourcesIn(draft, path)) : undefined;
     edit = { changes, steps };
-  });
+  }
+  try {
+    immer.produce(before, run);
+  } catch (error) {
+    // After the recipe, immer recurses over all that changed, for a result that is not used.
+    if (!edit) throw error;
+  }
   return edit!;
+}
+
+/** A draft as JSON. Immer's `current` is the fast way, but it recurses, and a change may be deeper than the stack. */
+function contentOf(draft: unknown): unknown {
+  try {
+    return cloneJson(current(draft));
+  } catch (error) {
+    if (error instanceof RangeError) return cloneJson(draft);
+    throw error;
+  }
 }
 
 /** The items of the list at `path` as they were before the recipe. A draft knows that, however it was moved or changed. */
