@@ -5,7 +5,7 @@ import { groupKindOf, type Kind } from '../model/kind.js';
 import type { KubeObject } from '../model/object.js';
 import type { ChildCaches, ChildSnapshot } from './children/childCache.js';
 import { deleteChildren, isDeletable, type FoundChild } from './children/deleteChildren.js';
-import { gapWarnings, leftBehindWarnings, unwatchedWarning } from './children/leftovers.js';
+import { gapWarnings, leftBehindWarnings, unsearchedWarnings, unwatchedWarning } from './children/leftovers.js';
 import { listChildren } from './children/listChildren.js';
 import { checkNotCollected, isOwnerCurrent, ownerChecksOf } from './children/liveOwner.js';
 import { inTiers } from './children/tiers.js';
@@ -168,6 +168,7 @@ async function findChildren(
     return cache.byIndex('ownerUid', applier.owner.metadata.uid).map((object) => ({ kind, object }));
   }
   const list = await listChildren(applier, kind, namespaces);
-  for (const warning of gapWarnings(applier, list)) warnOnce(applier, warning);
+  const warnings = [...gapWarnings(applier, list), ...unsearchedWarnings(applier, kind, namespaces)];
+  for (const warning of warnings) warnOnce(applier, warning);
   return list.children;
 }

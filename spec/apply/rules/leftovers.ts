@@ -143,6 +143,13 @@ export function leftoverRules(scene) {
     expect(warnings).toHaveLength(1);
   });
 
+  it('an apply warns once of children in a namespace that later calls will not search', async () => {
+    const [listed, far] = [await scene.newNamespace(), await scene.newNamespace()];
+    const configMaps = [scene.namespace, listed, far].map((namespace) => config('a', undefined, { namespace }));
+    for (let run = 0; run < 2; run++) await scene.apply({ configMaps }, { namespaces: [listed] });
+    expect(warnings).toEqual([expect.stringContaining(`the option "namespaces" lacks "${far}"`)]);
+  });
+
   it('an apply with caches warns once of children outside their namespaces', async () => {
     const namespace = await scene.newNamespace();
     const configMaps = [config('near'), ...['a', 'b'].map((name) => config(name, undefined, { namespace }))];

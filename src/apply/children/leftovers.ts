@@ -51,6 +51,20 @@ export function orphanWarnings(applier: Applier, found: readonly FoundChild[]): 
   ];
 }
 
+/** A warning for each of the `wanted` namespaces that the option `namespaces` leaves out of later searches. */
+export function unsearchedWarnings(applier: Applier, kind: Kind, wanted: readonly (string | undefined)[]): string[] {
+  const { target, fieldManager, namespaces, owner } = applier;
+  if (!namespaces) return [];
+  const searched = new Set([undefined, owner.metadata.namespace, ...namespaces]);
+  return [...new Set(wanted)]
+    .filter((namespace) => !searched.has(namespace))
+    .map(
+      (namespace) =>
+        `"${fieldManager}" may leave children of kind ${kind.kind} behind on cluster "${target.name}": the option ` +
+        `"namespaces" lacks "${namespace}", so they are not found there once none is wanted`,
+    );
+}
+
 /** The warning for a controller's child in a namespace that its caches do not cover. */
 export function unwatchedWarning({ target, fieldManager }: Applier, kind: Kind, namespace: string): string {
   return (
