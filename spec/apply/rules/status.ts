@@ -178,6 +178,13 @@ export function statusRules(scene) {
       expect(scene.operator.sent()).toEqual(['patch Terse terse status']);
     });
 
+    it('is written again when a restore gives other content under the version that the schema altered', async () => {
+      const { cluster } = scene.operator;
+      const owner = await writeStatus(cluster, Terse, await scene.newOwner('terse', Terse), { url: 'a' });
+      await writeStatus(cluster, Terse, { ...owner, status: { ...owner.status, url: 'restored' } }, { url: 'a' });
+      expect(scene.operator.sent()).toEqual(Array(2).fill('patch Terse terse status'));
+    });
+
     it('keeps all else when only conditions are written', async () => {
       await write(scene.owner, { url: 'a', conditions: [theirs, ready] });
       const owner = await scene.patch(WebApp, 'shop', { spec: { size: 2 } });
