@@ -48,6 +48,14 @@ describe('a new list follows', () => {
     expect([steps(), events.values, logger.lines]).toEqual(['list watch watch probe list', ['SYNC a'], []]);
   });
 
+  test('a first watch that a balancer holds, when the server answers the probe with a lower version', () => {
+    const { last, steps, logger } = watching();
+    last().page([], 100);
+    pass(10_000);
+    last().page([], 90);
+    expect([steps(), logger.lines]).toEqual(['list watch probe list', [expect.stringContaining('went backwards')]]);
+  });
+
   test('a connection whose other end stopped answering keep-alives', () => {
     const { watch, steps, logger } = live();
     watch.fail(broken('ETIMEDOUT'));

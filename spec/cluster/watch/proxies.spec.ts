@@ -14,6 +14,7 @@ describe('an idle watch reopens at once, with no error and no new list, however 
     ['it is reset after 35 s', 35_000, (watch) => setTimeout(() => watch.fail(broken()), 35_000) && watch.open()],
     ['it has no headers, and is reset', 35_000, (watch) => setTimeout(() => watch.fail(broken()), 35_000)],
     ['it has no headers, and gets a 504', 30_000, (watch) => setTimeout(() => watch.reply('timeout', 504), 30_000)],
+    ['it has no headers, and gets a 408', 30_000, (watch) => setTimeout(() => watch.reply('timeout', 408), 30_000)],
   ])('%s', (_, period, answer) => {
     const { timesOf, events, logger, states } = watching({ onError: 'terminate' }, onWatch(answer));
     pass(20 * period);
@@ -92,6 +93,18 @@ describe('a watch whose headers a proxy holds', () => {
     expect(states.at(-1)).toBe('retrying');
     pass(1);
     expect(states.at(-1)).toBe('live');
+  });
+
+  test('reopens within a second of a cut, though the clock was set back', () => {
+    const { calls, timesOf } = watching(
+      {},
+      onWatch(() => undefined),
+    );
+    pass(30_000);
+    jest.setSystemTime(-3_600_000);
+    calls.find((call) => stepOf(call) === 'watch')!.fail(broken());
+    pass(1000);
+    expect(timesOf('watch')).toHaveLength(2);
   });
 
   test('gives the events that come with its headers', () => {

@@ -138,6 +138,8 @@ export function listWatch(settings: ListWatchSettings, report: (notice: Notice) 
   function reopened(ending: Ending, sentAt: number, from: Position): ListWatchState {
     const now = scheduler.now();
     const openFor = now - (ending.openedAt ?? now);
+    // The time of day may have been set back.
+    const age = Math.max(0, now - sentAt);
     pacing.connected(openFor);
     const next = sequelOf(ending, sentAt, from);
     switch (ending.type) {
@@ -148,9 +150,9 @@ export function listWatch(settings: ListWatchSettings, report: (notice: Notice) 
       case 'cut':
         if (openFor < SHORT_CONNECTION && !ending.wasHeld) return setBack('error', ending.error, next);
         report({ type: 'replaced', reason: 'ended' });
-        return now - sentAt < SHORT_WATCH ? { name: 'waiting', delay: SHORT_WATCH - (now - sentAt), then: next } : next;
+        return age < SHORT_WATCH ? { name: 'waiting', delay: SHORT_WATCH - age, then: next } : next;
       case 'ended':
-        if (now - sentAt < SHORT_WATCH) {
+        if (age < SHORT_WATCH) {
           const error = client.failure({ ...list, verb: 'watch' }, new Error('the server ended the watch at once'));
           return setBack('ended', error, next);
         }
@@ -159,6 +161,9 @@ export function listWatch(settings: ListWatchSettings, report: (notice: Notice) 
       case 'idle':
         report({ type: 'replaced', reason: 'idle' });
         return next;
+      case 'rewound':
+        report({ type: 'rewound' });
+        return newList();
       case 'late':
       case 'unreachable':
         report({ type: 'replaced', reason: 'idle' });

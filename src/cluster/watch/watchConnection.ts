@@ -8,11 +8,15 @@ import { whenClosed } from '../../rx/feed.js';
 import { after, scheduleAfter } from '../../rx/scheduling.js';
 import { DEFAULT_TIMEOUT, type ApiClient } from '../client/apiClient.js';
 import type { Frame } from '../client/replies.js';
+import type { History } from './historyProbe.js';
 
 /** Why a watch request came to its end. */
 type Cause =
-  /** The server `ended` it, it was `idle` for too long, or it opened too `late` to be trusted. */
-  | { readonly type: 'ended' | 'idle' | 'late' }
+  /**
+   * The server `ended` it, it was `idle` for too long, it opened too `late` to be trusted, or the probe for its overdue
+   * headers found the server's history `rewound`.
+   */
+  | { readonly type: 'ended' | 'idle' | 'late' | 'rewound' }
   /**
    * It `failed` before it opened. Or it was open, and then the connection was `cut`, the other end was `unreachable`, or
    * the stream was `faulty`: it held an error, garbled bytes or half an event.
@@ -39,11 +43,14 @@ export interface ConnectionSettings {
   /** Whether the previous connection `wasHeld`. */
   readonly followsHeld: boolean;
   /** A request whose reply shows that the server is there. */
-  readonly probe$: Observable<unknown>;
+  readonly probe$: Observable<History>;
 }
 
 /** How long a watch waits for its headers before it asks whether the server is there. */
 const HEADERS_DUE = 1000;
+
+/** How a proxy that has sent no headers yet reports its own idle timeout. */
+const PROXY_TIMEOUTS = new Set<unknown>([408, 504, 524]);
 
 /** The least `timeoutSeconds` that a server is expected to keep to. */
 const SHORTEST_TIMEOUT_SECONDS = 10;
@@ -103,15 +110,15 @@ export function watchConnection(
       const code = error instanceof ConnectionError || error instanceof ApiError ? error.code : undefined;
       if (code === 'ECONNRESET' || code === 'EPIPE') return { type: isMidEvent(error) ? 'faulty' : 'cut', error };
       if (hasHeaders) return { type: code === 'ETIMEDOUT' ? 'unreachable' : 'faulty', error };
-      // A proxy that has sent no headers yet reports its own idle timeout as a 504.
-      if (code === 504) return { type: 'cut', error };
+      if (PROXY_TIMEOUTS.has(code)) return { type: 'cut', error };
       return code === 'ETIMEDOUT' && !endsEarly ? { type: 'idle' } : { type: 'failed', error };
     }
 
     const probing = after(Math.min(HEADERS_DUE, timeout / 4), scheduler)
       .pipe(concatMap(() => probe$))
       .subscribe({
-        next: () => {
+        next: (history) => {
+          if (history === 'rewound') return end({ type: history });
           wasHeld = true;
           open();
         },
