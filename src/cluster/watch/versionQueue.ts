@@ -6,7 +6,7 @@ interface Place<T> {
   value: T | undefined;
 }
 
-/** Values in the order of their resource versions. They come in nearly that order, so each step costs O(1) on average. */
+/** Values in the order of their resource versions. */
 export class VersionQueue<T> {
   private places: Place<T>[] = [];
   /** The places before this one have been taken. */
@@ -16,9 +16,7 @@ export class VersionQueue<T> {
   /** Adds `value`, and returns the function that withdraws it. */
   add(version: string, value: T): () => void {
     const place: Place<T> = { version, value };
-    let index = this.places.length;
-    while (index > this.start && isLower(version, this.places[index - 1]!.version)) index--;
-    this.places.splice(index, 0, place);
+    this.places.splice(this.indexAfter(version), 0, place);
     this.size++;
     return () => {
       this.vacate(place);
@@ -35,6 +33,16 @@ export class VersionQueue<T> {
     }
     this.compact();
     return taken;
+  }
+
+  private indexAfter(version: string): number {
+    let [low, high] = [this.start, this.places.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (isLower(version, this.places[middle]!.version)) high = middle;
+      else low = middle + 1;
+    }
+    return low;
   }
 
   private vacate(place: Place<T>): void {
