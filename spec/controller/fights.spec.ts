@@ -1,10 +1,11 @@
 import { describe, expect, it } from '@jest/globals';
 import { Registry } from 'prom-client';
-import { defineResources, manifest, references, requeueAfter, selected } from 'rxkube';
+import { controller, defineResources, manifest, references, requeueAfter, selected } from 'rxkube';
 import { ConfigMap, Lease, Secret } from 'rxkube/kinds';
 import { prometheusMetrics } from 'rxkube/prometheus';
 import { fixture, memoryCluster } from 'rxkube/testing';
-import { concatMap, filter, interval, Subject } from 'rxjs';
+import { concatMap, filter, interval, Subject, timer } from 'rxjs';
+import { recordingLogger } from '../support/loggers.js';
 import { sleep } from '../support/virtualTime.js';
 import { at, settle, Widget, widget, world } from './harness.js';
 
@@ -205,6 +206,31 @@ describe('a fight is slowed down and logged', () => {
     await settle(MINUTE);
     expect(writes().length).toBeLessThanOrEqual(5 * names.length);
     expect(new Set(logs.map(({ object }) => object)).size).toBe(names.length);
+  });
+
+  it('over so many objects that one run takes seconds to write them', async () => {
+    const names = [...'abcdef'];
+    const logger = recordingLogger(['warn']);
+    const slow = (request, next) => timer(1_000).pipe(concatMap(() => next(request)));
+    const cluster = memoryCluster({
+      logger,
+      middleware: [slow],
+      objects: [widget('a'), ...names.map((name) => configMap(name))],
+    });
+    paintRed(cluster.direct);
+    const subscription = controller(cluster, Widget, {
+      name: 'widgets',
+      related: { maps: references(cluster, ConfigMap, () => names.map((name) => at(name))) },
+      async reconcile(_, { related }) {
+        for (const map of related.maps) await cluster.edit(ConfigMap, map, (draft) => void (draft.data = blue.data));
+      },
+    }).subscribe();
+    await settle(5 * MINUTE);
+    cluster.clearRequests();
+    await settle(2 * MINUTE);
+    subscription.unsubscribe();
+    expect(cluster.requests.filter(({ verb }) => verb === 'patch').length).toBeLessThanOrEqual(8 * names.length);
+    expect(logger.entries[0]).toMatchObject({ object: expect.stringContaining('ConfigMap') });
   });
 
   it('when each run undoes its own write', async () => {

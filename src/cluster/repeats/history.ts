@@ -1,6 +1,8 @@
 import type { SchedulerLike, Subscription } from 'rxjs';
+import type { RunLink } from '../../operators/queue/runLink.js';
 import { monotonicClock, scheduleAfter } from '../../rx/scheduling.js';
 import type { WriteScope } from '../writeScope.js';
+import { BusyTime } from './busyTime.js';
 import { News } from './news.js';
 import { Series } from './series.js';
 import type { IdentifiedWrite } from './writeIdentity.js';
@@ -15,6 +17,7 @@ export class History {
   /** For each owner and target, the series of its last two runs. The one that was written last is at the end. */
   private readonly series = new Map<string, Series[]>();
   private readonly news = new Map<string | number, News>();
+  private readonly busyTimes = new WeakMap<RunLink, BusyTime>();
   private sweptAt = -Infinity;
   private timer: Subscription | undefined;
 
@@ -43,6 +46,13 @@ export class History {
     this.series.set(key, [...recent.filter((each) => each !== series).slice(1 - WRITES_PER_RUN), series]);
     this.sweepLater();
     return series;
+  }
+
+  busyTimeOf({ run }: WriteScope): BusyTime {
+    if (!run) return new BusyTime();
+    const busy = this.busyTimes.get(run) ?? new BusyTime(run.waited);
+    this.busyTimes.set(run, busy);
+    return busy;
   }
 
   /** Whether news lets this run write at once. */

@@ -17,6 +17,8 @@ import type { Forecast, Series } from './series.js';
 import { kindOf, warnOfRepeats } from './warning.js';
 import { identify, type IdentifiedWrite } from './writeIdentity.js';
 
+/** A run that `requeueAfter` began after this long or longer is periodic work, and its writes are no repeats. */
+const SLOW_PERIOD = 1_000;
 /** A fight is logged at its first delay and then after this many more, which take five minutes. */
 const DELAYS_PER_WARNING = 10;
 const READ_TIMEOUT = 5_000;
@@ -64,7 +66,8 @@ export class RepeatGuard {
     const history = this.historyOf(scope);
     const series = history.seriesOf(scope, write);
     const isFree = history.isFree(scope);
-    const isRepeat = series.ask(history.now(), scope.run);
+    const busy = history.busyTimeOf(scope);
+    const isRepeat = series.ask(history.now(), (scope.run?.requeuedAfter ?? 0) >= SLOW_PERIOD, busy);
     let forecast: Forecast = { isRepeat };
     let request = given;
     if (isRepeat && (series.needsRead(write) || (!isFree && series.delayAt(history.now()) > 0))) {
@@ -74,6 +77,7 @@ export class RepeatGuard {
     }
     const { signal } = options;
     const isSent = !signal?.aborted;
+    const sentAt = history.now();
     try {
       const reply = await this.sendFor<R>(scope, request, options);
       series.stored(write, reply, forecast, history.now());
@@ -82,6 +86,8 @@ export class RepeatGuard {
     } catch (error) {
       if (isSent && signal && isCancelled(signal)) series.superseded(write, forecast, history.now());
       throw error;
+    } finally {
+      busy.addWrite(sentAt, history.now());
     }
   }
 

@@ -1,17 +1,12 @@
 import type { KubeObject } from '../../model/object.js';
-import type { RunLink } from '../../operators/queue/runLink.js';
+import type { BusyTime } from './busyTime.js';
 import type { IdentifiedWrite } from './writeIdentity.js';
 import { effectOf } from './writtenFields.js';
 
 /** A write repeats the one before it when it comes less than this long after that was stored. */
 export const SOON = 2_000;
-/**
- * In a fight over many objects, each waits its turn in this queue and in the rival's. So a repeat may come later by this
- * many times what its run waited for a slot.
- */
-const QUEUE_WAITS = 3;
-/** A run that `requeueAfter` began after this long or longer is periodic work, and its writes are no repeats. */
-const SLOW_PERIOD = 1_000;
+/** A repeat may come later by this many times the {@link BusyTime} of its run. The rival is likely as busy. */
+const BUSY_TIMES = 3;
 /** This many repeats go at once. */
 const FREE_REPEATS = 8;
 /** Each delay is twice the one before. */
@@ -48,8 +43,10 @@ export class Series {
   private repeats = 0;
   private unproven = 0;
   private storedAt = -Infinity;
-  /** How long the last run that asked had waited for a slot. */
-  private waited = 0;
+  /** That of the last run that asked. It grows until that run ends. */
+  private busy: BusyTime | undefined;
+  /** How much of the time since the last write its runs were busy. */
+  private lag = 0;
   /** Set from the first delay until a write is stored, so that neither a retry nor another run waits afresh. */
   private dueAt: number | undefined;
   private version: string | undefined;
@@ -63,19 +60,16 @@ export class Series {
   ) {}
 
   get expiresAt(): number {
-    return Math.max(this.askedAt, this.storedAt) + Math.max(this.repeats > 0 ? MEMORY : 0, this.longestGap);
-  }
-
-  private get longestGap(): number {
-    return SOON + QUEUE_WAITS * this.waited;
+    const memory = Math.max(this.repeats > 0 ? MEMORY : 0, SOON + BUSY_TIMES * lagOf(this.busy));
+    return Math.max(this.askedAt, this.storedAt) + memory;
   }
 
   /** Notes that the write is wanted again, and tells whether that is a repeat. A pause forgives half of the repeats. */
-  ask(now: number, run: RunLink | undefined): boolean {
-    const isPeriodic = run !== undefined && run.requeuedAfter >= SLOW_PERIOD;
+  ask(now: number, isPeriodic: boolean, busy: BusyTime): boolean {
     this.askedAt = now;
-    this.waited = Math.min(MEMORY, run?.waited ?? 0);
-    if (this.dueAt !== undefined || (!isPeriodic && now - this.storedAt < this.longestGap)) return true;
+    this.lag = Math.max(lagOf(this.busy), lagOf(busy));
+    this.busy = busy;
+    if (this.dueAt !== undefined || (!isPeriodic && now - this.storedAt < SOON + BUSY_TIMES * this.lag)) return true;
     this.repeats >>= 1;
     return false;
   }
@@ -95,7 +89,7 @@ export class Series {
   delayAt(now: number): number {
     if (this.repeats < FREE_REPEATS) return 0;
     const delay = Math.min(LONGEST_DELAY, FIRST_DELAY * 2 ** (this.repeats - FREE_REPEATS));
-    this.dueAt ??= Math.min(now, this.storedAt + this.waited) + delay;
+    this.dueAt ??= Math.min(now, this.storedAt + this.lag) + delay;
     return Math.max(0, Math.round(this.dueAt - now));
   }
 
@@ -123,6 +117,10 @@ export class Series {
     this.dueAt = undefined;
     this.storedAt = now;
   }
+}
+
+function lagOf(busy: BusyTime | undefined): number {
+  return Math.min(MEMORY, busy?.total ?? 0);
 }
 
 function showsItsChange({ request: { verb }, precondition }: IdentifiedWrite): boolean {
