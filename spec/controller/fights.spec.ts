@@ -257,6 +257,17 @@ describe('a fight is slowed down and logged', () => {
     await expectSlowedDown(setting, /"rival"/, 12);
   });
 
+  it('with a rival of the same name, and does not blame whoever made the object', async () => {
+    const { start, cluster, other, logs } = world();
+    await other.create(ConfigMap, { metadata: at('a'), data: { who: 'nobody' } }, { fieldManager: 'kubectl' });
+    await settle(1_000);
+    const claim = (who) => (map) =>
+      sleep(5).then(() => cluster.edit(ConfigMap, map, ({ data }) => void (data.who = who)));
+    for (const name of ['one', 'two']) await start({ name, reconcile: claim(name) }, ConfigMap);
+    await settle(5_000);
+    expect(logs.map(({ message }) => message)).toContainEqual(expect.stringMatching(/writes as "rxkube" too/));
+  });
+
   it('without the other manager, when the object may not be listed', async () => {
     const setting = world(widget('a'));
     await setting.start(paintsChild);
@@ -353,6 +364,22 @@ describe('a delayed write', () => {
     expect(writes().filter(({ subresource }) => !subresource).length).toBeLessThanOrEqual(60);
   });
 
+  it('creates no child that nothing would collect, for an owner that was deleted meanwhile', async () => {
+    const abroad = at('a', 'elsewhere');
+    const { other, opposition } = await fight(
+      {
+        owns: resources,
+        reconcile: (owner, { apply }) =>
+          apply(resources.prepare(owner, { configMaps: [manifest(ConfigMap, { metadata: abroad })] })),
+      },
+      (other) => oppose(other, ConfigMap, Boolean, (map) => other.delete(ConfigMap, map)),
+    );
+    opposition.unsubscribe();
+    await other.delete(Widget, at('a'));
+    await settle(MINUTE);
+    expect(await other.get(ConfigMap, abroad)).toBeUndefined();
+  });
+
   it('holds no slot, and does not count against the timeout', async () => {
     const { other, outcomes, runsAfter } = await fight({ ...paintsChild, concurrency: 1, timeout: 1_000 });
     const green = bare('b', { colour: 'green' });
@@ -436,6 +463,25 @@ describe('the guard leaves alone', () => {
     const { start, cluster, other, logs, runs } = world(widget('a'), configMap('x'), configMap('busy'), lease);
     interval(period / 3).subscribe((count) => other.patch(ConfigMap, at('busy'), { data: { count: `${count}` } }));
     await start({ reconcile: () => write(cluster).then(() => requeueAfter(period)) });
+    await settle(50 * period);
+    expect(runs.length).toBeGreaterThan(45);
+    expect(logs).toEqual([]);
+  });
+
+  const condition = (status) => [{ type: 'Ready', status, reason: 'Working', message: '' }];
+  it.each([
+    ['setStatus', 50, (phase, { setStatus }) => setStatus({ phase })],
+    ['setConditions', 50, (phase, { setConditions }) => setConditions(condition(phase))],
+    ['a patch', 1_000, (phase, _, cluster) => cluster.patch(ConfigMap, at('x'), label(phase))],
+  ])('progress that each run reports by %s, while an input changes every %d ms', async (_, period, report) => {
+    const { start, cluster, other, logs, runs } = world(widget('a'), configMap('x'), configMap('input'));
+    await start({
+      related: { input: references(cluster, ConfigMap, () => ({ name: 'input' })) },
+      async reconcile(_, context) {
+        for (const phase of ['False', 'True']) await report(phase, context, cluster);
+      },
+    });
+    interval(period).subscribe((count) => other.patch(ConfigMap, at('input'), { data: { count: `${count}` } }));
     await settle(50 * period);
     expect(runs.length).toBeGreaterThan(45);
     expect(logs).toEqual([]);

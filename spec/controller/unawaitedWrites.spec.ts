@@ -1,7 +1,8 @@
 import { describe, expect, it, jest } from '@jest/globals';
-import { defineResources, manifest, reconcile, request } from 'rxkube';
+import { defineResources, manifest, reconcile, request, withFinalizer } from 'rxkube';
 import { ConfigMap, Event } from 'rxkube/kinds';
 import { of } from 'rxjs';
+import { failureOf } from '../support/failures.js';
 import { sleep } from '../support/virtualTime.js';
 import { at, settle, Widget, widget, world } from './harness.js';
 
@@ -103,6 +104,18 @@ describe('a failed write that the run did not await', () => {
       .subscribe((outcome) => outcomes.push(outcome));
     await settle();
     expect(outcomes).toMatchObject([{ type: 'retrying', error: refused }, { type: 'done' }]);
+  });
+
+  it("keeps the finalizer when it is a write of withFinalizer's cleanUp", async () => {
+    const { cluster, read } = world(widget('a', {}, { finalizers: [finalizer] }));
+    await cluster.delete(Widget, at('a'));
+    cluster.faults.fail({ kind: ConfigMap }, { code: 500 });
+    const cleanUp = () => void cluster.delete(ConfigMap, at('x'));
+    const failure = failureOf(async () =>
+      withFinalizer(cluster, Widget, await read('a'), { name: finalizer, apply() {}, cleanUp }),
+    );
+    await settle();
+    expect([await failure, (await read('a')).metadata.finalizers]).toEqual([refused, [finalizer]]);
   });
 });
 

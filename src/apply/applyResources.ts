@@ -1,13 +1,13 @@
 import type { Cluster } from '../cluster/cluster.js';
 import { warnOnceOf } from '../cluster/warnOnce.js';
-import { onBehalfOf } from '../cluster/writeScope.js';
+import { onBehalfOf, withScope } from '../cluster/writeScope.js';
 import { groupKindOf, type Kind } from '../model/kind.js';
 import type { KubeObject } from '../model/object.js';
 import type { ChildCaches, ChildSnapshot } from './children/childCache.js';
 import { deleteChildren, isDeletable, type FoundChild } from './children/deleteChildren.js';
 import { gapWarnings, leftBehindWarnings, unsearchedWarnings, unwatchedWarning } from './children/leftovers.js';
 import { listChildren } from './children/listChildren.js';
-import { checkNotCollected, isOwnerCurrent, ownerChecksOf } from './children/liveOwner.js';
+import { checkNotCollected, checkOwnerCurrent, isOwnerCurrent, ownerChecksOf } from './children/liveOwner.js';
 import { inTiers } from './children/tiers.js';
 import { applyChild, createChildOnce } from './children/writeChild.js';
 import { isCreateOnce, type CreateOnce } from './createOnce.js';
@@ -131,7 +131,8 @@ async function prune<O extends KubeObject, S extends Slots>(
   for (const warning of leftBehindWarnings(applier, unwanted)) warnOnce(applier, warning);
   const deletable = unwanted.filter(({ object }) => isDeletable(applier, object));
   // If the owner has changed since it was prepared, another replica may have written these children for the new spec.
-  if (deletable.length > 0 && (await isOwnerCurrent(applier))) await deleteChildren(applier, set, deletable);
+  if (deletable.length === 0 || !(await isOwnerCurrent(applier))) return;
+  await withScope({ recheck: () => checkOwnerCurrent(applier) }, () => deleteChildren(applier, set, deletable));
 }
 
 function warnOnce({ cluster, target }: Applier, message: string): void {

@@ -1,9 +1,9 @@
 import { isMissingObject } from '../cluster/client/refusal.js';
 import type { Cluster } from '../cluster/cluster.js';
 import { markedPartial, mayBeTrimmed } from '../cluster/objects/wireObject.js';
-import { aCluster } from '../cluster/parts.js';
+import { aCluster, schedulerOf } from '../cluster/parts.js';
 import { watchStateOf } from '../cluster/watchState.js';
-import { onBehalfOf } from '../cluster/writeScope.js';
+import { onBehalfOf, withItsWrites } from '../cluster/writeScope.js';
 import { checkKind, type Kind } from '../model/kind.js';
 import type { KubeObject, MetadataOf } from '../model/object.js';
 import { aFunction, aSignal, aString, checkOptions, required, type Rule } from '../model/options.js';
@@ -107,7 +107,7 @@ export async function withFinalizerThrough<O extends KubeObject>(
       return settle(() => apply(object), signal);
     case 'deleting, with finalizer': {
       if (watchStateOf(cluster).isOutOfTouch({ kind, namespace })) await checkStillDeleted(finalizer, object);
-      const result = await settle(() => cleanUp(object), signal);
+      const result = await withItsWrites(schedulerOf(cluster), () => settle(() => cleanUp(object), signal));
       if (requeueDelayOf(result) !== undefined) return result;
       await writer.write((latest) => removeFinalizer(finalizer, latest));
       return undefined;

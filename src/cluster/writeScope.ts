@@ -1,8 +1,9 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import type { SchedulerLike } from 'rxjs';
 import type { Logger } from '../model/logger.js';
 import type { KubeObject } from '../model/object.js';
 import { linkOf, type RunLink } from '../operators/queue/runLink.js';
-import type { StartedWrites } from '../operators/queue/startedWrites.js';
+import { StartedWrites } from '../operators/queue/startedWrites.js';
 
 /** On whose behalf a write is made. A write with no scope, such as a script's, is simply sent. */
 export interface WriteScope {
@@ -15,6 +16,10 @@ export interface WriteScope {
   readonly logger?: Logger;
   /** What the caller asked for, where the request also repeats what others wrote, as that for a condition does. */
   readonly intent?: unknown;
+  /** The watch event that reports this write triggers no run. */
+  readonly isEchoDropped?: boolean;
+  /** Called before a write that was delayed is sent. It rejects when what allowed the write no longer holds. */
+  recheck?(): Promise<void>;
   /** Hears of each write that the server has accepted. */
   onWrite?(): void;
 }
@@ -68,10 +73,20 @@ export function onBehalfOf<R>(
   return asRunsWrite(signal, () => (scope?.run && scope.owner ? write() : inScope({ ...scope, owner }, write)));
 }
 
-/** Calls `write` with the {@link WriteScope.intent} of its request. */
-export function withIntent<R>(intent: unknown, write: () => Promise<R>): Promise<R> {
+/** Calls `write` with more in its scope, if it has one. */
+export function withScope<R>(more: WriteScope, write: () => Promise<R>): Promise<R> {
   const scope = scopeOf(undefined);
-  return scope ? inScope({ ...scope, intent }, write) : write();
+  return scope ? inScope({ ...scope, ...more }, write) : write();
+}
+
+/** Calls `work`, and waits for the writes that it did not await. It rejects when one failed, and nothing handled that. */
+export async function withItsWrites<R>(scheduler: SchedulerLike, work: () => Promise<R>): Promise<R> {
+  const writes = new StartedWrites(scheduler);
+  const [result] = await Promise.allSettled([withScope({ writes }, work)]);
+  const unhandled = (await writes.close()) ?? [];
+  if (result.status === 'rejected') throw result.reason;
+  if (unhandled.length > 0) throw unhandled[0];
+  return result.value;
 }
 
 function scopeOfRun(run: RunLink): WriteScope {

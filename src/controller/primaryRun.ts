@@ -7,7 +7,7 @@ import { ObjectWriter, type TrackWrite } from '../apply/objectWriter.js';
 import { checkStage, ownerWritesOf, stageOf, type Applied, type Resources, type Slots } from '../apply/resources.js';
 import { writeConditions, writeStatus, type StatusWriteOptions } from '../apply/status/writeStatus.js';
 import type { Cluster } from '../cluster/cluster.js';
-import { inScope, outOfScope, type WriteScope } from '../cluster/writeScope.js';
+import { inScope, outOfScope, withScope, type WriteScope } from '../cluster/writeScope.js';
 import { messageOf } from '../model/errors/errors.js';
 import { withLogFields, type Logger } from '../model/logger.js';
 import { describeObject, type KubeObject } from '../model/object.js';
@@ -168,7 +168,8 @@ export class PrimaryRun {
     const { writer, track } = this;
     const send = (write: typeof writeStatus | typeof writeConditions, { update, generation, dryRun }: StatusWrite) => {
       const how = { generation, dryRun, fieldManager, signal, track };
-      return writer.write((latest) => write(cluster, sources.kind, latest, update as never, how), how);
+      const writeTo = (latest: KubeObject) => write(cluster, sources.kind, latest, update as never, how);
+      return withScope({ isEchoDropped: true }, () => writer.write(writeTo, how));
     };
     // A callback of another library may call these in its own async context.
     const start = <R>(write: () => Promise<R>) => scope.writes.add(inScope(scope, write));

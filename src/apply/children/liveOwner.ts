@@ -50,6 +50,11 @@ export async function isOwnerCurrent(applier: Applier): Promise<boolean> {
   throw ownerConflict(applier, `has another spec in generation ${generation}, as after an etcd restore`);
 }
 
+/** {@link isOwnerCurrent} as a check, which rejects with a conflict. */
+export async function checkOwnerCurrent(applier: Applier): Promise<void> {
+  if (!(await isOwnerCurrent(applier))) throw ownerConflict(applier, 'has changed');
+}
+
 /** An owner that is not frozen is the caller's own copy, so its spec proves as little as a trimmed one. */
 function hasOtherSpec(live: KubeObject, owner: KubeObject): boolean {
   if (live.metadata.resourceVersion === owner.metadata.resourceVersion) return false;

@@ -1,3 +1,4 @@
+import { withScope } from '../../cluster/writeScope.js';
 import { isAlreadyExists, isConflict } from '../../model/errors/apiError.js';
 import { cloneJson, deepEqual, getField } from '../../model/json.js';
 import type { Kind } from '../../model/kind.js';
@@ -18,7 +19,7 @@ import {
 } from '../objectRequests.js';
 import type { ChildBody } from '../resources.js';
 import { childAddress, type Applier } from '../applier.js';
-import type { OwnerChecks } from './liveOwner.js';
+import { ownerChecksOf, type OwnerChecks } from './liveOwner.js';
 import { marked, marksOf, referenceOf } from './marks.js';
 import { isOwnChild, OwnershipError, standingOf, type Standing } from './ownership.js';
 import { dataOf, isSecret, withSecretDataEncoded } from './secretData.js';
@@ -54,7 +55,7 @@ const NO_OBJECT_HAS_THIS_VERSION = '9223372036854775807';
  * Each write carries the resource version whose marks were read, so it conflicts if the object has changed hands since.
  */
 export async function applyChild(write: ChildWrite): Promise<KubeObject> {
-  const { applier, ownerChecks, kind, body, known, uncached } = write;
+  const { applier, kind, body, known, uncached } = write;
   const address = childAddress(applier, kind, body);
   const wanted = withManifestHash(marked(applier, body));
   const start = uncached || (known && standingOf(applier, known).type !== 'ours') ? await readLive(address) : known;
@@ -68,12 +69,7 @@ export async function applyChild(write: ChildWrite): Promise<KubeObject> {
     });
   };
 
-  return retryWhenStale(address, start, async (current) => {
-    if (!current) await beforeCreating(write);
-    else if (standingUnlessForeign(applier, current) !== 'ours') await ownerChecks.beforeAdopting();
-    else if (isUpToDate(current, applier.fieldManager, wanted)) return current;
-    else if (isAlteredFrom(applier.target, 'body', wanted, current)) return current;
-
+  const applyOver = async (current: KubeObject | undefined) => {
     const result = await applyTo(current).catch(async (error: unknown) => {
       if (!current || !isInvalid(error)) throw error;
       return takeOverFields(address, applier.fieldManager, wanted, current, error, applyTo);
@@ -82,6 +78,13 @@ export async function applyChild(write: ChildWrite): Promise<KubeObject> {
     if (stored && !isUpToDate(result, applier.fieldManager, wanted))
       noteAltered(applier.target, 'body', wanted, result);
     return result;
+  };
+
+  return retryWhenStale(address, start, async (current) => {
+    if (!current) return creating(write, () => applyOver(current));
+    if (standingUnlessForeign(applier, current) !== 'ours') return adopting(write, () => applyOver(current));
+    if (isUpToDate(current, applier.fieldManager, wanted)) return current;
+    return isAlteredFrom(applier.target, 'body', wanted, current) ? current : applyOver(current);
   });
 }
 
@@ -100,24 +103,25 @@ export async function createChildOnce(
   write: ChildWrite,
   generate: CreateOnce<KubeObject>['generate'],
 ): Promise<KubeObject> {
-  const { applier, ownerChecks, kind, body, known } = write;
+  const { applier, kind, body, known } = write;
   const address = childAddress(applier, kind, body);
   const query = { fieldManager: applier.fieldManager };
   const start = known && standingOf(applier, known).type === 'ours' ? known : await readLive(address);
 
   const attempt = async (current: KubeObject | undefined): Promise<KubeObject> => {
     if (!current) {
-      await beforeCreating(write);
-      const whole = withContent(body, await generate());
-      return sendChild(address, { verb: 'create', query, body: marked(applier, whole) });
+      return creating(write, async () => {
+        const whole = withContent(body, await generate());
+        return sendChild(address, { verb: 'create', query, body: marked(applier, whole) });
+      });
     }
     const standing = standingUnlessForeign(applier, current);
     if (standing === 'ours' && !isOwnChild(applier, current)) {
       return sendChild(address, { verb: 'patch', patchType: 'apply', query, body: ownerLabelOf(current) });
     }
     if (standing !== 'stray') return current;
-    await ownerChecks.beforeAdopting();
-    return sendChild(address, { verb: 'patch', patchType: 'merge', query, body: marksPatch(applier, current) });
+    const marks = marksPatch(applier, current);
+    return adopting(write, () => sendChild(address, { verb: 'patch', patchType: 'merge', query, body: marks }));
   };
   return retryWhenStale(address, start, attempt, (error) => isAlreadyExists(error) || isConflict(error));
 }
@@ -134,8 +138,20 @@ function standingUnlessForeign(applier: Applier, object: KubeObject): Exclude<St
   );
 }
 
-async function beforeCreating({ applier, ownerChecks, body }: ChildWrite): Promise<void> {
-  if (!referenceOf(applier, body)) await ownerChecks.beforeCreating();
+type Send = () => Promise<KubeObject>;
+
+function creating(write: ChildWrite, send: Send): Promise<KubeObject> {
+  return referenceOf(write.applier, write.body) ? send() : checked(write, 'beforeCreating', send);
+}
+
+function adopting(write: ChildWrite, send: Send): Promise<KubeObject> {
+  return checked(write, 'beforeAdopting', send);
+}
+
+/** In a fight the write may wait for 30 s, so the owner is then read again. */
+async function checked({ applier, ownerChecks }: ChildWrite, check: keyof OwnerChecks, send: Send) {
+  await ownerChecks[check]();
+  return withScope({ recheck: () => ownerChecksOf(applier)[check]() }, send);
 }
 
 function withContent(base: ChildBody, content: object): ChildBody {

@@ -2,7 +2,7 @@ import type { Cluster } from '../../cluster/cluster.js';
 import { mayBeTrimmed } from '../../cluster/objects/wireObject.js';
 import { schedulerOf } from '../../cluster/parts.js';
 import { rethrowAsConflictIfStale } from '../../cluster/requests/staleSteps.js';
-import { withIntent } from '../../cluster/writeScope.js';
+import { withScope } from '../../cluster/writeScope.js';
 import { isConflict, isNotFound } from '../../model/errors/apiError.js';
 import { cloneJson, deepEqual, valueAt } from '../../model/json.js';
 import { jsonPatchReplacing } from '../../model/jsonPatch.js';
@@ -89,7 +89,7 @@ async function write<T extends KubeObject>(
     const status = next(current, update, stamps);
     if (deepEqual(status, statusOf(current)) || isAlteredFrom(cluster, 'status', intent, current)) return current;
 
-    const send = () => withIntent(intent, () => sendStatus(address, current, status, fieldManager));
+    const send = () => withScope({ intent }, () => sendStatus(address, current, status, fieldManager));
     const result = await track(current, send).catch((error: unknown) => {
       if (isNotFound(error)) notFound = error;
       throw error;

@@ -29,19 +29,14 @@ export class History {
     this.now = monotonicClock(scheduler);
   }
 
-  /**
-   * The series that `write` continues, or a new one. It continues a write of this run, or of the last run that wrote to
-   * its target. So `Working` and `Ready` in every run are two series, while a value that follows a flapping input is
-   * a different write each time.
-   */
-  seriesOf({ owner, run }: WriteScope, { target, digest }: IdentifiedWrite): Series {
+  /** The series that `write` continues, or a new one. */
+  seriesOf(scope: WriteScope, write: IdentifiedWrite): Series {
+    const { owner, run } = scope;
     const now = this.now();
     if (now - this.sweptAt >= SWEEP_INTERVAL) this.sweep();
-    const key = [run?.key, owner?.metadata?.uid, owner?.metadata?.generation, target].join(' ');
-    const known = this.series.get(key) ?? [];
-    const lastRun = known.at(-1)?.run;
-    const recent = !run ? known.slice(-1) : lastRun === run.id ? known : known.filter((each) => each.run === lastRun);
-    const series = recent.find((each) => each.digest === digest) ?? new Series(digest, run?.id, now);
+    const key = [run?.key, owner?.metadata?.uid, owner?.metadata?.generation, write.target].join(' ');
+    const recent = this.recentOf(this.series.get(key) ?? [], scope, write);
+    const series = recent.find(({ digest }) => digest === write.digest) ?? new Series(write.digest, run?.id, now);
     series.run = run?.id;
     this.series.set(key, [...recent.filter((each) => each !== series).slice(1 - WRITES_PER_RUN), series]);
     this.sweepLater();
@@ -69,6 +64,22 @@ export class History {
     const news = this.news.get(key) ?? new News();
     this.news.set(key, news);
     return news;
+  }
+
+  /**
+   * Those of the `known` series that `write` may continue: the writes of its run, and of the last run that wrote to its
+   * target. So a value that follows a flapping input is a different write each time.
+   *
+   * A run that writes `Working` and then `Ready` undoes its own write. That is a loop only if `Ready` triggers the next
+   * run. When something else does, the runs do real work, and nothing is carried over.
+   */
+  private recentOf(known: readonly Series[], scope: WriteScope, write: IdentifiedWrite): readonly Series[] {
+    const last = known.at(-1);
+    if (!last || !scope.run) return known.slice(-1);
+    if (last.run === scope.run.id) return known;
+    const isUnprovoked = scope.isEchoDropped === true && last.hasLeft(write.precondition);
+    const mayBeLoop = !isUnprovoked && last.mayHaveTriggered(this.busyTimeOf(scope), this.now());
+    return last.digest === write.digest || mayBeLoop ? known.filter(({ run }) => run === last.run) : [];
   }
 
   private sweep(): void {

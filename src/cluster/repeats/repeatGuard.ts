@@ -75,6 +75,7 @@ export class RepeatGuard {
       request = { ...given, body: cloneJson(given.body) };
       forecast = await this.holdBack({ scope, write, history, series, signal: options.signal }, isFree);
     }
+    if (series.isDelayed) await scope.recheck?.();
     const { signal } = options;
     const isSent = !signal?.aborted;
     const sentAt = history.now();

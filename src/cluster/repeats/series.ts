@@ -5,6 +5,8 @@ import { effectOf } from './writtenFields.js';
 
 /** A write repeats the one before it when it comes less than this long after that was stored. */
 export const SOON = 2_000;
+/** A run that a write triggers comes less than this long after it. */
+const AT_ONCE = 250;
 /** A repeat may come later by this many times the {@link BusyTime} of its run. The rival is likely as busy. */
 const BUSY_TIMES = 3;
 /** This many repeats go at once. */
@@ -43,6 +45,7 @@ export class Series {
   private repeats = 0;
   private unproven = 0;
   private storedAt = -Infinity;
+  private answeredAt = -Infinity;
   /** That of the last run that asked. It grows until that run ends. */
   private busy: BusyTime | undefined;
   /** How much of the time since the last write its runs were busy. */
@@ -64,12 +67,28 @@ export class Series {
     return Math.max(this.askedAt, this.storedAt) + memory;
   }
 
+  /** Whether a write is being held back, or has been and is not stored yet. */
+  get isDelayed(): boolean {
+    return this.dueAt !== undefined;
+  }
+
+  /** Whether its last write left the object at `version`. */
+  hasLeft(version: string | undefined): boolean {
+    return version !== undefined && version === this.version;
+  }
+
+  /** Whether its last write is so recent that it may have triggered the run that has been `busy` until `now`. */
+  mayHaveTriggered(busy: BusyTime, now: number): boolean {
+    const lag = Math.max(lagOf(this.busy), lagOf(busy));
+    return now - Math.max(this.askedAt, this.answeredAt) < AT_ONCE + BUSY_TIMES * lag;
+  }
+
   /** Notes that the write is wanted again, and tells whether that is a repeat. A pause forgives half of the repeats. */
   ask(now: number, isPeriodic: boolean, busy: BusyTime): boolean {
     this.askedAt = now;
     this.lag = Math.max(lagOf(this.busy), lagOf(busy));
     this.busy = busy;
-    if (this.dueAt !== undefined || (!isPeriodic && now - this.storedAt < SOON + BUSY_TIMES * this.lag)) return true;
+    if (this.isDelayed || (!isPeriodic && now - this.storedAt < SOON + BUSY_TIMES * this.lag)) return true;
     this.repeats >>= 1;
     return false;
   }
@@ -100,6 +119,7 @@ export class Series {
     const isChange = isNew && (version !== undefined || write.request.verb === 'delete');
     const isProven = isChange && (showsItsChange(write) || isUndone === true);
     this.version = version;
+    this.answeredAt = now;
     this.dueAt = undefined;
     if (standing || isUndone) this.wasReadTooEarly = !!standing && standing.metadata.resourceVersion !== version;
     if (!isRepeat) this.unproven = 0;
@@ -115,7 +135,7 @@ export class Series {
     const isProven = showsItsChange(write) || (isUndone === true && this.effect !== undefined);
     if (isRepeat && isProven) this.repeats = Math.min(MOST_REPEATS, this.repeats + 1);
     this.dueAt = undefined;
-    this.storedAt = now;
+    this.storedAt = this.answeredAt = now;
   }
 }
 

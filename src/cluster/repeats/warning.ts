@@ -26,17 +26,19 @@ export function warnOfRepeats(logger: Logger, { cluster, write, own, delay, seen
   const { rivals = [], others = [] } = seen?.live ? otherManagersOf(write, seen.live, own) : {};
   logger.warn(
     { cluster, object, verb: write.request.verb, otherManagers: rivals.length > 0 ? rivals : others, delay },
-    `the same write to ${part} is repeated again and again, so it is delayed: ${causeOf(seen, rivals, others)}`,
+    `the same write to ${part} is repeated again and again, so it is delayed: ${causeOf(seen, own, rivals, others)}`,
   );
 }
 
-function causeOf(seen: Fight['seen'], rivals: readonly string[], others: readonly string[]): string {
+function causeOf(seen: Fight['seen'], own: string, rivals: readonly string[], others: readonly string[]): string {
   const quoted = (names: readonly string[]) => names.map((name) => JSON.stringify(name)).join(' and ');
   if (!seen) return 'the object could not be listed, to find who undoes it';
   if (!seen.live) return 'something deletes the object';
+  if (rivals.length > 1) return `field managers ${quoted(rivals)} write it too`;
   if (rivals.length > 0) return `field manager ${quoted(rivals)} writes it too`;
   if (!seen.live.metadata.managedFields?.length) return 'the object has no managedFields, to show who undoes it';
   // Removing a field leaves no trace in `managedFields`.
   const suspects = others.length > 0 ? `; the object's other field managers are ${quoted(others)}` : '';
-  return `no other field manager has these fields, so one removes them or this operator undoes its own write${suspects}`;
+  const causes = `one removes them, another program writes as ${quoted([own])} too, or this operator undoes its own write`;
+  return `no other field manager wrote these fields last, so ${causes}${suspects}`;
 }

@@ -4,6 +4,8 @@ import { fingerprintOf, isPrecondition, type IdentifiedWrite } from './writeIden
 
 /** Below this depth a field is taken whole, which bounds the recursion. */
 const DEEPEST = 32;
+/** The server's name for whoever wrote an object before its fields were tracked. */
+const UNKNOWN_MANAGER = 'before-first-apply';
 
 /** A digest of what `object` has in the fields that `write` sets. While it stays the same, the write still stands. */
 export function effectOf(write: IdentifiedWrite, object: unknown): string {
@@ -11,17 +13,18 @@ export function effectOf(write: IdentifiedWrite, object: unknown): string {
   return fingerprintOf(pick(object, shapeOf(write), patchType === 'apply' || patchType === 'strategic', 0));
 }
 
-/** The field managers of `object`, but for `own`: those who last wrote the fields that `write` sets, and the rest. */
+/** The field managers of `object`, but for `own`: those who last wrote the fields that `write` sets, and all. */
 export function otherManagersOf(
   write: IdentifiedWrite,
   object: KubeObject,
   own: string,
 ): { readonly rivals: string[]; readonly others: string[] } {
   const shape = shapeOf(write);
-  const entries = (object.metadata.managedFields ?? []).filter(({ manager }) => manager && manager !== own);
+  const entries = (object.metadata.managedFields ?? []).filter(({ manager }) => manager && manager !== UNKNOWN_MANAGER);
   const overlapping = entries.filter(({ fieldsV1 }) => overlaps(fieldsV1, shape, 0));
   const latest = overlapping.reduce((max, { time = '' }) => (time > max ? time : max), '');
-  const namesOf = (some: typeof entries) => [...new Set(some.map(({ manager }) => manager!))];
+  const namesOf = (some: typeof entries) =>
+    [...new Set(some.map(({ manager }) => manager!))].filter((name) => name !== own);
   return { rivals: namesOf(overlapping.filter(({ time = '' }) => time === latest)), others: namesOf(entries) };
 }
 
