@@ -1,3 +1,4 @@
+import { fieldNameOf, findPart, keysTo } from './jsonParts.js';
 import { checkDepth, jsonTextOf } from './jsonText.js';
 
 // The server accepts an object that is 10,000 levels deep, which is more than the stack holds. So nothing here recurses
@@ -95,9 +96,20 @@ function hasJsonForm(value: unknown): boolean {
 export function cloneJson<T>(value: T): T {
   if (value === undefined) return value;
   // `JSON.stringify` escapes a surrogate only when it is alone. An escaped backslash is matched in order to skip it.
-  const json = jsonTextOf(value);
+  const json = textOf(value);
   const mend = (escape: string) => (escape === '\\\\' ? escape : '\ufffd');
   return JSON.parse(json.includes('\\ud') ? json.replace(/\\(?:\\|ud[89a-f]..)/g, mend) : json) as T;
+}
+
+function textOf(value: unknown): string {
+  try {
+    return jsonTextOf(value);
+  } catch (cause) {
+    const part = String(cause).includes('BigInt') && findPart(value, (each) => typeof each === 'bigint');
+    if (!part) throw cause;
+    const field = fieldNameOf(keysTo(part)) || 'The value';
+    throw new TypeError(`${field} is a BigInt, which cannot be sent: use a number or a string`, { cause });
+  }
 }
 
 /** The value at `path` in a JSON value. */

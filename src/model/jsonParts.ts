@@ -35,3 +35,8 @@ export function keysTo(part: Part): (string | number)[] {
   for (let each = part; each.parent; each = each.parent) keys.push(each.key!);
   return keys.reverse();
 }
+
+/** Names a field as `spec.shards[0].id`. */
+export function fieldNameOf(keys: readonly (string | number)[]): string {
+  return keys.map((key, index) => (typeof key === 'number' ? `[${key}]` : index > 0 ? `.${key}` : key)).join('');
+}

@@ -43,9 +43,19 @@ export function jsonPatchOf(changes: readonly Difference[], sourcesAt: SourcesAt
   return steps.length < MOST_STEPS ? steps : changes.map(wholeStepOf);
 }
 
-/** The JSON patch that puts `after` in the place of `before`, at `path`: in one step, unless it holds large integers. */
-export function jsonPatchReplacing(before: unknown, after: unknown, path: readonly string[]): JsonPatch {
-  if (holdsLargeInteger(after)) return jsonPatchOf(differences(before, after, path));
+/** The items of the list at `path` in `value`. Those that are the very objects of the old list are their own sources. */
+export function itemsAt(value: unknown, path: readonly string[]): readonly unknown[] | undefined {
+  const list = path.reduce((parent, key) => (parent as Record<string, unknown> | undefined)?.[key], value);
+  return Array.isArray(list) ? list : undefined;
+}
+
+/**
+ * The JSON patch that puts `after` in the place of `before`, at `path`: in one step, unless it holds large integers.
+ * `given` is what `after` was copied from.
+ */
+export function jsonPatchReplacing(before: unknown, after: unknown, path: readonly string[], given = after): JsonPatch {
+  const sourcesAt: SourcesAt = (at) => itemsAt(given, at.slice(path.length));
+  if (holdsLargeInteger(after)) return jsonPatchOf(differences(before, after, path), sourcesAt);
   return [{ op: path.length > 0 ? 'add' : 'replace', path: pointerTo(path), value: after }];
 }
 

@@ -1,5 +1,5 @@
 import { TerminalError } from './errors/errors.js';
-import { findPart, keysTo } from './jsonParts.js';
+import { fieldNameOf, findPart, keysTo } from './jsonParts.js';
 import { describeObject, type KubeObject } from './object.js';
 import type { PathRequest, ResourceRequest } from './request.js';
 
@@ -49,9 +49,14 @@ export function checkNothingRounded(request: ResourceRequest | PathRequest): voi
   const part = recent.size > 0 && findPart(body, (value) => isLargeInteger(value) && wasRounded(value));
   if (!part) return;
   remember(part.value as number);
+  // `edit` and the status writes send such patches.
+  const advice =
+    request.patchType === 'json' || request.patchType === 'merge'
+      ? 'it cannot be copied, nor stay in a list item that cannot be told from another whose integer rounds alike'
+      : 'leave it out of the write, or use edit and leave it in its place';
   throw new TerminalError(
     `${verb} ${targetOf(request)}: ${fieldOf(body, keysTo(part))} holds an integer that was rounded when it was read, since it is too ` +
-      'large for a JavaScript number. Nothing was sent: leave it out of the write, or use edit and leave it in its place',
+      `large for a JavaScript number. Nothing was sent: ${advice}`,
   );
 }
 
@@ -75,11 +80,11 @@ function targetOf(request: ResourceRequest | PathRequest): string {
   return describeObject({ kind: kind.kind, metadata: { namespace, name } });
 }
 
-/** Names a field as `spec.shards[0].id`. In a JSON patch, the keys start with the index of a step and its `value`. */
+/** Names a field of a body. In a JSON patch, the keys start with the index of a step and its `value`. */
 function fieldOf(body: unknown, keys: readonly (string | number)[]): string {
   const pointer = Array.isArray(body) && (body[keys[0] as number] as { path?: unknown }).path;
   const path = typeof pointer === 'string' ? [...pointer.split('/').slice(1).map(keyOf), ...keys.slice(2)] : keys;
-  return path.map((key, index) => (typeof key === 'number' ? `[${key}]` : index > 0 ? `.${key}` : key)).join('');
+  return fieldNameOf(path);
 }
 
 function keyOf(segment: string): string | number {

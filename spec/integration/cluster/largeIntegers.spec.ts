@@ -1,7 +1,7 @@
 import { beforeEach, describe, expect, it } from '@jest/globals';
 import { firstValueFrom } from 'rxjs';
 import { applyResources, defineResources, updateStatus, withFinalizer } from '../../../src/apply/index.js';
-import { writeConditions } from '../../../src/apply/status/writeStatus.js';
+import { writeConditions, writeStatus } from '../../../src/apply/status/writeStatus.js';
 import { request } from '../../../src/cluster/index.js';
 import { Deployment } from '../../../src/kinds/index.js';
 import { isConflict, manifest, TerminalError } from '../../../src/model/index.js';
@@ -57,6 +57,11 @@ describe('edit', () => {
       ({ list }) => list.forEach((item) => item.weight++),
       [a, b, c].map((item) => ({ ...item, weight: item.weight + 1 })),
     ],
+    [
+      'replaces each item by a copy',
+      (spec) => (spec.list = spec.list.map((item) => ({ ...item, on: true }))),
+      [a, b, c].map((item) => ({ ...item, on: true })),
+    ],
     ['replaces an item by a copy', ({ list }) => (list[2] = { ...list[2], on: true }), [a, b, { ...c, on: true }]],
   ])('leaves the integers of a list alone when it %s', async (_, recipe, expected) => {
     await plane.cluster.edit(Widget, await given({ spec: { list: [a, b, c], most: 'D' } }), ({ spec }) => recipe(spec));
@@ -77,6 +82,7 @@ describe('edit', () => {
     const error = await failureOf(plane.cluster.edit(Widget, await given({ spec }), (draft) => recipe(draft.spec)));
     expect(error).toBeInstanceOf(TerminalError);
     expect(error.message).toContain(`patch Widget ${ref.namespace}/shop: ${field} holds an integer that was rounded`);
+    expect(error.message).not.toContain('use edit');
     expect((await stored()).spec).toEqual(spec);
   });
 
@@ -110,6 +116,29 @@ describe('a status write', () => {
     const object = await given({ status });
     await plane.cluster.patchStatus(Widget, object, { ...object.status, list: [...object.status.list, 1] });
     expect((await stored()).status).toEqual({ ...status, list: [a, b, 1] });
+  });
+
+  describe.each<[string, (object: any, list: unknown[]) => Promise<unknown>]>([
+    ['patchStatus', (object, list) => plane.cluster.patchStatus(Widget, object, { list })],
+    ['setStatus', (object, list) => writeStatus(plane.cluster, Widget, object, { list } as never)],
+  ])('by %s, of items whose integers look alike,', (_, write) => {
+    it.each<[string, (list: any[]) => unknown[]]>([
+      ['changes one', ([first, second]) => [first, { ...second, weight: 7 }]],
+      ['adds a field to each', (list) => list.map((item) => ({ ...item, on: true }))],
+      ['removes one', (list) => list.slice(1)],
+      ['reverses them', (list) => list.toReversed()],
+    ])('%s', async (_, change) => {
+      const object = await given({ status });
+      await write(object, change(object.status.list));
+      expect((await stored()).status.list).toEqual(change([a, b]));
+    });
+
+    it('is refused when a change looks like a move', async () => {
+      const object = await given({ status });
+      const list = object.status.list.map((item) => ({ ...item, weight: 1 - item.weight }));
+      expect(await failureOf(write(object, list))).toBeInstanceOf(TerminalError);
+      expect((await stored()).status).toEqual(status);
+    });
   });
 
   it('reads the object again when the list that it changes has gone', async () => {

@@ -4,10 +4,11 @@ import { schedulerOf } from '../../cluster/parts.js';
 import { rethrowAsConflictIfStale } from '../../cluster/requests/staleSteps.js';
 import { withScope } from '../../cluster/writeScope.js';
 import { isConflict, isNotFound } from '../../model/errors/apiError.js';
-import { cloneJson, deepEqual, valueAt } from '../../model/json.js';
+import { cloneJson, deepEqual, isRecord, valueAt } from '../../model/json.js';
 import { jsonPatchReplacing } from '../../model/jsonPatch.js';
 import type { Kind } from '../../model/kind.js';
 import type { KubeObject } from '../../model/object.js';
+import type { JsonPatch } from '../../model/patches.js';
 import { isAlteredFrom, noteAltered } from '../drift/alteredWrites.js';
 import {
   retryWhenStale,
@@ -78,7 +79,7 @@ async function write<T extends KubeObject>(
   const { namespace, name, uid } = object.metadata;
   const address = { cluster, kind, namespace, name, dryRun, signal };
   const stamps = { now: schedulerOf(cluster).now(), generation };
-  const intent = cloneJson({ update, generation });
+  const intent = { update: cloneJson(update), generation };
   signal?.throwIfAborted();
 
   let notFound: unknown;
@@ -89,7 +90,9 @@ async function write<T extends KubeObject>(
     const status = next(current, update, stamps);
     if (deepEqual(status, statusOf(current)) || isAlteredFrom(cluster, 'status', intent, current)) return current;
 
-    const send = () => withScope({ intent }, () => sendStatus(address, current, status, fieldManager));
+    const given = isRecord(update) ? { ...update, conditions: status.conditions } : status;
+    const changes = jsonPatchReplacing(valueAt(current, ['status']), status, ['status'], given);
+    const send = () => withScope({ intent }, () => sendStatus(address, current, changes, fieldManager));
     const result = await track(current, send).catch((error: unknown) => {
       if (isNotFound(error)) notFound = error;
       throw error;
@@ -108,7 +111,7 @@ async function write<T extends KubeObject>(
 function sendStatus(
   address: ObjectAddress,
   current: KubeObject,
-  status: object,
+  changes: JsonPatch,
   fieldManager: string | undefined,
 ): Promise<KubeObject> {
   const { resourceVersion } = current.metadata;
@@ -116,7 +119,7 @@ function sendStatus(
   const steps = [
     // The status subresource ignores a uid, so the resource version is what keeps this off a later object.
     { op: 'replace', path: '/metadata/resourceVersion', value: resourceVersion },
-    ...jsonPatchReplacing(valueAt(current, ['status']), status, ['status']),
+    ...changes,
   ];
   const dryRun = (body: object) => writeTo({ ...address, dryRun: true }, { ...request, patchType: 'merge', body });
   return writeTo(address, { ...request, patchType: 'json', body: steps }).catch((error: unknown) =>

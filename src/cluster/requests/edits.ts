@@ -1,6 +1,6 @@
 import { TerminalError } from '../../model/errors/errors.js';
 import { cloneJson, deepEqual, valueAt } from '../../model/json.js';
-import { jsonPatchOf, needsJsonPatch } from '../../model/jsonPatch.js';
+import { itemsAt, jsonPatchOf, needsJsonPatch } from '../../model/jsonPatch.js';
 import { checkKind, type Kind } from '../../model/kind.js';
 import { holdsLargeInteger } from '../../model/largeIntegers.js';
 import { describeObject, type KubeObject } from '../../model/object.js';
@@ -95,7 +95,8 @@ export function editMethods(send: SendRequest): Pick<Cluster, 'edit' | 'patchSta
     if (!trimmed && holdsLargeInteger(status)) {
       // It may have been copied from the object, so only what differs is sent.
       const changes = differences(before, after, ['status']);
-      const steps = changes.some(needsJsonPatch) ? jsonPatchOf(changes) : undefined;
+      const sourcesAt = (path: readonly string[]) => itemsAt({ status: given }, path);
+      const steps = changes.some(needsJsonPatch) ? jsonPatchOf(changes, sourcesAt) : undefined;
       return sendEdit(request, object, { changes, steps }, options);
     }
     const body = { metadata: { resourceVersion: object.metadata.resourceVersion }, status };

@@ -1,7 +1,7 @@
 import { current, Immer, isDraft, original } from 'immer';
 import { cloneJson, deepFreeze, isRecord, valueAt } from '../../model/json.js';
 import { partsIn } from '../../model/jsonParts.js';
-import { jsonPatchOf, needsJsonPatch } from '../../model/jsonPatch.js';
+import { itemsAt, jsonPatchOf, needsJsonPatch } from '../../model/jsonPatch.js';
 import { describeObject, type KubeObject } from '../../model/object.js';
 import { differences, type Difference, type JsonPatch } from '../../model/patches.js';
 
@@ -69,6 +69,5 @@ function contentOf(draft: unknown): unknown {
 
 /** The items of the list at `path` as they were before the recipe. A draft knows that, however it was moved or changed. */
 function sourcesIn(draft: unknown, path: readonly string[]): unknown[] | undefined {
-  const list = path.reduce((parent, key) => (parent as Record<string, unknown> | undefined)?.[key], draft);
-  return Array.isArray(list) ? list.map((item: unknown) => (isDraft(item) ? original(item) : item)) : undefined;
+  return itemsAt(draft, path)?.map((item) => (isDraft(item) ? original(item) : item));
 }
