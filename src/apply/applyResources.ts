@@ -8,6 +8,7 @@ import { deleteChildren, isDeletable, type FoundChild } from './children/deleteC
 import { gapWarnings, leftBehindWarnings, unsearchedWarnings, unwatchedWarning } from './children/leftovers.js';
 import { listChildren } from './children/listChildren.js';
 import { checkNotCollected, checkOwnerCurrent, isOwnerCurrent, ownerChecksOf } from './children/liveOwner.js';
+import { noteClaimant } from './children/otherClaimants.js';
 import { inTiers } from './children/tiers.js';
 import { applyChild, createChildOnce } from './children/writeChild.js';
 import { isCreateOnce, type CreateOnce } from './createOnce.js';
@@ -94,6 +95,7 @@ async function apply<O extends KubeObject, S extends Slots>(
   const applier = applierOf('applyResources', cluster, set, owner, options);
   applier.signal?.throwIfAborted();
   checkNotCollected(applier);
+  noteClaimant(applier);
 
   const wanted = wantedChildrenOf(prepared);
   const cacheOf: ChildCaches = (kind) => (applier.target === applier.cluster ? cached?.(kind) : undefined);

@@ -3,9 +3,10 @@ import { onBehalfOf } from '../cluster/writeScope.js';
 import type { Kind } from '../model/kind.js';
 import type { KubeObject } from '../model/object.js';
 import { deleteChildren, type FoundChild } from './children/deleteChildren.js';
-import { gapWarnings, leftBehindWarnings, orphanWarnings } from './children/leftovers.js';
+import { gapWarnings, leftBehindWarnings, logOthersChildren, orphanWarnings } from './children/leftovers.js';
 import { listChildren, listUnlabelled, type ChildList } from './children/listChildren.js';
 import { referenceOf } from './children/marks.js';
+import { noteClaimant } from './children/otherClaimants.js';
 import { hasLostReference, isOwnChild } from './children/ownership.js';
 import { aResourceSet, childKindsOf } from './defineResources.js';
 import { withoutManagedFields } from './objectRequests.js';
@@ -35,6 +36,7 @@ export interface Deletion {
  *
  * What no further call could mend does not count against `gone`, and is a warning in the log of `cluster`:
  * - an object that cannot be told from a copy, such as a child that has lost some of its marks;
+ * - the owner's children of another set or field manager that have no owner reference (only `info` if that is in use);
  * - namespaces that RBAC does not let it search;
  * - the children of an owner that is being deleted with `--cascade=orphan`, of which it deletes none.
  *
@@ -61,6 +63,7 @@ async function deleteAll<O extends KubeObject, S extends Slots>(
     Promise.all(childKindsOf(resources).map((kind) => search(applier, kind)));
   const ownIn = (lists: readonly ChildList[]) => foundIn(lists).filter(({ object }) => isOwnChild(applier, object));
 
+  noteClaimant(applier);
   const before = await searchAll(listChildren);
   if (isOrphaning(applier, foundIn(before))) {
     warn(applier, before, orphanWarnings(applier, foundIn(before)));
@@ -75,6 +78,7 @@ async function deleteAll<O extends KubeObject, S extends Slots>(
   // A caller asks again and again until the children are gone, so this search waits for the last call.
   const unlabelled = gone || applier.dryRun ? await searchAll(listUnlabelled) : [];
   warn(applier, after, leftBehindWarnings(applier, foundIn([...after, ...unlabelled])));
+  if (gone || applier.dryRun) logOthersChildren(applier, foundIn(after));
   return { gone, remaining };
 }
 

@@ -184,6 +184,62 @@ export function leftoverRules(scene) {
       expect([await deleteAll({ owner: deleting() }), warnings]).toEqual([GONE, []]);
     });
 
+    describe.each([
+      ['set', () => ({ name: 'old' }), 'the resource set "old"', 'warn'],
+      ['field manager', () => ({ fieldManager: 'old' }), 'another field manager', 'info'],
+      ['placement', () => ({ target: scene.admin }), 'a call with "target" for the same owner', 'warn'],
+    ])('with a child of another %s,', (_, optionsOf, holder, besideFinalizer) => {
+      let namespace: string;
+      const line = (level: string) =>
+        expect.stringMatching(`^${level}: .* another call deletes them: ConfigMap ${namespace}/far of ${holder}$`);
+      const applyFar = (operator) =>
+        scene.apply({ configMaps: [config('far', undefined, { namespace })] }, { ...optionsOf(), operator });
+      const restart = () => {
+        const logger = recordingLogger(['info', 'warn']);
+        scene.operator = scene.start('home', { logger });
+        return logger.complaints;
+      };
+      beforeEach(async () => {
+        namespace = await scene.newNamespace();
+        await applyFar(scene.operator);
+      });
+
+      it('warns when nothing uses that any more, until a call deletes the child', async () => {
+        const [logged, owner] = [restart(), deleting('a.b/mine')];
+        expect(await deleteAll({ owner })).toEqual(GONE);
+        expect([await scene.names(ConfigMap, namespace), logged()]).toEqual([['far'], [line('warn')]]);
+        await deleteAll({ owner, ...optionsOf() });
+        await deleteAll({ owner });
+        expect([await scene.names(ConfigMap, namespace), logged()]).toEqual([[], [line('warn')]]);
+      });
+
+      it.each([
+        ['applied', () => applyFar(scene.operator)],
+        ['deleted', async () => deleteAll({ ...optionsOf(), owner: await scene.newOwner('other') })],
+      ])('only informs when the operator has %s with that', async (_, use) => {
+        const logged = restart();
+        await use();
+        await deleteAll({ owner: deleting('a.b/mine') });
+        expect(logged()).toEqual([line('info')]);
+      });
+
+      it(`logs at ${besideFinalizer} when the owner has a second finalizer`, async () => {
+        const logged = restart();
+        await deleteAll({ owner: deleting('a.b/mine', 'a.b/theirs') });
+        expect(logged()).toEqual([line(besideFinalizer)]);
+      });
+    });
+
+    it("says nothing of another set's child that has an owner reference, is going, or is a copy", async () => {
+      const [operator, namespace] = [scene.start(), await scene.newNamespace()];
+      const configMaps = [config('near'), config('held', undefined, { namespace, finalizers: ['a.b/c'] })];
+      const [, held] = (await scene.apply({ configMaps }, { name: 'old', operator })).children.configMaps;
+      const { labels, annotations } = held.metadata;
+      await scene.admin.create(ConfigMap, config('copy', {}, { namespace, labels, annotations }));
+      await scene.admin.delete(ConfigMap, held);
+      expect([await deleteAll({ owner: deleting() }), warnings]).toEqual([GONE, []]);
+    });
+
     it('names the children that it leaves as orphans', async () => {
       await scene.apply({ configMaps: [...'abcdefg'].map((name) => config(name)) });
       expect(await deleteAll({ owner: deleting('orphan') })).toEqual(GONE);

@@ -91,8 +91,11 @@ export function useScene(connect: Connect) {
       const prepared = prepareFor(owner, children, { name, slots, tiers });
       return applyWithCaches(operator.cluster, prepared, { fieldManager, ...options });
     },
-    deleteAll: ({ owner = scene.owner, operator = scene.operator, slots, ...options }: any = {}) =>
-      deleteResources(operator.cluster, prepareFor(owner, {}, { slots }).set, owner, { fieldManager, ...options }),
+    deleteAll: ({ owner = scene.owner, operator = scene.operator, name, slots, ...options }: any = {}) =>
+      deleteResources(operator.cluster, prepareFor(owner, {}, { name, slots }).set, owner, {
+        fieldManager,
+        ...options,
+      }),
     /** Caches as of now, as a controller's watches would hold them. */
     async caches(slots = {}) {
       const kinds = childKindsOf(prepareFor(scene.owner, {}, { slots }).set);

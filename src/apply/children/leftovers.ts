@@ -3,7 +3,8 @@ import { describeObject } from '../../model/object.js';
 import type { Applier } from '../applier.js';
 import type { FoundChild } from './deleteChildren.js';
 import type { ChildList } from './listChildren.js';
-import { doubtAbout, goesWithOwner, isOwnChild, type Doubt } from './ownership.js';
+import { mayHaveClaimant } from './otherClaimants.js';
+import { doubtAbout, goesWithOwner, isOwnChild, otherHolderOf, type Doubt } from './ownership.js';
 
 // The warnings of pruning and `deleteResources`, for each way in which a child can outlive them.
 
@@ -43,12 +44,29 @@ export function gapWarnings({ target, fieldManager }: Applier, { kind, gap }: Ch
 export function orphanWarnings(applier: Applier, found: readonly FoundChild[]): string[] {
   const kept = found.filter(({ object }) => isOwnChild(applier, object) || doubtAbout(applier, object));
   if (kept.length === 0) return [];
-  const names = kept.slice(0, NAMED).map(({ object }) => describeObject(object));
-  if (kept.length > NAMED) names.push(`and ${kept.length - NAMED} more`);
   return [
     `${describeObject(applier.owner)} seems to be deleted with --cascade=orphan, so its children on cluster ` +
-      `"${applier.target.name}" are not deleted: ${names.join(', ')}`,
+      `"${applier.target.name}" are not deleted: ${someOf(kept.map(({ object }) => describeObject(object)))}`,
   ];
+}
+
+/** Logs those of `found` that the owner has under other names. It is a warning where no other call is known to exist. */
+export function logOthersChildren(applier: Applier, found: readonly FoundChild[]): void {
+  const { cluster, target, owner, fieldManager } = applier;
+  const names = { info: [] as string[], warn: [] as string[] };
+  for (const { object } of found) {
+    const holder = otherHolderOf(applier, object);
+    if (holder)
+      names[mayHaveClaimant(applier, object) ? 'info' : 'warn'].push(`${describeObject(object)} of ${holder}`);
+  }
+  for (const level of ['info', 'warn'] as const) {
+    if (names[level].length === 0) continue;
+    cluster.logger[level](
+      { cluster: target.name },
+      `"${fieldManager}" may leave children of ${describeObject(owner)} behind on cluster "${target.name}", ` +
+        `unless another call deletes them: ${someOf(names[level])}`,
+    );
+  }
 }
 
 /** A warning for each of the `wanted` namespaces that the option `namespaces` leaves out of later searches. */
@@ -71,4 +89,8 @@ export function unwatchedWarning({ target, fieldManager }: Applier, kind: Kind, 
     `"${fieldManager}" does not watch namespace "${namespace}" on cluster "${target.name}", ` +
     `so it never prunes its children of kind ${kind.kind} there`
   );
+}
+
+function someOf(names: readonly string[]): string {
+  return names.slice(0, NAMED).join(', ') + (names.length > NAMED ? `, and ${names.length - NAMED} more` : '');
 }

@@ -119,6 +119,17 @@ export function doubtAbout(claimant: Claimant, object: KubeObject): Doubt | unde
   return type === 'ours' ? 'other writer' : undefined;
 }
 
+/**
+ * Who holds `object`, if it is a child of the claimant's owner under another field manager, set or placement, and
+ * stays unless they delete it. The garbage collector sees to one that has a controller reference.
+ */
+export function otherHolderOf(claimant: Claimant, object: KubeObject): string | undefined {
+  const { ownerUid, child, controller } = evidenceOf(claimant, object);
+  if (ownerUid !== 'same' || child !== 'same' || controller !== 'absent' || object.metadata.deletionTimestamp) return;
+  const standing = standingOf(claimant, object);
+  return standing.type === 'foreign' ? standing.holder : undefined;
+}
+
 /** Whether the garbage collector is going to delete `object`, because its controller is the owner that is being deleted. */
 export function goesWithOwner({ owner: { metadata } }: Claimant, object: KubeObject): boolean {
   return metadata.deletionTimestamp !== undefined && controllerOf(object)?.uid === metadata.uid;
@@ -162,7 +173,7 @@ function compare(found: string | undefined, wanted: string | undefined): Match {
  * How `object` was applied, unless it has lost the mark that says so. The value of `rxkube/owner-cluster` does not
  * count: the owner's uid tells clusters apart, and a cluster may be renamed.
  */
-function markedPlacementOf(object: KubeObject): Placement | undefined {
+export function markedPlacementOf(object: KubeObject): Placement | undefined {
   if (controllerOf(object) || annotationOf(object, LOCAL_ANNOTATION) !== undefined) return 'local';
   return annotationOf(object, OWNER_CLUSTER_ANNOTATION) === undefined ? undefined : 'target';
 }
