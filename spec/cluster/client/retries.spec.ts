@@ -85,6 +85,11 @@ describe('Retry-After', () => {
     const { cluster } = scriptedCluster((call) => call.refuse(503, {}, delay));
     await expect(cluster.get(Thing, ref, { timeout: 5000 })).rejects.toMatchObject({ code: 503, retryAfter: delay });
   });
+
+  test('is in the message, with the limits of retries', async () => {
+    const { error } = await attemptsWith((call) => call.refuse(429, {}, 120_000));
+    expect(error.message).toContain('asks to wait 120 s, and a request is retried only within its timeout');
+  });
 });
 
 describe('a broken connection', () => {

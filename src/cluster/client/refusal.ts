@@ -10,14 +10,16 @@ import { withoutSecrets } from './redaction.js';
 export function refusalOf(cluster: string, request: ClusterRequest, { code, body, retryAfter }: ApiReply): ApiError {
   const status = isStatus(body) ? withoutSecrets(body, request) : undefined;
   const seconds = status?.details?.retryAfterSeconds;
+  const wait = retryAfter ?? (typeof seconds === 'number' ? seconds * 1000 : undefined);
+  const cause = hintFor(request, code, status ?? body) ?? (status ? undefined : nonStatusHint(request, body));
   return new ApiError({
     code,
     status,
     cluster,
     verb: request.verb,
     path: request.path,
-    retryAfter: retryAfter ?? (typeof seconds === 'number' ? seconds * 1000 : undefined),
-    hint: hintFor(request, code, status ?? body) ?? (status ? undefined : nonStatusHint(request, body)),
+    retryAfter: wait,
+    hint: [waitHint(request, code, wait), cause].filter(Boolean).join('; '),
   });
 }
 
@@ -100,6 +102,12 @@ function hintFor(request: ClusterRequest, code: number, body: unknown): string |
     return "the object does not fit the kind's schema, so trying again will not help";
   }
   return undefined;
+}
+
+function waitHint({ verb }: ClusterRequest, code: number, wait: number | undefined): string | undefined {
+  if (wait === undefined || (code !== 429 && code !== 503)) return undefined;
+  const limits = verb === 'watch' ? '' : ', and a request is retried only within its timeout, ten times at most';
+  return `the server asks to wait ${Math.ceil(wait / 1000)} s${limits}`;
 }
 
 // A proxy's page may quote the request, so it is shown only when the request had no body to give away.
