@@ -70,6 +70,7 @@ export function profileTransport(
       exchange(request, (response, secret) => readWatch(response, secret, request, decoding)),
     defaultNamespace: async () => (await connected()).namespace,
     host: () => client?.address,
+    delayOf: (request) => client?.delayOf(request),
     close() {
       closed$.next();
       client?.retire();

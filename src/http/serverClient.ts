@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { delayWhen, identity, switchMap, type Observable, type SchedulerLike } from 'rxjs';
+import { delayWhen, identity, switchMap, tap, type Observable, type SchedulerLike } from 'rxjs';
 import type { Profile } from '../kubeconfig/profile.js';
 import { hostAndPortOf } from '../kubeconfig/serverSettings.js';
 import { laneOf, type ClusterRequest } from '../model/request.js';
@@ -18,8 +18,10 @@ export type Reader<T> = (response: IncomingMessage, authorization: string | unde
 export interface ServerClient {
   readonly address: string;
   readonly namespace: string;
-  /** Sends a request once. After a 401, the next one gets fresh credentials. */
+  /** Sends a request once. A 401 expires the credentials that it was sent with. */
   exchange<T>(request: ClusterRequest, read: Reader<T>): Observable<T>;
+  /** Says so when `request` waits for a plugin or an issuer. */
+  delayOf(request: ClusterRequest): string | undefined;
   /** Closes the idle connections, and each busy one when its request ends. */
   retire(): void;
 }
@@ -31,6 +33,11 @@ export function serverClient(profile: Profile, scheduler: SchedulerLike, { env, 
   const server = { ...profile.server, proxy: profile.server.proxy ?? environmentProxy(profile.server.url, env) };
   const address = hostAndPortOf(server.url);
   const grants$ = grantsOf(profile, scheduler, { env, closed$ });
+  const { exec, oidc } = profile.user;
+  const source = exec ? `the credential plugin ${exec.command}` : oidc && 'the OIDC issuer';
+  const withoutGrant = new WeakSet<ClusterRequest>();
+  const delayOf = (request: ClusterRequest) =>
+    source && withoutGrant.has(request) ? `waiting for ${source}, so it was not sent` : undefined;
   let current: (TlsMaterial & { readonly pool: ConnectionPool }) | undefined;
   const retire = () => current?.pool.retire();
 
@@ -45,6 +52,7 @@ export function serverClient(profile: Profile, scheduler: SchedulerLike, { env, 
 
   function exchange<T>(request: ClusterRequest, read: Reader<T>): Observable<T> {
     return grants$.pipe(
+      tap({ subscribe: () => withoutGrant.add(request), next: () => withoutGrant.delete(request) }),
       // Nothing bounds the connections of watches, and thousands may open together.
       laneOf(request) === 'watches' ? delayWhen(() => turnFor(OPENING_BYTES)) : identity,
       switchMap(({ credentials, refuse }) => {
@@ -59,5 +67,5 @@ export function serverClient(profile: Profile, scheduler: SchedulerLike, { env, 
     );
   }
 
-  return { address, namespace: profile.namespace, exchange, retire };
+  return { address, namespace: profile.namespace, exchange, delayOf, retire };
 }

@@ -2,7 +2,10 @@ import { describe, expect, it } from '@jest/globals';
 import { rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { tap } from 'rxjs';
+import { connectRenewable } from '../../../src/cluster/connect.js';
 import { request } from '../../../src/cluster/index.js';
+import { readKubeConfig } from '../../../src/kubeconfig/kubeConfigDocument.js';
+import { profileOf } from '../../../src/kubeconfig/profile.js';
 import { KubeConfigError } from '../../../src/model/errors/errors.js';
 import { eventually } from '../../support/eventually.js';
 import { everythingIn, failureOf } from '../../support/failures.js';
@@ -12,7 +15,7 @@ import { record } from '../../support/observables.js';
 import { manualClock } from '../../support/virtualTime.js';
 import { authority } from '../support/certificates.js';
 import { configOf, pluginIn, useFolder } from '../support/files.js';
-import { ca, listen, stubServer } from '../support/servers.js';
+import { afterTest, ca, listen, stubServer } from '../support/servers.js';
 import { ask, clusterOver, CREATE, kind, open, WATCH } from '../support/transports.js';
 
 const folder = useFolder();
@@ -197,6 +200,47 @@ describe('an exec plugin', () => {
     expect([await many(), plugin.runs().length]).toEqual([Array(10).fill('new'), 2]);
   });
 
+  it.each([null, '1960-01-01T00:00:00Z'])('runs once a second while 401s go on (expiry: %s)', async (time) => {
+    const plugin = pluginIn(folder);
+    const { advance, refused, who } = await setUp({ exec: plugin.exec });
+    plugin.will({ status: { token: 'bad', expirationTimestamp: time } });
+    refused.add('bad');
+    const runs: number[] = [];
+    for (const wait of [0, 0, 999, 1, 60_000, -3_600_000]) {
+      advance(wait);
+      await expect(who()).rejects.toMatchObject({ code: 401 });
+      runs.push(plugin.runs().length);
+    }
+    expect(runs).toEqual([2, 2, 2, 3, 4, 5]);
+    plugin.will({ status: { token: 'good' } });
+    advance(1000);
+    expect(await who()).toBe('good');
+  });
+
+  it('is named by the timeout of a request that waits for it, and of no other', async () => {
+    const plugin = pluginIn(folder);
+    const stub = await stubServer(() => {});
+    const { scheduler, advance } = manualClock();
+    const kubeConfig = folder.write('config', configOf(stub.cluster, { exec: plugin.exec }));
+    const { cluster } = connectRenewable(
+      profileOf(await readKubeConfig(kubeConfig), { allowExec: true, allowFiles: true }),
+      { name: 'test', scheduler },
+    );
+    afterTest(() => cluster.close());
+    async function timeoutWhen(isUnderWay: () => boolean) {
+      const failure = failureOf(request(cluster, { path: '/who', timeout: 5000 }));
+      await eventually(isUnderWay);
+      advance(5000);
+      return (await failure).message;
+    }
+    plugin.will({ status: { token: 'slow' }, waitFor: folder.path('answer') });
+    expect(await timeoutWhen(() => plugin.runs().length === 1)).toContain(
+      `waiting for the credential plugin ${plugin.exec.command}, so it was not sent`,
+    );
+    folder.write('answer', '');
+    expect(await timeoutWhen(() => stub.requests.length === 1)).not.toContain('plugin');
+  });
+
   it('gets its arguments as they are, with no shell, and its environment', async () => {
     const plugin = pluginIn(folder);
     const args = ['a b', '$HOME;', ''];
@@ -215,16 +259,19 @@ describe('an exec plugin', () => {
     ['that cannot be used', { status: { clientCertificateData: 'hunter2', clientKeyData: 'hunter2' } }],
     ['that cannot be used', { status: { token: 'hunter2\nhunter2' } }],
     ['is not a time', { status: { token: 'a', expirationTimestamp: 'soon' } }],
-  ])('that %s fails the request without its output, and is tried again', async (message, behaviour) => {
+  ])('that %s fails the request without its output, and is tried again after 1 s', async (message, behaviour) => {
     const plugin = pluginIn(folder);
-    const { who } = await setUp({ exec: { ...plugin.exec, args: ['hunter2'] } });
+    const { advance, who } = await setUp({ exec: { ...plugin.exec, args: ['hunter2'] } });
     plugin.will(behaviour);
     const error = await failureOf(who);
     expect(error).not.toBeInstanceOf(KubeConfigError);
     expect(error.cause.message).toMatch(new RegExp(`^The credential plugin .*plugin.cjs .*${message}`));
     expect(everythingIn(error)).not.toContain('hunter2');
     plugin.will({ status: { token: 'abc' } });
-    expect(await who()).toBe('abc');
+    advance(999);
+    await expect(who()).rejects.toThrow(message);
+    advance(1);
+    expect([await who(), plugin.runs().length]).toEqual(['abc', 2]);
   });
 
   it('that is not installed is a KubeConfigError with the install hint', async () => {

@@ -88,6 +88,19 @@ describe('an OIDC id token', () => {
     expect([await token()]).toEqual(issuer.given);
   });
 
+  it('is refreshed once a second while 401s go on', async () => {
+    const { issuer, refused, advance, openAs } = await setUp();
+    const { token } = openAs(issuer.login({ 'id-token': issuer.idToken() }));
+    refused.has = () => true;
+    const grants: number[] = [];
+    for (const wait of [0, 0, 999, 1, 60_000]) {
+      advance(wait);
+      await expect(token()).rejects.toMatchObject({ code: 401 });
+      grants.push(issuer.given.length);
+    }
+    expect(grants).toEqual([1, 1, 1, 2, 3]);
+  });
+
   it.each([null, 'revoked'])('outlasts a passing 401 when the refresh token is %p', async (refreshToken) => {
     const { issuer, refused, openAs } = await setUp();
     const first = issuer.idToken();
@@ -129,6 +142,7 @@ describe('an OIDC issuer', () => {
     const { token } = openAs(issuer.login(file));
     expect(await failureOf(token)).toBeInstanceOf(KubeConfigError);
     folder.write('idp', issuerCa.cert);
+    advance(1000);
     await token();
     folder.write('idp', '');
     advance(HOUR);
@@ -180,12 +194,13 @@ describe('an OIDC issuer', () => {
     ['answered 500', '/token', 500, '{"error":"hunter2"}'],
     ['answered 307', '/token', 307, ''],
     ['gave no id_token', '/token', 200, '{"access_token":"hunter2"}'],
+    ['answered 200 with no tokens', '/token', 200, '<html>hunter2'],
     ['more than 1 MiB', '/token', 200, 'hunter2'.repeat(200_000)],
     ['answered 404 for its openid-configuration', '/.well-known', 404, 'hunter2'],
     ['has no token_endpoint', '/.well-known', 200, '<html>hunter2'],
     ['not an https:// URL', '/.well-known', 200, '{"token_endpoint":"http://127.0.0.1:1/hunter2"}'],
-  ])('fails the request with "%s" and no secret, and is asked again', async (message, at, status, body) => {
-    const { issuer, stub, openAs } = await setUp();
+  ])('fails the request with "%s" and no secret, and is asked again after 1 s', async (message, at, status, body) => {
+    const { issuer, stub, advance, openAs } = await setUp();
     issuer.intercept = ({ path }, response) =>
       path.startsWith(at) && response.writeHead(status, { location: stub.cluster.server }).end(body);
     const { token } = openAs(issuer.login());
@@ -197,6 +212,8 @@ describe('an OIDC issuer', () => {
     ]);
     expect(everythingIn(error)).not.toContain('hunter2');
     issuer.intercept = undefined;
+    await expect(token()).rejects.toThrow(message);
+    advance(1000);
     expect([await token()]).toEqual(issuer.given);
   });
 
@@ -207,6 +224,24 @@ describe('an OIDC issuer', () => {
     issuer.intercept = ({ path }) => void (path === '/token' && watch.unsubscribe());
     await eventually(() => issuer.given.length === 1);
     expect([[await token()], issuer.requests.length]).toEqual([issuer.given, 2]);
+  });
+
+  it('that has the refresh token is waited for though the cluster closes, for the sake of the next one', async () => {
+    const { issuer, openAs } = await setUp();
+    const user = issuer.login();
+    const { transport, token } = openAs(user);
+    issuer.intercept = ({ path }) => void (path === '/token' && transport.close());
+    await expect(token()).rejects.toThrow('closed');
+    expect([[await openAs(user).token()], issuer.requests.length]).toEqual([issuer.given, 2]);
+  });
+
+  it('that hangs with the refresh token is left after 30 s, though the cluster has closed', async () => {
+    const { issuer, listener, advance, openAs } = await setUp();
+    const { transport, token } = openAs(issuer.login());
+    issuer.intercept = ({ path }) => path === '/token' && (transport.close(), true);
+    await expect(token()).rejects.toThrow('closed');
+    advance(30_000);
+    await eventually(() => listener.open.size === 0);
   });
 
   it.each([

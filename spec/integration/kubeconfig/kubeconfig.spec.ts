@@ -381,9 +381,14 @@ describe('after a 401 from the API server', () => {
   it('an exec plugin runs again', async () => {
     const plugin = pluginIn(folder);
     plugin.will({ status: { token: 'revoked' } });
-    const transport = openAs({ exec: plugin.exec });
+    const { scheduler, advance } = manualClock();
+    const transport = open({
+      kubeConfig: folder.write('config', configOf(cluster(), { exec: plugin.exec })),
+      scheduler,
+    });
     await expect(identityOf(transport)).rejects.toThrow('401');
     plugin.will({ status: { token: plane.token } });
+    advance(1000);
     expect((await identityOf(transport)).username).toBe('admin');
   });
 });

@@ -60,7 +60,8 @@ export function boundedTransport(transport: Transport, limit: number): Transport
       return laneOf(request) === 'requests' ? inTurn(request, reply$) : reply$;
     },
     delayOf(request) {
-      if (!delayed.has(request)) return undefined;
+      const inner = transport.delayOf?.(request);
+      if (inner || !delayed.has(request)) return inner;
       const waiting = `waiting for a connection, with all ${limit} in use (option "maxConnections")`;
       return delayed.get(request) === 'waiting' ? `${waiting}, so it was not sent` : `partly spent ${waiting}`;
     },

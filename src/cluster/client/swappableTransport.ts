@@ -39,6 +39,7 @@ export function swappableTransport(first: Transport): SwappableTransport {
     watch: (request, decoding) => using((transport) => transport.watch(request, decoding).pipe(takeUntil(swapped$))),
     defaultNamespace: () => current.defaultNamespace(),
     host: () => current.host?.(),
+    delayOf: (request) => [...open.keys()].map((transport) => transport.delayOf?.(request)).find(Boolean),
     swap(next) {
       // The application may have closed the cluster, and new credentials must not open it again.
       if (open.size === 0) return next.close();

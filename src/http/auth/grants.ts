@@ -54,7 +54,7 @@ export function grantsOf(
       return of({ value: {}, expires: Infinity });
     },
     scheduler,
-    (exec ?? oidc) && closed$,
+    (exec ?? oidc) && { closed$ },
   );
 
   return files.current$.pipe(

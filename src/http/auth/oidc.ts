@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { catchError, defer, finalize, map, of, share, tap, type Observable, type SchedulerLike } from 'rxjs';
+import { catchError, defer, finalize, map, NEVER, of, share, tap, type Observable, type SchedulerLike } from 'rxjs';
 import type { Machine } from '../../kubeconfig/findProfile.js';
 import { bearer } from '../../kubeconfig/headerText.js';
 import type { OidcSettings, RefreshSettings } from '../../kubeconfig/oidcSettings.js';
@@ -44,8 +44,7 @@ export function renewOidc(
   }
   if (known && scheduler.now() < known.expires && known.value.authorization !== last?.authorization) return of(known);
 
-  const tooLate = () => new Error(`the issuer gave no answer in ${TIME_LIMIT / 1000} s`);
-  return withinTime(refreshLogin(refresh, env), TIME_LIMIT, scheduler, tooLate).pipe(
+  return refreshLogin(refresh, env, scheduler).pipe(
     map(({ idToken }) => {
       if (!idToken) throw new Error('the issuer gave no id_token; the login must ask for the scope openid');
       return credentialsOf(idToken);
@@ -83,7 +82,7 @@ function keyOf({ issuer, clientId, refreshToken }: RefreshSettings): string {
 }
 
 /** Starts a refresh with the login's newest refresh token, or joins the one that is under way. */
-function refreshLogin(settings: RefreshSettings, env: Machine['env']): Observable<Tokens> {
+function refreshLogin(settings: RefreshSettings, env: Machine['env'], scheduler: SchedulerLike): Observable<Tokens> {
   return defer(() => {
     const key = keyOf(settings);
     const login = logins.get(key) ?? {};
@@ -93,10 +92,14 @@ function refreshLogin(settings: RefreshSettings, env: Machine['env']): Observabl
     if (logins.size > MOST_LOGINS) logins.delete(logins.keys().next().value!);
 
     const { refreshToken = settings.refreshToken } = login;
-    return (login.refreshing$ ??= refreshAtIssuer({ ...settings, refreshToken }, env).pipe(
+    let isSent = false;
+    const tokens$ = refreshAtIssuer({ ...settings, refreshToken }, env, () => (isSent = true));
+    const tooLate = () => new Error(`the issuer gave no answer in ${TIME_LIMIT / 1000} s`);
+    return (login.refreshing$ ??= withinTime(tokens$, TIME_LIMIT, scheduler, tooLate).pipe(
       tap((tokens) => Object.assign(login, tokens)),
       finalize(() => delete login.refreshing$),
-      share(),
+      // Once the refresh token is sent, only the answer has its successor. So it is awaited though every cluster closes.
+      share({ resetOnRefCountZero: () => (isSent ? NEVER : of(true)) }),
     ));
   });
 }

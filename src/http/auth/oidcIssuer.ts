@@ -45,12 +45,18 @@ const MOST_REDIRECTS = 10;
 /** The error codes of OAuth. Nothing else of a reply is quoted, since it may repeat the tokens. */
 const OAUTH_ERROR = /^(invalid_(request|client|grant|scope)|unauthorized_client|unsupported_grant_type|access_denied)$/;
 
-/** Finds the issuer's token endpoint, and trades the refresh token there. Unsubscribing ends its requests. */
-export function refreshAtIssuer(settings: RefreshSettings, env: Machine['env']): Observable<Tokens> {
+/**
+ * Finds the issuer's token endpoint, calls `onSend`, and trades the refresh token there. Unsubscribing ends its requests.
+ */
+export function refreshAtIssuer(
+  settings: RefreshSettings,
+  env: Machine['env'],
+  onSend: () => void,
+): Observable<Tokens> {
   return new Observable((subscriber) => {
     const abort = new AbortController();
     readPem(settings.ca, 'certificate')
-      .then((ca) => refresh(settings, { ca, env, signal: abort.signal }))
+      .then((ca) => refresh(settings, { ca, env, signal: abort.signal }, onSend))
       .then(
         (tokens) => {
           subscriber.next(tokens);
@@ -62,13 +68,14 @@ export function refreshAtIssuer(settings: RefreshSettings, env: Machine['env']):
   });
 }
 
-async function refresh(settings: RefreshSettings, session: Session): Promise<Tokens> {
+async function refresh(settings: RefreshSettings, session: Session, onSend: () => void): Promise<Tokens> {
   const { clientId, clientSecret = '', refreshToken } = settings;
   const endpoint = await tokenEndpointOf(settings.issuer, session);
   const grant = { grant_type: 'refresh_token', refresh_token: refreshToken };
   const authorization = basic(encodeURIComponent(clientId), encodeURIComponent(clientSecret));
   const isGranted = ({ status, fields }: Answer) => status < 300 && !fields.error;
 
+  onSend();
   // Some issuers want the client's name and secret in a header, and others in the form. kubectl tries them in this order.
   let answer = await ask(endpoint, session, { fields: grant, authorization });
   if (!isGranted(answer)) {
@@ -76,7 +83,11 @@ async function refresh(settings: RefreshSettings, session: Session): Promise<Tok
     answer = await ask(endpoint, session, { fields: { ...grant, ...client } });
   }
   const text = (name: string) => (typeof answer.fields[name] === 'string' && answer.fields[name]) || undefined;
-  if (isGranted(answer)) return { idToken: text('id_token'), refreshToken: text('refresh_token') ?? refreshToken };
+  if (isGranted(answer)) {
+    const [idToken, next] = [text('id_token'), text('refresh_token')];
+    if (idToken || next || text('access_token')) return { idToken, refreshToken: next ?? refreshToken };
+    throw new Error(`the issuer answered ${answer.status} with no tokens, so a proxy or a login page may have sent it`);
+  }
   const code = OAUTH_ERROR.exec(text('error') ?? '')?.[0];
   const advice =
     code === 'invalid_grant' ? '; the refresh token has expired or was used elsewhere, so log in again' : '';
