@@ -18,7 +18,7 @@ import { countRequests, telemetryPart, type SentRequest } from './telemetry.js';
 import { warnOncePart, warnOnceTo } from './warnOnce.js';
 import { WatchPool } from './watch/watchPool.js';
 import { watchStatePart } from './watchState.js';
-import { ALTERED_IDLE, ALTERED_LIMIT, writeLogPart } from './writeLog.js';
+import { ALTERED_IDLE, ALTERED_LIMIT, CLAIMANTS_LIMIT, writeLogPart } from './writeLog.js';
 import { asRunsWrite } from './writeScope.js';
 
 /** What {@link createCluster} takes. Its callers have checked their users' options. */
@@ -70,6 +70,7 @@ export function createCluster(options: CreateClusterOptions): Cluster {
       writes$: requester.writes$,
       whenWatched: (write) => watches.whenWatched(write),
       altered: new RecentMap(ALTERED_LIMIT, { maxIdle: ALTERED_IDLE, clock: scheduler }),
+      claimants: new RecentMap(CLAIMANTS_LIMIT),
     }),
     ...watchStatePart.with({ isOutOfTouch: (scope) => watches.isOutOfTouch(scope) }),
     ...telemetryPart.with({

@@ -16,6 +16,8 @@ export interface WriteLog {
   whenWatched(write: Write): Observable<void>;
   /** Digests of recent writes that a schema or a webhook altered, so that they are not sent again in every run. */
   readonly altered: RecentMap<string>;
+  /** The field managers and resource sets under which children were applied or deleted. */
+  readonly claimants: RecentMap<true>;
 }
 
 /** A change that the server has stored. */
@@ -32,6 +34,7 @@ export interface Write {
 /** A cluster remembers this many altered writes, and all others that a run has asked about within `ALTERED_IDLE` ms. */
 export const ALTERED_LIMIT = 10_000;
 export const ALTERED_IDLE = 3_600_000;
+export const CLAIMANTS_LIMIT = 1000;
 
 export const writeLogPart = clusterPart<WriteLog>('writeLog');
 export const writeLogOf = writeLogPart.of;

@@ -1,8 +1,7 @@
-import type { Cluster } from '../../cluster/cluster.js';
+import { writeLogOf } from '../../cluster/writeLog.js';
 import { getField } from '../../model/json.js';
 import { MANAGER_LABEL, RESOURCE_SET_ANNOTATION } from '../../model/markKeys.js';
 import type { KubeObject } from '../../model/object.js';
-import { RecentMap } from '../../model/recentMap.js';
 import type { Applier } from '../applier.js';
 import { managerLabelOf, placementOf } from './marks.js';
 import { markedPlacementOf } from './ownership.js';
@@ -10,14 +9,9 @@ import { markedPlacementOf } from './ownership.js';
 // An owner may have children of several sets and field managers. On the server, those that another call is about to
 // delete look the same as those that a renaming has left to nobody.
 
-const CLAIMS_REMEMBERED = 1000;
-const claimsByCluster = new WeakMap<Cluster, RecentMap<true>>();
-
 /** Remembers that the applier's field manager, set and placement are in use. */
 export function noteClaimant(applier: Applier): void {
-  const claims = claimsByCluster.get(applier.cluster) ?? new RecentMap<true>(CLAIMS_REMEMBERED);
-  claimsByCluster.set(applier.cluster, claims);
-  claims.set([managerOf(applier), applier.setName, placementOf(applier)].join(), true);
+  writeLogOf(applier.cluster).claimants.set([managerOf(applier), applier.setName, placementOf(applier)].join(), true);
 }
 
 /**
@@ -28,7 +22,7 @@ export function mayHaveClaimant(applier: Applier, child: KubeObject): boolean {
   const manager = getField(child.metadata.labels, MANAGER_LABEL);
   if (manager !== managerOf(applier) && (applier.owner.metadata.finalizers?.length ?? 0) > 1) return true;
   const claim = [manager, getField(child.metadata.annotations, RESOURCE_SET_ANNOTATION), markedPlacementOf(child)];
-  return claimsByCluster.get(applier.cluster)?.get(claim.join()) ?? false;
+  return writeLogOf(applier.cluster).claimants.get(claim.join()) ?? false;
 }
 
 function managerOf({ fieldManager }: Applier): string | undefined {
