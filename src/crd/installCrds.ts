@@ -9,6 +9,7 @@ import { whenAborted } from '../rx/cancellation.js';
 import { after, scheduleAfter } from '../rx/scheduling.js';
 import { crdOf, type CustomKind } from './customKind.js';
 import { obstacleOf } from './readiness.js';
+import { withoutEmpties } from './withoutEmpties.js';
 
 /** Options of {@link installCrds}. */
 export interface InstallCrdsOptions {
@@ -71,7 +72,7 @@ export async function installCrds(
     for (let first = true; ; first = false) {
       // A definition whose deletion was under way goes missing, and is then applied again.
       stored &&= await cluster.get(CustomResourceDefinition, { name }, { signal });
-      stored ??= await cluster.apply(CustomResourceDefinition, definition, {
+      stored ??= await cluster.apply(CustomResourceDefinition, withoutEmpties(definition), {
         fieldManager,
         force: true,
         dryRun,

@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { readFile, writeFile } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { applyResources, connect, defineResources, updateStatus } from 'rxkube';
 import { celRule, conditionsSchema, crdOf, customKind, installCrds, listMap } from 'rxkube/crd';
 import { ClusterRole, ClusterRoleBinding, ConfigMap, CustomResourceDefinition } from 'rxkube/kinds';
@@ -151,15 +152,27 @@ describe('installCrds', () => {
   });
 
   it('changes nothing the second time, and updates a changed schema', async () => {
-    const before = kindOf('Growing');
+    const before = kindOf('Growing', { shortNames: [], categories: [] });
     await installCrds(plane.cluster, [before]);
     const { resourceVersion } = (await storedOf(before)).metadata;
+    // A needless write changes only the time in managedFields, which is in whole seconds.
+    await sleep(1100);
     await installCrds(plane.cluster, [before]);
     expect((await storedOf(before)).metadata.resourceVersion).toBe(resourceVersion);
 
     const after = kindOf('Growing', { spec: z.object({ size: z.int().default(4) }) });
     await installCrds(plane.cluster, [after]);
     await eventually(async () => expect((await create(after, {})).spec).toEqual({ size: 4 }));
+  });
+
+  it('keeps empty defaults, and properties that are named like keywords', async () => {
+    const spec = z.object({
+      default: z.array(z.string()).default([]),
+      properties: z.object({ enum: z.object({}).default({}) }).prefault({}),
+    });
+    const kind = kindOf('Hollow', { spec });
+    await installCrds(plane.cluster, [kind]);
+    expect((await create(kind, {})).spec).toEqual({ default: [], properties: { enum: {} } });
   });
 
   it('creates and updates nothing in a dry run, which the server can still refuse', async () => {
