@@ -2,7 +2,17 @@ import js from '@eslint/js';
 import tseslint from 'typescript-eslint';
 
 const toCluster = ['model', 'rx', 'kinds', 'store', 'operators', 'cluster'];
-const library = [...toCluster, 'kubeconfig', 'http', 'apply', 'controller', 'fleet', 'runtime'];
+const library = [
+  ...toCluster,
+  'kubeconfig',
+  'http',
+  'manifests',
+  'subresources',
+  'apply',
+  'controller',
+  'fleet',
+  'runtime',
+];
 const entryPoints = ['crd', 'prometheus', 'testing'];
 
 /** The folders of `src` that each folder may import. docs/architecture.md explains the layers. */
@@ -15,6 +25,8 @@ const layers = {
   kubeconfig: ['model'],
   http: ['model', 'rx', 'kubeconfig'],
   cluster: toCluster,
+  manifests: ['model'],
+  subresources: toCluster,
   apply: toCluster,
   controller: [...toCluster, 'apply'],
   fleet: [...toCluster, 'kubeconfig'],

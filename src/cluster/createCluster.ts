@@ -6,6 +6,7 @@ import type { Transport } from '../model/transport.js';
 import { ApiClient } from './client/apiClient.js';
 import type { Middleware, MiddlewareOptions } from './client/middleware.js';
 import type { Cluster } from './cluster.js';
+import { Discovery, discoveryPart } from './discovery/discovery.js';
 import { Health, healthPart } from './health.js';
 import { schedulerPart } from './parts.js';
 import { RepeatGuard } from './repeats/repeatGuard.js';
@@ -49,7 +50,8 @@ export function createCluster(options: CreateClusterOptions): Cluster {
   const requester = new Requester(client);
   const defaultManager = userAgent.split('/')[0]!;
   const guard = new RepeatGuard(requester.request, client, { cluster: name, defaultManager, logger });
-  const watches = new WatchPool(client, log);
+  const discovery = new Discovery(client);
+  const watches = new WatchPool(client, discovery, log);
 
   return {
     name,
@@ -66,6 +68,7 @@ export function createCluster(options: CreateClusterOptions): Cluster {
     close: () => client.close(),
     ...schedulerPart.with(scheduler),
     ...requesterPart.with(guard.request),
+    ...discoveryPart.with(discovery),
     ...writeLogPart.with({
       writes$: requester.writes$,
       whenWatched: (write) => watches.whenWatched(write),

@@ -9,6 +9,7 @@ import type { ApiClient } from '../client/apiClient.js';
 import { isExpired, isThrottled } from '../client/refusal.js';
 import type { Frame } from '../client/replies.js';
 import { isKindAbsent } from '../discovery/absence.js';
+import type { Discovery } from '../discovery/discovery.js';
 import { Pager } from '../pager.js';
 import { probeHistory, type LatestChange } from './historyProbe.js';
 import { nextPage, type Listing } from './listing.js';
@@ -19,8 +20,9 @@ import { watchConnection, type Ending } from './watchConnection.js';
 import type { WatchPlan } from './watchPlan.js';
 
 /** What {@link listWatch} needs. */
-export interface ListWatchSettings extends Pick<WatchPlan, 'backoff' | 'idleTimeout'> {
+export interface ListWatchSettings extends Pick<WatchPlan, 'backoff' | 'idleTimeout' | 'optional'> {
   readonly client: ApiClient;
+  readonly discovery: Discovery;
   readonly pauses: Pauses;
   readonly list: ResourceRequest;
   readonly decoding: Decoding;

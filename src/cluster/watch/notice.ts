@@ -15,6 +15,8 @@ export type Notice =
   | { readonly type: 'rewound' }
   /** Discovery has proven that the kind is gone, and its objects with it. */
   | { readonly type: 'absent' }
+  /** The same proof, for an optional watch. It stands for an empty list, and a real one follows when the kind comes. */
+  | { readonly type: 'unserved' }
   | {
       readonly type: 'setback';
       readonly setback: Setback;

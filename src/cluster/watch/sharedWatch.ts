@@ -6,6 +6,7 @@ import type { Decoding } from '../../model/transport.js';
 import { Sequencer } from '../../rx/sequencer.js';
 import type { ApiClient } from '../client/apiClient.js';
 import type { Connection, ConnectionState } from '../cluster.js';
+import type { Discovery } from '../discovery/discovery.js';
 import type { Restart } from '../telemetry.js';
 import type { Write } from '../writeLog.js';
 import { askPolicy, objectErrorReporter } from './callbacks.js';
@@ -61,6 +62,7 @@ export class SharedWatch {
   constructor(
     readonly plan: WatchPlan,
     private readonly client: ApiClient,
+    private readonly discovery: Discovery,
     private readonly pauses: Pauses,
     logger: Logger,
     private readonly listener: WatchListener,
@@ -107,10 +109,10 @@ export class SharedWatch {
     if (this.phase !== 'new') return;
     this.phase = 'running';
     this.listener.onStart(this.namespaceWatches.map(({ list, connection }) => [list, connection]));
-    const { client, pauses, plan } = this;
+    const { client, discovery, pauses, plan } = this;
     const connections = this.namespaceWatches.map((namespaceWatch) => {
       const { list, decoding, cache } = namespaceWatch;
-      const settings = { ...plan, client, pauses, list, decoding, holdsObjects: () => cache.size > 0 };
+      const settings = { ...plan, client, discovery, pauses, list, decoding, holdsObjects: () => cache.size > 0 };
       return listWatch(settings, (notice) => this.queue.run(() => this.handle(namespaceWatch, notice)));
     });
     merge(...connections)
@@ -166,6 +168,13 @@ export class SharedWatch {
         cache.dropPages();
         this.feed.tellEmptied(list.namespace, cache, cache.finishList());
         return progress.close();
+      case 'unserved': {
+        cache.dropPages();
+        const differences = cache.finishList();
+        this.setLive(namespaceWatch);
+        this.feed.tellList(list.namespace, cache, differences);
+        return progress.close();
+      }
       case 'OPENED':
         return this.setLive(namespaceWatch);
       case 'replaced':

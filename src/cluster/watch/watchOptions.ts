@@ -1,7 +1,7 @@
 import { backoffRules, type Backoff } from '../../model/backoff.js';
 import type { ObjectErrorHandler } from '../../model/logger.js';
 import type { KubeObject, MetadataOf } from '../../model/object.js';
-import { aFunction, aTimeLimit, oneOf, withFields, type Rule } from '../../model/options.js';
+import { aBoolean, aFunction, aTimeLimit, oneOf, withFields, type Rule } from '../../model/options.js';
 import type { IndexFunction } from '../../store/indexer.js';
 import { selectionRules, type Received, type SelectionOptions } from '../selection.js';
 
@@ -31,6 +31,11 @@ export interface WatchOptions<
   readonly backoff?: Backoff;
   /** A connection that is silent for this many milliseconds is replaced. Default: 90 s. */
   readonly idleTimeout?: number;
+  /**
+   * While the server does not have the kind, as when its CRD is not installed, the watch is empty, quiet and `live`. It
+   * fills within 30 s of the kind's arrival. Default: false.
+   */
+  readonly optional?: boolean;
 }
 
 /** The options of `reflect`: those of `watch`, and indexes named `I`. */
@@ -63,4 +68,5 @@ export const watchRules: Readonly<Record<keyof WatchOptions, Rule>> = {
   // With no delay at all, a failure would be a hot loop.
   backoff: withFields({ ...backoffRules, max: backoffRules.initial }),
   idleTimeout: aTimeLimit,
+  optional: aBoolean,
 };

@@ -17,6 +17,7 @@ export interface WatchPlan {
   readonly dropManagedFields: boolean;
   readonly backoff: Required<Backoff>;
   readonly idleTimeout: number;
+  readonly optional: boolean;
   readonly transform: Transform | undefined;
   readonly onObjectError: ObjectErrorHandler | undefined;
 }
@@ -33,6 +34,7 @@ export function watchPlanOf(where: string, kind: Kind, options: WatchOptions): W
     dropManagedFields: !options.keepManagedFields,
     backoff: completeBackoff(backoff, WATCH_BACKOFF),
     idleTimeout,
+    optional: options.optional ?? false,
     transform,
     // Only `transform` calls `onObjectError`. Without one it is dropped, so that watches that differ only in it are
     // shared.

@@ -8,6 +8,7 @@ import { shareLatest } from '../../rx/shareLatest.js';
 import { storeRules } from '../../store/indexer.js';
 import type { ApiClient } from '../client/apiClient.js';
 import type { Cluster, Connection } from '../cluster.js';
+import type { Discovery } from '../discovery/discovery.js';
 import type { Restart } from '../telemetry.js';
 import type { Write } from '../writeLog.js';
 import { MultiMap } from './multiMap.js';
@@ -42,6 +43,7 @@ export class WatchPool {
 
   constructor(
     private readonly client: ApiClient,
+    private readonly discovery: Discovery,
     private readonly logger: Logger,
   ) {
     this.pauses = new Pauses(client.scheduler);
@@ -94,7 +96,7 @@ export class WatchPool {
 
   private add(plan: WatchPlan): SharedWatch {
     const listing = new Subscription();
-    const watch: SharedWatch = new SharedWatch(plan, this.client, this.pauses, this.logger, {
+    const watch: SharedWatch = new SharedWatch(plan, this.client, this.discovery, this.pauses, this.logger, {
       onStart: (connections) => {
         for (const [list, connection] of connections) this.connections.set(list, connection);
         this.changes.next();

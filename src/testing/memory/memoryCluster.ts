@@ -3,6 +3,7 @@ import { middlewareRules, type MiddlewareOptions } from '../../cluster/client/mi
 import type { Cluster } from '../../cluster/cluster.js';
 import { createCluster } from '../../cluster/createCluster.js';
 import { isRecord } from '../../model/json.js';
+import { checkKind, type Kind } from '../../model/kind.js';
 import type { Logger } from '../../model/logger.js';
 import type { Manifest } from '../../model/manifest.js';
 import type { KubeObject, Labels } from '../../model/object.js';
@@ -31,6 +32,8 @@ export interface MemoryClusterOptions extends MiddlewareOptions {
   readonly labels?: Labels;
   /** Manifests and fixtures that exist from the start. Each keeps its status, and whatever metadata it has. */
   readonly objects?: readonly (Manifest<KubeObject> | (Manifest<KubeObject> & Record<string, unknown>))[];
+  /** Kinds that the server does not have, until a CustomResourceDefinition is created for them. */
+  readonly absent?: readonly Kind[];
   /** Decides, with `name`, every uid and generated name. Default: 0. */
   readonly seed?: number;
   /** Whether objects are deleted with their owners. Default: true. */
@@ -76,6 +79,7 @@ export function memoryCluster(options: MemoryClusterOptions = {}): MemoryCluster
     name: aName,
     labels: recordOf(aString),
     objects: listOf(aManifest),
+    absent: listOf((kind, label) => checkKind(label, kind)),
     seed: satisfying(Number.isFinite as (value: unknown) => boolean, 'a number'),
     garbageCollection: aBoolean,
     scheduler: aScheduler,
@@ -86,6 +90,7 @@ export function memoryCluster(options: MemoryClusterOptions = {}): MemoryCluster
     name = 'memory',
     labels,
     objects,
+    absent,
     seed = 0,
     garbageCollection,
     scheduler,
@@ -93,7 +98,7 @@ export function memoryCluster(options: MemoryClusterOptions = {}): MemoryCluster
     middleware,
     userAgent,
   } = options;
-  const server = new MemoryServer({ seed: `${seed} ${name}`, objects, garbageCollection, scheduler });
+  const server = new MemoryServer({ seed: `${seed} ${name}`, objects, absent, garbageCollection, scheduler });
   const requests: RecordedRequest[] = [];
   const { transport, faults } = faultyTransport(server, (request) => requests.push(request));
 

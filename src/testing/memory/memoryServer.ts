@@ -30,6 +30,8 @@ export interface MemoryServerOptions {
   readonly seed?: string | number;
   /** Manifests and fixtures that exist from the start. */
   readonly objects?: readonly object[];
+  /** Kinds that are not served until a definition is created for them. */
+  readonly absent?: readonly Kind[];
   /** The server's clock, and the timers of its watches. */
   readonly scheduler?: SchedulerLike;
   /** Default: true. */
@@ -52,6 +54,7 @@ export class MemoryServer {
   constructor({
     seed: text = '',
     objects = [],
+    absent = [],
     scheduler = asyncScheduler,
     garbageCollection = true,
   }: MemoryServerOptions = {}) {
@@ -63,7 +66,7 @@ export class MemoryServer {
         this.watches.publish(commit);
         this.unheard.push(commit);
       }),
-      registry: new Registry(),
+      registry: new Registry(absent),
       identifiers: new Identifiers(String(text)),
       deletedNamespaces: new Set(),
       now: () => timestampOf(scheduler.now()),

@@ -25,6 +25,10 @@ export class Registry {
   /** The collections that may hold objects from the time of another schema. */
   private readonly revised = new Set<string>();
 
+  constructor(absent: readonly Kind[] = []) {
+    for (const kind of absent) this.definitions.set(collectionOf(kind), 'deleted');
+  }
+
   /** The resource at a request's path. It throws the server's 404 where there is none. */
   serve(kind: Kind): Resource {
     const known = this.find(kind);
