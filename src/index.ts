@@ -1,5 +1,6 @@
 export * from './operators/index.js';
 export * from './cluster/index.js';
+export * from './cluster/watch/index.js';
 export * from './cluster/discovery/index.js';
 export * from './subresources/index.js';
 export * from './manifests/index.js';

@@ -3,6 +3,7 @@ import { warnOnceOf } from '../cluster/warnOnce.js';
 import { onBehalfOf, withScope } from '../cluster/writeScope.js';
 import { groupKindOf, type Kind } from '../model/kind.js';
 import type { KubeObject } from '../model/object.js';
+import { coverageOf } from '../store/coverage.js';
 import type { ChildCaches, ChildSnapshot } from './children/childCache.js';
 import { deleteChildren, isDeletable, type FoundChild } from './children/deleteChildren.js';
 import { gapWarnings, leftBehindWarnings, unsearchedWarnings, unwatchedWarning } from './children/leftovers.js';
@@ -64,8 +65,6 @@ export function applyResources<O extends KubeObject, S extends Slots>(
 export interface CachedApplyOptions extends ResourcesOptions {
   /** The caches of the children in the owner's cluster. They are not used when `target` is another cluster. */
   readonly cached?: ChildCaches;
-  /** The namespaces that the caches cover. Default: all. */
-  readonly cachedNamespaces?: readonly string[];
   /** The writer that the owner already has. Default: a new one. */
   readonly ownerWriter?: ObjectWriter;
 }
@@ -79,16 +78,16 @@ export interface CachedApplyOptions extends ResourcesOptions {
 export function applyWithCaches<O extends KubeObject, S extends Slots>(
   cluster: Cluster,
   prepared: Resources<O, S, Prepared>,
-  { cached, cachedNamespaces, ownerWriter, ...options }: CachedApplyOptions,
+  { cached, ownerWriter, ...options }: CachedApplyOptions,
 ): Promise<Resources<O, S, Applied>> {
-  return apply(cluster, prepared, options, { cached, cachedNamespaces, ownerWriter });
+  return apply(cluster, prepared, options, { cached, ownerWriter });
 }
 
 async function apply<O extends KubeObject, S extends Slots>(
   cluster: Cluster,
   prepared: Resources<O, S, Prepared>,
   options: ResourcesOptions,
-  { cached, cachedNamespaces, ownerWriter }: Omit<CachedApplyOptions, keyof ResourcesOptions> = {},
+  { cached, ownerWriter }: Omit<CachedApplyOptions, keyof ResourcesOptions> = {},
 ): Promise<Resources<O, S, Applied>> {
   checkStage('applyResources', prepared, 'prepared');
   const { set, owner } = prepared;
@@ -99,7 +98,7 @@ async function apply<O extends KubeObject, S extends Slots>(
 
   const wanted = wantedChildrenOf(prepared);
   const cacheOf: ChildCaches = (kind) => (applier.target === applier.cluster ? cached?.(kind) : undefined);
-  const lists = childKindsOf(set).map((kind) => findChildren(applier, kind, wanted, cacheOf(kind), cachedNamespaces));
+  const lists = childKindsOf(set).map((kind) => findChildren(applier, kind, wanted, cacheOf(kind)));
   const found = new Map((await Promise.all(lists)).flat().map((child) => [identityOf(child.object), child]));
 
   const ownerChecks = ownerChecksOf(applier);
@@ -110,7 +109,7 @@ async function apply<O extends KubeObject, S extends Slots>(
     async (child) => {
       const { kind, body, generate } = child;
       const { namespace } = body.metadata;
-      const uncached = !!namespace && cachedNamespaces?.includes(namespace) === false && !!cacheOf(kind);
+      const uncached = !!namespace && coverageOf(cacheOf(kind)).stateOf(namespace) !== 'listed';
       const write = { applier, ownerChecks, kind, body, uncached, known: found.get(identityOf(body))?.object };
       results.set(child, await (generate ? createChildOnce(write, generate) : applyChild(write)));
     },
@@ -159,13 +158,12 @@ async function findChildren(
   kind: Kind,
   wanted: readonly WantedChild[],
   cache: ChildSnapshot | undefined,
-  cachedNamespaces: readonly string[] | undefined,
 ): Promise<readonly FoundChild[]> {
   const ofKind = wanted.filter((child) => groupKindOf(child.kind) === groupKindOf(kind));
   const namespaces = ofKind.map(({ body }) => body.metadata.namespace);
   if (cache) {
     for (const namespace of kind.namespaced ? new Set([...namespaces, ...(applier.namespaces ?? [])]) : []) {
-      if (!namespace || cachedNamespaces?.includes(namespace) !== false) continue;
+      if (!namespace || coverageOf(cache).stateOf(namespace) !== 'unwatched') continue;
       warnOnce(applier, unwatchedWarning(applier, kind, namespace));
     }
     return cache.byIndex('ownerUid', applier.owner.metadata.uid).map((object) => ({ kind, object }));

@@ -16,6 +16,7 @@ import type {
   WriteOptions,
 } from './requests/requestOptions.js';
 import type { Received } from './selection.js';
+import type { Namespaces } from './watch/namespaces.js';
 import type { ReflectOptions, Watched, WatchOptions } from './watch/watchOptions.js';
 
 /**
@@ -47,13 +48,13 @@ export interface Cluster {
    * cluster.watch(Pod, { namespace: 'shop', labelSelector: { app: 'web' } }).subscribe(console.log);
    * ```
    *
-   * Subscribers with equal options share one connection, which opens with the first and closes after the last. The
-   * watch resumes and lists again by itself. It errors only as `onError` says, or with a `KubeConfigError`, and it
-   * completes only on {@link Cluster.close}.
+   * Subscribers with equal options share one connection for each namespace, which opens with the first and closes after
+   * the last. The watch resumes and lists again by itself. It errors only as `onError` says, with a `KubeConfigError`,
+   * or when an Observable in `namespace` does. It completes only on {@link Cluster.close}.
    */
   watch<T extends KubeObject, R extends object = never, M extends boolean = false>(
     kind: Kind<T>,
-    options?: WatchOptions<T, R, M>,
+    options?: WatchOptions<T, R, M, Namespaces>,
   ): NoInfer<Observable<WatchEvent<Watched<T, R, M>>>>;
 
   /**
@@ -70,7 +71,7 @@ export interface Cluster {
    */
   reflect<T extends KubeObject, R extends object = never, M extends boolean = false, I extends string = never>(
     kind: Kind<T>,
-    options?: ReflectOptions<T, R, M, I>,
+    options?: ReflectOptions<T, R, M, I, Namespaces>,
   ): NoInfer<Observable<Snapshot<Watched<T, R, M>, I>>>;
 
   /** Reads one object from the server. It is `undefined` when it does not exist; a kind that is not served is an error. */

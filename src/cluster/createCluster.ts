@@ -75,7 +75,7 @@ export function createCluster(options: CreateClusterOptions): Cluster {
       altered: new RecentMap(ALTERED_LIMIT, { maxIdle: ALTERED_IDLE, clock: scheduler }),
       claimants: new RecentMap(CLAIMANTS_LIMIT),
     }),
-    ...watchStatePart.with({ isOutOfTouch: (scope) => watches.isOutOfTouch(scope) }),
+    ...watchStatePart.with(watches),
     ...telemetryPart.with({
       requests$: sent.asObservable(),
       restarts$: watches.restarts$,

@@ -1,5 +1,8 @@
+import type { Observable } from 'rxjs';
 import type { ResourceAddress } from '../model/paths.js';
+import type { Connection } from './cluster.js';
 import { clusterPart } from './parts.js';
+import type { ChangingNamespaces } from './watch/namespaces.js';
 
 /** How far a cluster's watches can be trusted. */
 export interface WatchState {
@@ -8,6 +11,10 @@ export interface WatchState {
    * history that an etcd restore has undone.
    */
   isOutOfTouch(scope: Pick<ResourceAddress, 'kind' | 'namespace'>): boolean;
+  /** The connections that every watch can do without: it has changing namespaces, and one of them is live. */
+  dispensableConnections(): ReadonlySet<Connection>;
+  /** The values of `source` as the cluster's watches get them, from the one subscription that they share. */
+  namespacesFrom(source: ChangingNamespaces): Observable<ReadonlySet<string>>;
 }
 
 export const watchStatePart = clusterPart<WatchState>('watchState');

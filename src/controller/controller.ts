@@ -3,6 +3,7 @@ import { defer, filter, finalize, identity, takeUntil, tap, type Observable } fr
 import { eventRecorder } from '../apply/events/eventRecorder.js';
 import type { Cluster } from '../cluster/cluster.js';
 import { aCluster, schedulerOf } from '../cluster/parts.js';
+import type { Namespaces } from '../cluster/watch/namespaces.js';
 import { checkKind, type Kind } from '../model/kind.js';
 import { withLogFields } from '../model/logger.js';
 import type { KubeObject } from '../model/object.js';
@@ -12,6 +13,7 @@ import type { Stores } from '../operators/queue/latestStores.js';
 import type { Outcome, RunValue } from '../operators/queue/outcome.js';
 import { reconcile, type RunContext, type RunInfo } from '../operators/reconcile.js';
 import { EchoFilter } from './consistency/echoFilter.js';
+import { NamespaceGate } from './consistency/namespaceGate.js';
 import { WriteBarrier } from './consistency/writeBarrier.js';
 import type { Relations } from './context.js';
 import { checkControllerOptions, type AnyControllerOptions, type ControllerOptions } from './controllerOptions.js';
@@ -39,7 +41,8 @@ import { triggersOf } from './triggers.js';
  *   the run before it wrote.
  * - A write that a run did not await counts towards its outcome. One that is repeated again and again, as in a fight
  *   with another controller, is delayed and logged.
- * - `reconcile` is not called for an object that is gone or being deleted.
+ * - `reconcile` is not called for an object that is gone or being deleted. When `watch.namespace` is an Observable, it
+ *   is called only while every store that follows that has listed the object's namespace.
  *
  * Nothing starts before `subscribe`. A failed run is logged and retried, and never ends the stream. The stream errors
  * when a store does or does not sync, and completes after `until` or when the cluster is closed. Unsubscribing aborts
@@ -53,7 +56,7 @@ export function controller<
 >(
   cluster: Cluster,
   kind: Kind<T>,
-  options: ControllerOptions<NoInfer<T>, L, S, R>,
+  options: ControllerOptions<NoInfer<T>, L, S, R, Namespaces>,
 ): Observable<Outcome<Trigger, RunValue<R>>>;
 export function controller(cluster: Cluster, kind: Kind, options: AnyControllerOptions): Observable<Outcome> {
   aCluster(cluster, 'controller: cluster');
@@ -67,6 +70,7 @@ export function controller(cluster: Cluster, kind: Kind, options: AnyControllerO
   return defer(() => {
     const echoes = new EchoFilter(cluster, kind, options.finalizer?.name);
     const barrier = new WriteBarrier([cluster, ...sources.related.map((relation) => relation.cluster)], scheduler);
+    const gate = new NamespaceGate(options.watch?.namespace, kind.kind);
     const record = eventRecorder(cluster, { name, logger });
     const lifetime = new AbortController();
     setMaxListeners(0, lifetime.signal);
@@ -76,6 +80,7 @@ export function controller(cluster: Cluster, kind: Kind, options: AnyControllerO
       options,
       sources,
       echoes,
+      gate,
       record,
       restless,
       logger,
@@ -86,7 +91,8 @@ export function controller(cluster: Cluster, kind: Kind, options: AnyControllerO
 
     function work(trigger: Trigger, context: RunContext<Stores>): Promise<unknown> | undefined {
       hasRun = true;
-      const object = sources.primariesIn(context.stores).get(trigger);
+      // A namespace may have left since the key was queued.
+      const object = gate.isOpen(trigger) ? sources.primariesIn(context.stores).get(trigger) : undefined;
       return object && barrier.track(trigger, () => new PrimaryRun(shared, object, context).execute());
     }
 
@@ -95,12 +101,12 @@ export function controller(cluster: Cluster, kind: Kind, options: AnyControllerO
       return barrier.track(run.trigger, () => around!({ ...run, name }, () => Promise.resolve(next())));
     }
 
-    return triggersOf(sources, options, { echoes, barrier, logger, scheduler }).pipe(
-      filter((trigger) => !options.filter || options.filter(trigger)),
+    return triggersOf(sources, options, { echoes, barrier, gate, logger, scheduler }).pipe(
+      filter((trigger) => gate.admits(trigger) && (!options.filter || options.filter(trigger))),
       debounce ? debounceByKey(debounce, { scheduler }) : identity,
       reconcile(work, {
         ...{ concurrency, backoff, timeout, syncTimeout, abortSuperseded, until, gracePeriod, scheduler },
-        stores: sources.stores,
+        stores: gate.follow(sources.stores),
         around: around && wrap,
         holdUntil: (trigger) => barrier.caughtUp(trigger),
         monitor: monitor && ((event) => monitor(event, name)),

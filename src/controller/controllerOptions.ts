@@ -3,6 +3,7 @@ import { aFieldManager } from '../apply/applier.js';
 import { aResourceSet, childKindsOf } from '../apply/defineResources.js';
 import { finalizerRules } from '../apply/finalizers.js';
 import type { ResourceSet } from '../apply/resources.js';
+import type { FixedNamespaces, Namespaces } from '../cluster/watch/namespaces.js';
 import { watchRules, type WatchOptions } from '../cluster/watch/watchOptions.js';
 import { groupKindOf, type Kind } from '../model/kind.js';
 import type { Logger } from '../model/logger.js';
@@ -39,12 +40,16 @@ export interface Finalizer<T, C> {
 /** What a controller needs to know of a result of `defineResources`, for owners of type `T`. */
 export type OwnedResources<T extends KubeObject> = Pick<ResourceSet<T>, 'ownerKind' | 'slots'>;
 
-/** The options of `controller`, for primaries of type `T`, relations `L` and stores `S`. `R` is what a run returns. */
+/**
+ * The options of `controller`, for primaries of type `T`, relations `L` and stores `S`. `R` is what a run returns, and
+ * `N` is the type of `watch.namespace`.
+ */
 export interface ControllerOptions<
   T extends KubeObject,
   L extends Relations<T> = Record<never, never>,
   S extends Stores = Record<never, never>,
   R = unknown,
+  N extends Namespaces = FixedNamespaces,
 > extends QueueOptions<S> {
   /** The field manager of its writes, and its label in logs and metrics. Children are marked with it: keep it. */
   readonly name: string;
@@ -52,7 +57,7 @@ export interface ControllerOptions<
    * How to watch the primaries. A `transform` must return their own type. An object that leaves the selection keeps its
    * finalizer and its children.
    */
-  readonly watch?: Omit<WatchOptions<T>, 'metadataOnly'>;
+  readonly watch?: Omit<WatchOptions<T, T, false, N>, 'metadataOnly'>;
   /** One or more results of `defineResources`. Their kinds are watched, and a child's change runs its owner. */
   readonly owns?: OwnedResources<T> | readonly OwnedResources<T>[];
   /** Other objects whose changes run a primary. Each is a list in `context.related`. */
@@ -85,7 +90,7 @@ export interface ControllerOptions<
 }
 
 /** The options as the controller's own code sees them. */
-export type AnyControllerOptions = ControllerOptions<KubeObject, Relations<KubeObject>, Stores>;
+export type AnyControllerOptions = ControllerOptions<KubeObject, Relations<KubeObject>, Stores, unknown, Namespaces>;
 
 const { metadataOnly, ...primaryWatchRules } = watchRules;
 

@@ -22,6 +22,7 @@ import { isCancelled, whenAborted } from '../rx/cancellation.js';
 import { scheduleAfter } from '../rx/scheduling.js';
 import { settle } from '../rx/settle.js';
 import type { EchoFilter } from './consistency/echoFilter.js';
+import type { NamespaceGate } from './consistency/namespaceGate.js';
 import type { ControllerContext, Relations } from './context.js';
 import type { AnyControllerOptions } from './controllerOptions.js';
 import { isLostReport, isQuietFailure } from './failures.js';
@@ -34,6 +35,7 @@ export interface SharedByRuns {
   readonly options: AnyControllerOptions;
   readonly sources: Sources;
   readonly echoes: EchoFilter;
+  readonly gate: NamespaceGate;
   readonly record: RecordEvent;
   readonly restless: RestlessKeys;
   readonly logger: Logger;
@@ -162,7 +164,7 @@ export class PrimaryRun {
   }
 
   private contextOf(object: KubeObject, signal: AbortSignal, scope: WriteScope & { writes: StartedWrites }): Context {
-    const { cluster, sources, record } = this.shared;
+    const { cluster, sources, gate, record } = this.shared;
     const { name: fieldManager } = this.shared.options;
     const { stores, attempt } = this.run;
     const { writer, track } = this;
@@ -178,7 +180,7 @@ export class PrimaryRun {
       attempt,
       log: this.log,
       stores: sources.ownStoresIn(stores),
-      related: sources.relatedIn(stores, object) as Context['related'],
+      related: sources.relatedIn(stores, object, gate) as Context['related'],
       apply: (prepared, options) =>
         start(() => {
           checkOptions('apply', options, { target: anything, namespaces: anything, dryRun: aBoolean });
@@ -188,7 +190,6 @@ export class PrimaryRun {
             fieldManager,
             signal,
             cached: (kind) => sources.childrenIn(stores, kind),
-            cachedNamespaces: sources.namespaces,
             // Any other owner may be a newer version than the writer knows, or another object.
             ownerWriter: prepared.owner === object ? writer : undefined,
           });

@@ -1,15 +1,30 @@
-import { combineLatest, endWith, ignoreElements, map, take, type Observable, type SchedulerLike } from 'rxjs';
+import {
+  combineLatest,
+  endWith,
+  ignoreElements,
+  map,
+  startWith,
+  take,
+  type Observable,
+  type SchedulerLike,
+} from 'rxjs';
 import { childIndexes, childWatchOptions, type ChildSnapshot } from '../apply/children/childCache.js';
 import { childKindsOf } from '../apply/defineResources.js';
 import type { Cluster } from '../cluster/cluster.js';
 import { isSameCluster } from '../cluster/createCluster.js';
 import { schedulerOf } from '../cluster/parts.js';
-import type { ReflectOptions, WatchOptions } from '../cluster/watch/watchOptions.js';
+import { areChanging, type Namespaces } from '../cluster/watch/namespaces.js';
+import type { ReflectOptions } from '../cluster/watch/watchOptions.js';
+import { watchStateOf } from '../cluster/watchState.js';
 import { TerminalError } from '../model/errors/errors.js';
 import type { Kind } from '../model/kind.js';
 import type { KubeObject } from '../model/object.js';
 import type { Stores } from '../operators/queue/latestStores.js';
 import { mapBursts } from '../rx/mapBursts.js';
+import { emptyContents } from '../store/contents.js';
+import { ALL_NAMESPACES, Coverage, coverageOf } from '../store/coverage.js';
+import { TrieSnapshot } from '../store/trieSnapshot.js';
+import type { NamespaceGate } from './consistency/namespaceGate.js';
 import type { AnyControllerOptions } from './controllerOptions.js';
 import { relationPartsOf, type AnySnapshot, type RelationLookups, type RelationParts } from './relations/relation.js';
 
@@ -21,18 +36,23 @@ type Values = Readonly<Record<string, unknown>>;
  */
 const CLOSED = Symbol('closed');
 
+/** Where a store watches. */
+interface Watching {
+  readonly cluster: Cluster;
+  readonly namespace: Namespaces | undefined;
+}
+
 /** The stores of one controller. The names are those that an error shows when one does not sync. */
 export class Sources {
   /** What `reconcile` waits for, and gives to each run. */
   readonly stores: Stores;
-  /** The namespaces in which primaries and children are watched; `undefined` for all. */
-  readonly namespaces: readonly string[] | undefined;
   readonly primaries$: Observable<AnySnapshot>;
   /** Emits when the watch of the primaries completes, which it does when their cluster is closed. */
   readonly closed$: Observable<unknown>;
-  readonly owned: readonly { readonly kind: Kind; readonly store$: Observable<ChildSnapshot> }[];
+  readonly owned: readonly (Watching & { readonly kind: Kind; readonly store$: Observable<ChildSnapshot> })[];
   readonly related: readonly (RelationParts &
-    RelationLookups & { readonly name: string; readonly store$: Observable<AnySnapshot> })[];
+    RelationLookups &
+    Watching & { readonly name: string; readonly store$: Observable<AnySnapshot> })[];
 
   constructor(
     cluster: Cluster,
@@ -47,14 +67,15 @@ export class Sources {
       stores = {},
       scheduler = schedulerOf(cluster),
     } = options;
-    this.namespaces = listed(watch.namespace);
-    const inherited = (other: { cluster: Cluster; kind: Kind }): WatchOptions['namespace'] =>
+    const inherited = (other: { cluster: Cluster; kind: Kind }): Namespaces | undefined =>
       isSameCluster(other.cluster, cluster) && other.kind.namespaced ? watch.namespace : undefined;
 
     const kinds = [owns].flat().flatMap(childKindsOf);
     this.owned = [...new Map(kinds.map((child) => [ownedName(child), child])).values()].map((child) => {
       const namespace = inherited({ cluster, kind: child });
       return {
+        cluster,
+        namespace,
         kind: child,
         store$: cluster.reflect(child, { ...childWatchOptions(fieldManager), namespace, indexes: childIndexes }),
       };
@@ -63,13 +84,13 @@ export class Sources {
     this.related = Object.entries(related).map(([name, relation]) => {
       const parts = relationPartsOf(relation);
       const namespace = parts.watch.namespace ?? inherited(parts);
-      const watched = listed(namespace);
-      const link = parts.link({ primaryKind: kind, index: name, namespaces: watched && new Set(watched) });
+      const link = parts.link({ primaryKind: kind, index: name });
       const indexes = link.otherIndex && { [name]: link.otherIndex };
       return {
         ...parts,
         ...link,
         name,
+        namespace,
         store$: reflect(parts.cluster, parts.kind, { ...parts.watch, namespace, indexes }),
       };
     });
@@ -79,9 +100,11 @@ export class Sources {
     this.closed$ = this.primaries$.pipe(ignoreElements(), endWith(true));
 
     this.stores = Object.fromEntries([
-      [kind.kind, this.primaries$],
-      ...this.owned.map((child) => [ownedName(child.kind), child.store$]),
-      ...this.related.map((each) => [`related.${each.name}`, oncePrepared(each, scheduler).pipe(endWith(CLOSED))]),
+      ...entriesFor(kind.kind, { cluster, namespace: watch.namespace }, this.primaries$),
+      ...this.owned.flatMap((child) => entriesFor(ownedName(child.kind), child, child.store$)),
+      ...this.related.flatMap((each) =>
+        entriesFor(`related.${each.name}`, each, oncePrepared(each, scheduler).pipe(endWith(CLOSED))),
+      ),
       ...Object.entries(stores).map(([name, store$]) => [`stores.${name}`, store$]),
     ]);
   }
@@ -95,14 +118,19 @@ export class Sources {
   }
 
   /** `context.related`. Each list is made when first read, so a relation that throws does not also break `onFailure`. */
-  relatedIn(values: Values, primary: KubeObject): Values {
+  relatedIn(values: Values, primary: KubeObject, gate: NamespaceGate): Values {
     const lists = {};
-    for (const { name, cluster, othersOf } of this.related) {
+    for (const { name, cluster, unlistedFor, othersOf } of this.related) {
       const others = values[`related.${name}`] as AnySnapshot | typeof CLOSED;
       let list: readonly KubeObject[] | undefined;
       const get = () => {
-        if (others !== CLOSED) return (list ??= Object.freeze(othersOf(primary, others)));
-        throw new TerminalError(`The relation "${name}" is out of date: Cluster "${cluster.name}" is closed`);
+        if (others === CLOSED)
+          throw new TerminalError(`The relation "${name}" is out of date: Cluster "${cluster.name}" is closed`);
+        const coverage = coverageOf(others);
+        const unlisted = !list && coverage.source ? unlistedFor(primary, coverage) : undefined;
+        if (unlisted === undefined) return (list ??= Object.freeze(othersOf(primary, others)));
+        gate.block(primary, { name: `related.${name}`, canRead: (later) => unlistedFor(primary, later) === undefined });
+        throw unlistedError(name, unlisted, coverage);
       };
       Object.defineProperty(lists, name, { get, enumerable: true });
     }
@@ -131,8 +159,32 @@ function oncePrepared(
   return combineLatest([store$, prepared$]).pipe(map(([latest]) => latest));
 }
 
-function listed(namespace: WatchOptions['namespace']): readonly string[] | undefined {
-  return typeof namespace === 'string' ? [namespace] : namespace;
+/**
+ * A store's entries in `stores`. One with changing namespaces starts with all of them pending, so the controller waits
+ * only until they are known: it must outlive a forbidden namespace even when that is its only one.
+ */
+function entriesFor(
+  name: string,
+  { cluster, namespace }: Watching,
+  store$: Observable<unknown>,
+): [string, Observable<unknown>][] {
+  if (!areChanging(namespace)) return [[name, store$]];
+  const unlisted = new TrieSnapshot(
+    emptyContents<KubeObject>([]),
+    undefined,
+    new Coverage(namespace, [], [ALL_NAMESPACES]),
+  );
+  return [
+    [`the namespaces of ${name}`, watchStateOf(cluster).namespacesFrom(namespace)],
+    [name, store$.pipe(startWith(unlisted))],
+  ];
+}
+
+function unlistedError(relation: string, namespace: string, coverage: Coverage): Error {
+  const which = namespace === ALL_NAMESPACES ? 'any namespace' : `namespace "${namespace}"`;
+  const cause =
+    coverage.stateOf(namespace) === 'pending' ? `has not listed ${which} yet` : `does not watch ${which} now`;
+  return new Error(`The relation "${relation}" ${cause}, so its objects there are unknown`);
 }
 
 function ownedName({ apiVersion, kind }: Kind): string {

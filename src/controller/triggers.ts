@@ -20,6 +20,7 @@ import { toOwner, toSelf } from '../operators/mappers.js';
 import { after } from '../rx/scheduling.js';
 import type { Change } from '../store/change.js';
 import type { EchoFilter } from './consistency/echoFilter.js';
+import type { NamespaceGate } from './consistency/namespaceGate.js';
 import type { WriteBarrier } from './consistency/writeBarrier.js';
 import type { AnyControllerOptions } from './controllerOptions.js';
 import { relatedTriggers, type Others } from './relatedTriggers.js';
@@ -33,9 +34,10 @@ export function triggersOf(
   {
     echoes,
     barrier,
+    gate,
     logger,
     scheduler,
-  }: { echoes: EchoFilter; barrier: WriteBarrier; logger: Logger; scheduler: SchedulerLike },
+  }: { echoes: EchoFilter; barrier: WriteBarrier; gate: NamespaceGate; logger: Logger; scheduler: SchedulerLike },
 ): Observable<Trigger> {
   const { kind, primaries$ } = sources;
   // A status write may point a relation at another object, such as a new Job. Changes of that Job find no primary until
@@ -57,7 +59,7 @@ export function triggersOf(
     concatMap(([, primaries]) => primaries.list()),
     map((primary): Trigger => ({ ...refOf(primary), priority: 'low', reason: 'resync' })),
   );
-  return merge(self$, ...others, outside$, resync$, barrier.shownLate$).pipe(takeUntil(sources.closed$));
+  return merge(self$, ...others, outside$, resync$, barrier.shownLate$, gate.opened$).pipe(takeUntil(sources.closed$));
 }
 
 function othersOf(relation: Sources['related'][number], logger: Logger): Others {

@@ -4,13 +4,15 @@ import { withMethods } from '../model/options.js';
 import { mapToMany } from '../rx/mapToMany.js';
 import type { Change } from '../store/change.js';
 import { changesBetween } from '../store/changesBetween.js';
+import { coverageOf } from '../store/coverage.js';
 import type { Snapshot } from '../store/snapshot.js';
 
 const aSnapshot = withMethods('a Snapshot, from scanStore or reflect', 'list');
 
 /**
  * Emits what differs between each snapshot and the one before, sorted by key. Each object of a subscriber's first
- * snapshot is `added`, with `initial: true`.
+ * snapshot is `added`, with `initial: true`. So is each object of a namespace that a store from `reflect` has just
+ * listed, and those of a namespace that it no longer watches are `deleted`.
  *
  * ```text
  * snapshots  --{a}-------{a',b}-----------------{b}---------
@@ -36,9 +38,20 @@ export function changes<T extends KubeObject>(): OperatorFunction<Snapshot<T>, C
       aSnapshot(snapshot, 'changes: each value');
       const previous = latest;
       latest = snapshot;
-      return previous ? changesBetween(previous, snapshot) : initialChanges(snapshot);
+      return previous ? laterChanges(previous, snapshot) : initialChanges(snapshot);
     };
   });
+}
+
+function laterChanges<T extends KubeObject>(older: Snapshot<T>, newer: Snapshot<T>): readonly Change<T>[] {
+  const found = changesBetween(older, newer);
+  const covered = coverageOf(older);
+  if (!covered.source || covered === coverageOf(newer)) return found;
+  return found.map((change) =>
+    change.type === 'added' && covered.stateOf(change.after.metadata.namespace) !== 'listed'
+      ? { ...change, initial: true }
+      : change,
+  );
 }
 
 function initialChanges<T>(snapshot: Snapshot<T>): Change<T>[] {

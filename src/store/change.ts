@@ -3,7 +3,7 @@ import { byKey } from './bucket.js';
 import type { IndexedObject } from './contents.js';
 import { diffTries, partsOf, type Trie } from './trie.js';
 
-/** What became of one object between two snapshots. `initial` marks the objects of the first snapshot. */
+/** What became of one object between two snapshots. `initial` marks the objects of a first list. */
 export type Change<T> =
   | { readonly type: 'added'; readonly before?: undefined; readonly after: T; readonly initial?: true }
   | { readonly type: 'modified'; readonly before: T; readonly after: T; readonly initial?: undefined }

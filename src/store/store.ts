@@ -1,13 +1,14 @@
 import type { KubeObject, WatchEvent } from '../model/object.js';
 import { applyEvent } from './applyEvent.js';
 import { emptyContents, type Contents } from './contents.js';
+import { Coverage } from './coverage.js';
 import type { Indexer } from './indexer.js';
 import { LabelSearch } from './labelSearch.js';
 import { ListDraft } from './listDraft.js';
 import { TrieSnapshot } from './trieSnapshot.js';
 
 /** What a store takes: watch events and, from a cluster's own watches, the steps of a list. */
-export type StoreInput<T> = WatchEvent<T> | ListStep<T>;
+export type StoreInput<T> = WatchEvent<T> | ListStep<T> | CoverageStep<T>;
 
 /**
  * A `PAGE` lets the store work ahead, and shows nothing. `LISTED` is a `SYNC` of one namespace, with all its objects,
@@ -19,12 +20,20 @@ export interface ListStep<T> {
   readonly objects: readonly T[];
 }
 
+/** Several lists that make one snapshot, and the namespaces that the store covers from then on. */
+interface CoverageStep<T> {
+  readonly type: 'COVERED';
+  readonly lists: readonly ListStep<T>[];
+  readonly coverage: Coverage;
+}
+
 /** One pass over this many objects takes some tens of milliseconds, and half the time of a pass for each page. */
 const BATCH = 10_000;
 
 /** The state of one subscription to `scanStore`. */
 export class Store<T extends KubeObject> {
   #contents: Contents<T>;
+  #coverage = Coverage.WHOLE;
   #isSynced = false;
   readonly #labels = new LabelSearch<T>();
   readonly #drafts = new Map<string | undefined, ListDraft<T>>();
@@ -45,15 +54,22 @@ export class Store<T extends KubeObject> {
         return this.#isSynced ? this.#moveTo(applyEvent(this.#contents, input)) : undefined;
       case 'PAGE':
         return void this.#draftOf(input.namespace).addPage(input.objects);
-      case 'LISTED': {
-        const draft = this.#draftOf(input.namespace);
-        this.#drafts.delete(input.namespace);
-        return this.#moveTo(draft.finish(this.#contents, input.objects));
+      case 'LISTED':
+        return this.#moveTo(this.#withList(this.#contents, input));
+      case 'COVERED': {
+        const contents = input.lists.reduce((before, list) => this.#withList(before, list), this.#contents);
+        return this.#moveTo(contents, input.coverage);
       }
       default:
         // Not only `SYNC`: a source of something other than watch events must error instead of waiting for ever.
         return this.#moveTo(applyEvent(this.#contents, input));
     }
+  }
+
+  #withList(contents: Contents<T>, { namespace, objects }: ListStep<T>): Contents<T> {
+    const draft = this.#drafts.get(namespace) ?? new ListDraft(contents, namespace, this.batch);
+    this.#drafts.delete(namespace);
+    return draft.finish(contents, objects);
   }
 
   #draftOf(namespace: string | undefined): ListDraft<T> {
@@ -62,11 +78,12 @@ export class Store<T extends KubeObject> {
     return draft;
   }
 
-  #moveTo(contents: Contents<T>): TrieSnapshot<T> | undefined {
-    if (this.#isSynced && contents === this.#contents) return undefined;
+  #moveTo(contents: Contents<T>, coverage = this.#coverage): TrieSnapshot<T> | undefined {
+    if (this.#isSynced && contents === this.#contents && coverage === this.#coverage) return undefined;
     this.#isSynced = true;
     this.#contents = contents;
+    this.#coverage = coverage;
     this.#labels.follow(contents);
-    return new TrieSnapshot(contents, this.#labels);
+    return new TrieSnapshot(contents, this.#labels, coverage);
   }
 }

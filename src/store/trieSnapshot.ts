@@ -4,6 +4,7 @@ import { localKeyOf, type Ref } from '../model/ref.js';
 import { aSelector, firstUnmet, requirementsOf } from '../model/selectors/labelSelector.js';
 import { changesBetweenTries, lazyChangesBetweenTries, type Change } from './change.js';
 import type { Contents } from './contents.js';
+import { Coverage, COVERAGE } from './coverage.js';
 import { indexTextOf, type IndexValue } from './indexer.js';
 import type { Group, KeyIndex } from './keyIndex.js';
 import { LabelSearch, type Scope } from './labelSearch.js';
@@ -29,12 +30,14 @@ export class TrieSnapshot<T extends KubeObject> implements Snapshot<T, string> {
   readonly size: number;
   readonly #contents: Contents<T>;
   readonly #labels: LabelSearch<T>;
+  readonly #coverage: Coverage;
   #all: readonly T[] | undefined;
   #listsByGroup: Map<Group, readonly T[]> | undefined;
 
-  constructor(contents: Contents<T>, labels = new LabelSearch<T>()) {
+  constructor(contents: Contents<T>, labels = new LabelSearch<T>(), coverage = Coverage.WHOLE) {
     this.#contents = contents;
     this.#labels = labels;
+    this.#coverage = coverage;
     this.size = sizeOf(contents.objects);
     Object.freeze(Object.defineProperty(this, 'objects', OBJECTS_FIELD));
   }
@@ -67,6 +70,10 @@ export class TrieSnapshot<T extends KubeObject> implements Snapshot<T, string> {
 
   [Symbol.iterator](): Iterator<T> {
     return this.list()[Symbol.iterator]();
+  }
+
+  get [COVERAGE](): Coverage {
+    return this.#coverage;
   }
 
   /** The changes since `older`; `undefined` when `older` is not a `TrieSnapshot` of this copy of rxkube. */

@@ -122,7 +122,7 @@ export function driftRules(scene) {
 
     it('only reads a child outside the namespaces of its cache when nothing changed', async () => {
       const children = { configMaps: [config('far', undefined, { namespace: await scene.newNamespace() })] };
-      const options = { cached: await scene.caches(), cachedNamespaces: [scene.namespace] };
+      const options = { cached: await scene.cachesOfNamespace() };
       await scene.apply(children, options);
       scene.operator.sent();
       await scene.apply(children, options);

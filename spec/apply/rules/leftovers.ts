@@ -153,12 +153,12 @@ export function leftoverRules(scene) {
   it('an apply with caches warns once of children outside their namespaces', async () => {
     const namespace = await scene.newNamespace();
     const configMaps = [config('near'), ...['a', 'b'].map((name) => config(name, undefined, { namespace }))];
-    await scene.apply({ configMaps }, { cached: await scene.caches(), cachedNamespaces: [scene.namespace] });
+    await scene.apply({ configMaps }, { cached: await scene.cachesOfNamespace() });
     expect(warnings).toEqual([expect.stringContaining(`does not watch namespace "${namespace}"`)]);
   });
 
   it('an apply with caches warns when it is asked to search outside their namespaces', async () => {
-    await scene.apply({}, { cached: await scene.caches(), cachedNamespaces: [scene.namespace], namespaces: ['far'] });
+    await scene.apply({}, { cached: await scene.cachesOfNamespace(), namespaces: ['far'] });
     expect(warnings).toEqual(Array(3).fill(expect.stringContaining('does not watch namespace "far"')));
   });
 

@@ -1,4 +1,5 @@
 import { afterEach, beforeEach } from '@jest/globals';
+import { firstValueFrom } from 'rxjs';
 import { defer, firstValueFrom } from 'rxjs';
 import { applyWithCaches } from '../../../src/apply/applyResources.js';
 import { childIndexes, childWatchOptions } from '../../../src/apply/children/childCache.js';
@@ -101,6 +102,17 @@ export function useScene(connect: Connect) {
       const kinds = childKindsOf(prepareFor(scene.owner, {}, { slots }).set);
       const lists = await Promise.all(kinds.map((kind) => scene.admin.list(kind, childWatchOptions(fieldManager))));
       return (kind) => snapshotOf(lists[kinds.indexOf(kind)], { indexes: childIndexes });
+    },
+    /** Caches of the scene's namespace alone. */
+    async cachesOfNamespace() {
+      const kinds = childKindsOf(prepareFor(scene.owner, {}, {}).set);
+      const options = { ...childWatchOptions(fieldManager), indexes: childIndexes };
+      const cacheOf = (kind) =>
+        firstValueFrom(
+          scene.admin.reflect(kind, { ...options, namespace: kind.namespaced ? scene.namespace : undefined }),
+        );
+      const caches = await Promise.all(kinds.map(cacheOf));
+      return (kind) => caches[kinds.indexOf(kind)];
     },
     /** Applies as a controller that has just started, and gives its requests. */
     async applyAfterRestart(children, options: any = {}) {

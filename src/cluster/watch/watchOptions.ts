@@ -4,6 +4,7 @@ import type { KubeObject, MetadataOf } from '../../model/object.js';
 import { aBoolean, aFunction, aTimeLimit, oneOf, withFields, type Rule } from '../../model/options.js';
 import type { IndexFunction } from '../../store/indexer.js';
 import { selectionRules, type Received, type SelectionOptions } from '../selection.js';
+import { someNamespaces, type FixedNamespaces, type Namespaces } from './namespaces.js';
 
 /** What to do about a watch's error: log it and try again after a delay, or error the Observable. */
 export type ErrorAction = 'backoff' | 'terminate';
@@ -11,12 +12,21 @@ export type ErrorAction = 'backoff' | 'terminate';
 /** An {@link ErrorAction}, or a function that chooses one. `attempt` counts the errors in a row, from 1. */
 export type ErrorPolicy = ErrorAction | ((error: unknown, attempt: number) => ErrorAction);
 
-/** The options of `watch`, for objects of type `T`. `R` is what `transform` returns, and `M` is `metadataOnly`. */
+/**
+ * The options of `watch`, for objects of type `T`. `R` is what `transform` returns, and `M` is `metadataOnly`. Give
+ * {@link Namespaces} as `N` for a `namespace` that may be an Observable.
+ */
 export interface WatchOptions<
   T extends KubeObject = KubeObject,
   R extends object = T,
   M extends boolean = false,
-> extends SelectionOptions<M> {
+  N extends Namespaces = FixedNamespaces,
+> extends Omit<SelectionOptions<M>, 'namespace'> {
+  /**
+   * One namespace, several, or an Observable of those that are wanted now. When that emits, only the difference is
+   * opened or closed, and no namespace waits for another. Default: all.
+   */
+  readonly namespace?: N;
   /**
    * Maps each object before anything holds it. `undefined` leaves the object out, and makes one that was held `DELETED`.
    * The result keeps `apiVersion`, `kind` and `metadata` when it has none, and always keeps the object's name,
@@ -44,7 +54,8 @@ export interface ReflectOptions<
   R extends object = T,
   M extends boolean = false,
   I extends string = never,
-> extends Omit<WatchOptions<T, R, M>, 'onObjectError'> {
+  N extends Namespaces = FixedNamespaces,
+> extends Omit<WatchOptions<T, R, M, N>, 'onObjectError'> {
   /** The store's indexes, by name. Write them after `transform`, so that the compiler knows its result. */
   readonly indexes?: { readonly [Name in I]: IndexFunction<NoInfer<Watched<T, R, M>>> };
   /** Hears that `transform` or an index function threw. Default: the cluster's logger. */
@@ -58,10 +69,14 @@ export type Watched<T extends KubeObject, R, M extends boolean> = [R] extends [n
     ? R
     : R & MetadataOf<T>;
 
+/** The options as the library's own code sees them. */
+export type AnyWatchOptions = WatchOptions<KubeObject, KubeObject, false, Namespaces>;
+
 export const anErrorAction: Rule = oneOf('backoff', 'terminate');
 
 export const watchRules: Readonly<Record<keyof WatchOptions, Rule>> = {
   ...selectionRules,
+  namespace: someNamespaces,
   transform: aFunction,
   onError: (value, label) => typeof value === 'function' || anErrorAction(value, label),
   onObjectError: aFunction,

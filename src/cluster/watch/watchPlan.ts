@@ -2,18 +2,19 @@ import { completeBackoff, DEFAULT_BACKOFF, type Backoff } from '../../model/back
 import type { Kind } from '../../model/kind.js';
 import type { ObjectErrorHandler } from '../../model/logger.js';
 import type { ResourceRequest } from '../../model/request.js';
+import { checkNoNamespace } from '../requests/address.js';
 import { listRequestsOf } from '../selection.js';
 import type { Transform } from './transform.js';
-import type { WatchOptions } from './watchOptions.js';
+import type { AnyWatchOptions } from './watchOptions.js';
 
 /**
- * A watch's options with defaults filled in, selectors and namespaces normalised, and nothing that the caller can
+ * A watch's options but its namespaces, with defaults filled in, selectors normalised, and nothing that the caller can
  * change.
  */
 export interface WatchPlan {
   readonly kind: Kind;
-  /** One for each connection. */
-  readonly lists: readonly ResourceRequest[];
+  /** Each connection adds its namespace. */
+  readonly list: ResourceRequest;
   readonly dropManagedFields: boolean;
   readonly backoff: Required<Backoff>;
   readonly idleTimeout: number;
@@ -25,12 +26,14 @@ export interface WatchPlan {
 const WATCH_BACKOFF = { ...DEFAULT_BACKOFF, initial: 800, max: 30_000, jitter: 0.2 };
 const IDLE_TIMEOUT = 90_000;
 
-/** The plan for checked `options`. Two watches whose plans are deeply equal can be one. */
-export function watchPlanOf(where: string, kind: Kind, options: WatchOptions): WatchPlan {
+/** The plan for checked `options`. Two watches whose plans are deeply equal can share connections. */
+export function watchPlanOf(where: string, kind: Kind, options: AnyWatchOptions): WatchPlan {
   const { backoff, idleTimeout = IDLE_TIMEOUT, transform, onObjectError } = options;
+  const [list] = listRequestsOf(where, kind, { ...options, namespace: undefined });
+  checkNoNamespace(where, kind, options.namespace);
   return {
     kind,
-    lists: listRequestsOf(where, kind, options).map((list) => ({ ...list, forWatch: true })),
+    list: { ...list!, forWatch: true },
     dropManagedFields: !options.keepManagedFields,
     backoff: completeBackoff(backoff, WATCH_BACKOFF),
     idleTimeout,

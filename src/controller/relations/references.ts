@@ -1,10 +1,12 @@
 import type { Cluster } from '../../cluster/cluster.js';
+import type { Namespaces } from '../../cluster/watch/namespaces.js';
 import type { Watched } from '../../cluster/watch/watchOptions.js';
 import { TerminalError } from '../../model/errors/errors.js';
 import type { Kind } from '../../model/kind.js';
 import type { KubeObject } from '../../model/object.js';
 import { distinctRefs, keyOf, refOf } from '../../model/ref.js';
 import type { Mapper } from '../../operators/mapOldAndNew.js';
+import { coverageOf } from '../../store/coverage.js';
 import { inOwnNamespace, relationOf, type PrimaryFinder, type Relation, type RelationOptions } from './relation.js';
 
 /**
@@ -27,7 +29,7 @@ export function references<
   cluster: Cluster,
   kind: Kind<O>,
   toOther: Mapper<P>,
-  options?: RelationOptions<NoInfer<O>, R, M>,
+  options?: RelationOptions<NoInfer<O>, R, M, Namespaces>,
 ): Relation<P, NoInfer<Watched<O, R, M>>> {
   const refsOf = inOwnNamespace(kind, toOther);
 
@@ -40,15 +42,18 @@ export function references<
     }
   }
 
-  return relationOf('references', { cluster, kind, callback: toOther, options }, ({ index, namespaces }) => ({
+  return relationOf('references', { cluster, kind, callback: toOther, options }, ({ index }) => ({
     primaryIndex: refsOf,
     aimOf,
     newFinder: () => referenceFinder(index),
+    unlistedFor: (primary, coverage) =>
+      refsOf(primary).find((ref) => coverage.stateOf(ref.namespace) !== 'listed')?.namespace,
     othersOf: (primary, others) =>
       distinctRefs(refsOf(primary)).flatMap((ref) => {
-        if (!namespaces || namespaces.has(ref.namespace!)) return others.get(ref) ?? [];
+        const coverage = coverageOf(others);
+        if (coverage.stateOf(ref.namespace) === 'listed') return others.get(ref) ?? [];
         throw new TerminalError(
-          `The relation "${index}" points at ${kind.kind} ${keyOf(ref)}, but watches only in ${[...namespaces].join(', ')}: ` +
+          `The relation "${index}" points at ${kind.kind} ${keyOf(ref)}, but watches only in ${coverage.namespaces('listed').join(', ')}: ` +
             `give it a watch.namespace that includes "${ref.namespace}"`,
         );
       }),

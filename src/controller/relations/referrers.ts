@@ -1,4 +1,5 @@
 import type { Cluster } from '../../cluster/cluster.js';
+import type { Namespaces } from '../../cluster/watch/namespaces.js';
 import type { Watched } from '../../cluster/watch/watchOptions.js';
 import type { Kind } from '../../model/kind.js';
 import type { KubeObject } from '../../model/object.js';
@@ -19,7 +20,7 @@ export function referrers<O extends KubeObject, R extends object = never, M exte
   cluster: Cluster,
   kind: Kind<O>,
   toPrimary: Mapper<NoInfer<Watched<O, R, M>>>,
-  options?: RelationOptions<NoInfer<O>, R, M>,
+  options?: RelationOptions<NoInfer<O>, R, M, Namespaces>,
 ): NoInfer<Relation<KubeObject, Watched<O, R, M>>> {
   return relationOf('referrers', { cluster, kind, callback: toPrimary, options }, ({ primaryKind, index }) => {
     const primariesOf = inOwnNamespace(primaryKind, toPrimary as Mapper<KubeObject>);
@@ -27,6 +28,9 @@ export function referrers<O extends KubeObject, R extends object = never, M exte
       otherIndex: primariesOf,
       // The store's index runs the same function, and has reported its throw.
       newFinder: () => mappingFinder(primariesOf, () => undefined),
+      // A referrer may be anywhere. But a namespace that is slow must not hold up the primaries of the others.
+      unlistedFor: ({ metadata }, coverage) =>
+        coverage.stateOf(metadata.namespace) === 'listed' ? undefined : coverage.namespaces('pending')[0],
       othersOf: (primary, others) => others.byIndex(index, primary),
     };
   });

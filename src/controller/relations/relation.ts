@@ -1,7 +1,8 @@
 import type { Cluster } from '../../cluster/cluster.js';
 import { aCluster } from '../../cluster/parts.js';
 import { checkNoNamespace } from '../../cluster/requests/address.js';
-import { watchRules, type Watched, type WatchOptions } from '../../cluster/watch/watchOptions.js';
+import type { FixedNamespaces, Namespaces } from '../../cluster/watch/namespaces.js';
+import { watchRules, type AnyWatchOptions, type Watched, type WatchOptions } from '../../cluster/watch/watchOptions.js';
 import { checkKind, type Kind } from '../../model/kind.js';
 import type { ObjectErrorHandler } from '../../model/logger.js';
 import type { KubeObject } from '../../model/object.js';
@@ -9,12 +10,18 @@ import { aFunction, checkOptions, satisfying, withFields } from '../../model/opt
 import type { Ref } from '../../model/ref.js';
 import { oldAndNewRefs, refsIn, type Mapper } from '../../operators/mapOldAndNew.js';
 import type { Change } from '../../store/change.js';
+import type { Coverage } from '../../store/coverage.js';
 import type { Snapshot } from '../../store/snapshot.js';
 
 /** The options of `referrers`, `references` and `selected`, for other objects of type `O`. */
-export interface RelationOptions<O extends KubeObject, R extends object = O, M extends boolean = false> {
+export interface RelationOptions<
+  O extends KubeObject,
+  R extends object = O,
+  M extends boolean = false,
+  N extends Namespaces = FixedNamespaces,
+> {
   /** How to watch them. In the primary's cluster, `namespace` defaults to that of the controller's `watch`. */
-  readonly watch?: WatchOptions<O, R, M>;
+  readonly watch?: WatchOptions<O, R, M, N>;
   /** Which modifications trigger a run. Additions and deletions always do. Default: all. */
   readonly filter?: (change: Change<NoInfer<Watched<O, R, M>>>) => boolean;
 }
@@ -34,8 +41,6 @@ export interface Linking {
   readonly primaryKind: Kind;
   /** The name that this relation may give to an index, in either store. */
   readonly index: string;
-  /** The namespaces in which the other objects are watched; `undefined` for all. */
-  readonly namespaces: ReadonlySet<string> | undefined;
 }
 
 /**
@@ -67,6 +72,8 @@ export interface RelationLookups {
   readonly newFinder: () => PrimaryFinder;
   /** Steps of work that make `othersOf` quick. The first run waits for them, and so do the triggers of a burst. */
   readonly prepare?: (others: AnySnapshot) => Iterable<undefined>;
+  /** For a store with changing namespaces: one that the primary's list depends on, and that is not listed. */
+  unlistedFor(primary: KubeObject, coverage: Coverage): string | undefined;
   /** The list in `context.related`. */
   othersOf(primary: KubeObject, others: AnySnapshot): readonly KubeObject[];
 }
@@ -75,7 +82,7 @@ export interface RelationLookups {
 export interface RelationParts {
   readonly cluster: Cluster;
   readonly kind: Kind;
-  readonly watch: WatchOptions;
+  readonly watch: AnyWatchOptions;
   readonly filter: ((change: Change<KubeObject>) => boolean) | undefined;
   link(linking: Linking): RelationLookups;
 }

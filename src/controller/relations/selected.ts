@@ -1,4 +1,5 @@
 import type { Cluster } from '../../cluster/cluster.js';
+import type { Namespaces } from '../../cluster/watch/namespaces.js';
 import type { Watched } from '../../cluster/watch/watchOptions.js';
 import { messageOf, TerminalError } from '../../model/errors/errors.js';
 import { isRecord } from '../../model/json.js';
@@ -41,7 +42,7 @@ export function selected<
   cluster: Cluster,
   kind: Kind<O>,
   toSelector: (primary: P) => Selector | undefined,
-  options?: RelationOptions<NoInfer<O>, R, M>,
+  options?: RelationOptions<NoInfer<O>, R, M, Namespaces>,
 ): Relation<P, NoInfer<Watched<O, R, M>>> {
   const selections = new WeakMap<KubeObject, Selection>();
 
@@ -58,6 +59,11 @@ export function selected<
       aimOf: (primary) => selectionOf(primary).text,
       newFinder: () => selectorFinder(selectionOf, (object) => namespaceOf(object) ?? ''),
       prepare: (others) => TrieSnapshot.indexLabels(others, scope),
+      unlistedFor: (primary, coverage) => {
+        const namespace = namespaceOf(primary);
+        if (!namespace) return coverage.namespaces('pending')[0];
+        return coverage.stateOf(namespace) === 'listed' ? undefined : namespace;
+      },
       othersOf: (primary, others) => {
         const selection = selectionOf(primary);
         if (selection.text === null) return [];

@@ -1,6 +1,7 @@
 import { take } from 'rxjs';
 import type { Cluster, Connection } from '../../cluster/cluster.js';
 import { healthOf } from '../../cluster/health.js';
+import { watchStateOf } from '../../cluster/watchState.js';
 import { ApiError } from '../../model/errors/apiError.js';
 import { groupKindOf } from '../../model/kind.js';
 import type { LeaderState } from '../leader/leaderOptions.js';
@@ -18,20 +19,20 @@ export interface ProcessState {
 
 export interface Readiness {
   readonly ready: boolean;
-  /** One line for each thing that is amiss. A ready process can have some: the failing members of a fleet. */
+  /** One line for each thing that is amiss. A ready process can have some, such as a fleet's failing members. */
   readonly problems: readonly string[];
 }
 
 /**
  * A process is ready when it is not stopping, can read its Lease, and its clusters are sound: each open watch is live,
  * and no pipeline is failing. Of a fleet one sound member is enough: a dead spoke must not hold up the rollout of the
- * operator that serves the rest.
+ * operator that serves the rest. So is one live namespace, of those that a watch takes from an Observable.
  */
 export function readinessOf({ stopping, election, clusters, fleets }: ProcessState): Readiness {
   if (stopping) return { ready: false, problems: ['shutting down'] };
   const parts = [
     readyUnless(electionProblems(election)),
-    readyUnless(clusters.flatMap(clusterProblems)),
+    ...clusters.map(clusterReadiness),
     ...fleets.map(fleetReadiness),
   ];
   return { ready: parts.every(({ ready }) => ready), problems: parts.flatMap(({ problems }) => problems) };
@@ -43,8 +44,11 @@ function readyUnless(problems: readonly string[]): Readiness {
 
 function fleetReadiness(members: readonly Cluster[] | undefined): Readiness {
   if (!members) return readyUnless(['fleet: its clusters are not known yet']);
-  const problems = members.map(clusterProblems);
-  return { ready: members.length === 0 || problems.some(({ length }) => length === 0), problems: problems.flat() };
+  const parts = members.map(clusterReadiness);
+  return {
+    ready: parts.length === 0 || parts.some(({ ready }) => ready),
+    problems: parts.flatMap(({ problems }) => problems),
+  };
 }
 
 function electionProblems(state: LeaderState | undefined): string[] {
@@ -52,12 +56,17 @@ function electionProblems(state: LeaderState | undefined): string[] {
   return state?.type === 'retrying' ? [`leader election: retrying after ${codeOf(state.error)}`] : [];
 }
 
-function clusterProblems(cluster: Cluster): string[] {
+function clusterReadiness(cluster: Cluster): Readiness {
   let connections: readonly Connection[] = [];
   cluster.connections$.pipe(take(1)).subscribe((current) => (connections = current));
-  return [...healthOf(cluster).problems(connections.length > 0), ...watchProblems(connections)].map(
-    (problem) => `cluster ${JSON.stringify(cluster.name)}: ${problem}`,
-  );
+  const failing = healthOf(cluster).problems(connections.length > 0);
+  const dispensable = watchStateOf(cluster).dispensableConnections();
+  return {
+    ready: failing.length === 0 && connections.every((each) => each.state === 'live' || dispensable.has(each)),
+    problems: [...failing, ...watchProblems(connections)].map(
+      (problem) => `cluster ${JSON.stringify(cluster.name)}: ${problem}`,
+    ),
+  };
 }
 
 function watchProblems(connections: readonly Connection[]): string[] {

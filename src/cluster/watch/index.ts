@@ -1,0 +1,2 @@
+export type { Namespaces } from './namespaces.js';
+export { watchOne, type WatchOneOptions } from './watchOne.js';

@@ -1,0 +1,46 @@
+import { concatWith, NEVER, scan, throwIfEmpty, type Observable } from 'rxjs';
+import { anObservable, satisfying, type Rule } from '../../model/options.js';
+import { aPathSegment } from '../../model/paths.js';
+import { shareLatest } from '../../rx/shareLatest.js';
+import { ALL_NAMESPACES } from '../../store/coverage.js';
+import { selectionRules } from '../selection.js';
+
+/** One namespace, several, or an Observable of all those that are wanted at each moment. */
+export type Namespaces = FixedNamespaces | ChangingNamespaces;
+
+export type FixedNamespaces = string | readonly string[];
+export type ChangingNamespaces = Observable<readonly string[]>;
+
+/** The option `namespace` in one spelling. A fixed list is sorted, and is a copy. */
+export type WatchedNamespaces = readonly string[] | ChangingNamespaces;
+
+export function areChanging(namespaces: unknown): namespaces is ChangingNamespaces {
+  return typeof (namespaces as Partial<ChangingNamespaces> | null | undefined)?.subscribe === 'function';
+}
+
+export const someNamespaces: Rule = (value, label) =>
+  areChanging(value) ? anObservable(value, label) : selectionRules.namespace(value, label);
+
+export function watchedNamespacesOf(namespaces: Namespaces = ALL_NAMESPACES): WatchedNamespaces {
+  return areChanging(namespaces) ? namespaces : [...new Set([namespaces].flat())].sort();
+}
+
+const LABEL = 'watch: the Observable in option "namespace"';
+const aList = satisfying(Array.isArray, 'a list of names');
+
+/**
+ * The checked values of `source`. All subscribers share one subscription to it, so the stores of a controller agree
+ * even when it is cold. When it completes, its last value stands.
+ */
+export function shareNamespaces(source: ChangingNamespaces): Observable<ReadonlySet<string>> {
+  return source.pipe(
+    throwIfEmpty(() => new TypeError(`${LABEL} completed without a value; emit [] for no namespaces`)),
+    scan((checked: ReadonlySet<string>, names) => {
+      aList(names, `${LABEL}: each value`);
+      for (const name of names) if (!checked.has(name)) aPathSegment(name, `${LABEL}: each name`);
+      return new Set(names);
+    }, new Set<string>()),
+    concatWith(NEVER),
+    shareLatest(),
+  );
+}

@@ -1,0 +1,19 @@
+import { aName, withMethods } from '../model/options.js';
+import { coverageOf } from './coverage.js';
+import type { Snapshot } from './snapshot.js';
+
+/**
+ * Whether a snapshot from `reflect` has the objects of `namespace`: it is watched, and its first list has come. If not,
+ * an object that the snapshot lacks may well exist.
+ *
+ * ```ts
+ * reconcile((ref, { stores }) => hasListed(stores.things, ref.namespace!) && sync(ref, stores.things.get(ref)), { stores });
+ * ```
+ *
+ * Watch events do not say what is watched, so this is always true for a snapshot from `scanStore` or `snapshotOf`.
+ */
+export function hasListed(snapshot: Snapshot<unknown>, namespace: string): boolean {
+  withMethods('a Snapshot, from reflect', 'list')(snapshot, 'hasListed: snapshot');
+  aName(namespace, 'hasListed: namespace');
+  return coverageOf(snapshot).stateOf(namespace) === 'listed';
+}
