@@ -3,6 +3,7 @@ import { references, referrers, selected, snapshotOf } from 'rxkube';
 import { Pod } from 'rxkube/kinds';
 import { fixture, memoryCluster } from 'rxkube/testing';
 import { BehaviorSubject } from 'rxjs';
+import { NamespaceGate } from '../../src/controller/consistency/namespaceGate.js';
 import { relatedTriggers } from '../../src/controller/relatedTriggers.js';
 import { relationPartsOf } from '../../src/controller/relations/relation.js';
 import { SLICE_STEPS } from '../../src/rx/mapBursts.js';
@@ -27,9 +28,12 @@ function follow(name: keyof typeof RELATIONS, primaries: any[], pods: any[]) {
   const { scheduler, advance } = manualClock();
   const seen = { changes: 0, triggers: [] as string[] };
   const passes = () => (seen.changes++, true);
-  relatedTriggers({ store$, reason: 'pods', newFinder, passes }, primaries$, scheduler).subscribe(({ name }) =>
-    seen.triggers.push(name),
-  );
+  relatedTriggers(
+    { store$, reason: 'pods', newFinder, passes },
+    primaries$,
+    new NamespaceGate(undefined, ''),
+    scheduler,
+  ).subscribe(({ name }) => seen.triggers.push(name));
   advance(0);
   return { seen, show: (objects: any[]) => store$.next(snapshotOf(objects)), finish: () => advance(0) };
 }

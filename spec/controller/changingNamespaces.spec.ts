@@ -1,8 +1,18 @@
 import { describe, expect, test } from '@jest/globals';
-import { BehaviorSubject, NEVER } from 'rxjs';
-import { defineKind, defineResources, keyOf, manifest, references, referrers, selected } from 'rxkube';
-import { ConfigMap, Secret } from 'rxkube/kinds';
-import { fixture } from 'rxkube/testing';
+import { BehaviorSubject, delay, map, NEVER } from 'rxjs';
+import {
+  controller,
+  defineKind,
+  defineResources,
+  hasListed,
+  keyOf,
+  manifest,
+  references,
+  referrers,
+  selected,
+} from 'rxkube';
+import { ConfigMap, Namespace, Secret } from 'rxkube/kinds';
+import { fixture, memoryCluster } from 'rxkube/testing';
 import { at, settle, Widget, widget, world } from './harness.js';
 
 const resources = defineResources(Widget, { configs: ConfigMap });
@@ -96,7 +106,7 @@ test('namespaces that never come end it after syncTimeout, by name', async () =>
   const { start, ends } = setUp([]);
   await start({ watch: { namespace: NEVER } });
   await settle(120_000);
-  expect(ends).toMatchObject([{ message: expect.stringContaining('"the namespaces of Widget"') }]);
+  expect(ends).toMatchObject([{ message: expect.stringContaining('"Widget"') }]);
 });
 
 test('a child in a namespace that is not listed is read from the server, and not written again', async () => {
@@ -104,8 +114,92 @@ test('a child in a namespace that is not listed is read from the server, and not
   cluster.faults.hang({ verb: 'list', namespace: 'far' });
   const configs = [manifest(ConfigMap, { metadata: at('child', 'far') })];
   await start({ owns: resources, reconcile: (object, { apply }) => apply(resources.prepare(object, { configs })) });
-  expect(await runsAfter(() => other.patch(Widget, at('a', 'a'), { spec: { size: 2 } }))).toEqual(['a']);
+  expect(await runsAfter(() => other.patch(Widget, at('a', 'a'), { spec: { size: 2 } }), 5100)).toEqual(['a']);
   expect([writes().map(keyOf), logs]).toEqual([['far/child'], []]);
+});
+
+test('such a child is made again when it is deleted before its namespace has listed', async () => {
+  const { cluster, start, runsAfter, other } = setUp(['a', 'far']);
+  const undo = cluster.faults.hang({ verb: 'list', namespace: 'far' });
+  const configs = [manifest(ConfigMap, { metadata: at('child', 'far') })];
+  await start({ owns: resources, reconcile: (object, { apply }) => apply(resources.prepare(object, { configs })) });
+  await other.delete(ConfigMap, at('child', 'far'));
+  await runsAfter(undo);
+  expect((await other.list(ConfigMap)).map(keyOf)).toEqual(['far/child']);
+});
+
+test('a run that around holds back never gets snapshots that lack its namespace', async () => {
+  const { cluster, namespace, start, runs } = setUp(['a', 'b']);
+  const around = (_, next) => new Promise((resolve) => setTimeout(resolve, 1000)).then(next);
+  const listed: boolean[] = [];
+  const stores = { configs: cluster.reflect(ConfigMap, { namespace }) };
+  const reconcile = ({ metadata }, context) => listed.push(hasListed(context.stores.configs, metadata.namespace));
+  await start({ stores, around, concurrency: 1, reconcile });
+  const undo = cluster.faults.hang({ kind: ConfigMap });
+  namespace.next(['a']);
+  namespace.next(['a', 'b']);
+  await settle(1400);
+  undo();
+  await settle(5000);
+  expect([runs, listed]).toEqual([
+    ['a', 'b'],
+    [true, true],
+  ]);
+});
+
+test('it reads its own write when the namespace left and came back during the run', async () => {
+  const lateLists = (request, next) => next(request).pipe(delay(request.verb === 'list' ? 1000 : 0));
+  const cluster = memoryCluster({ objects: [widgetIn('a')], middleware: [lateLists] });
+  const namespace = new BehaviorSubject(['a']);
+  let release;
+  const seen: unknown[] = [];
+  async function reconcile(object, { setStatus }) {
+    if (seen.push(object.status?.done) > 1) return;
+    await new Promise((resolve) => (release = resolve));
+    await setStatus({ done: true });
+  }
+  controller(cluster, Widget, { name: 'widgets', watch: { namespace }, reconcile }).subscribe();
+  await settle(2000);
+  cluster.faults.delayEvents(2000);
+  namespace.next([]);
+  namespace.next(['a']);
+  release();
+  await settle(10_000);
+  cluster.close();
+  expect(seen).toEqual([undefined, true]);
+});
+
+test('a relation with forbidden namespaces of its own holds back no primary elsewhere', async () => {
+  const { cluster, start, runs } = setUp(['a']);
+  cluster.faults.fail({ namespace: 'far' }, { code: 403 });
+  const watch = { namespace: new BehaviorSubject(['far']) };
+  await start({ related: { keys: references(cluster, Secret, () => undefined, { watch }) } });
+  expect(runs).toEqual(['a']);
+});
+
+test("a namespace's first list runs each primary once, at low priority, however many it has", async () => {
+  const names = Array.from({ length: 2100 }, (_, index) => `app-${index}`);
+  const objects = names.flatMap((name) => [
+    widget(name, {}, { namespace: 'big' }),
+    fixture(Secret, { metadata: at(name, 'big') }),
+  ]);
+  const { cluster, start, outcomes } = setUp(['big', 'empty'], ...objects);
+  const undo = cluster.faults.hang({ kind: Secret, namespace: 'big' });
+  await start({ related: { keys: references(cluster, Secret, ({ metadata }) => ({ name: metadata.name })) } });
+  undo();
+  await settle(10_000);
+  expect(outcomes.map(({ trigger }) => trigger.priority)).toEqual(names.map(() => 'low'));
+});
+
+test('closing the cluster before its Namespaces are listed completes each controller', async () => {
+  const { cluster, start, ends } = setUp([]);
+  cluster.faults.hang({ kind: Namespace });
+  const namespace = cluster.reflect(Namespace).pipe(map((all) => all.list().map(({ metadata }) => metadata.name)));
+  namespace.subscribe();
+  for (const name of ['first', 'second']) await start({ name, watch: { namespace } });
+  cluster.close();
+  await settle();
+  expect(ends).toEqual(['complete', 'complete']);
 });
 
 describe('reading a relation in an unlisted namespace', () => {
@@ -124,7 +218,7 @@ describe('reading a relation in an unlisted namespace', () => {
       references(scene.cluster, Secret, () => at('key', 'far')),
     );
     expect(failures(scene)).toEqual([
-      'The relation "keys" does not watch namespace "far" now, so its objects there are unknown',
+      'The relation "keys" does not watch namespace "far", so its objects there are unknown',
     ]);
     const undo = scene.cluster.faults.hang({ kind: Secret });
     scene.namespace.next(['a', 'far']);
@@ -154,6 +248,20 @@ describe('reading a relation in an unlisted namespace', () => {
   });
 
   test.each([
+    [true, ['far/key']],
+    [false, ['', 'far/key']],
+  ])('fails it for referrers elsewhere when acrossNamespaces is %s', async (acrossNamespaces, lists) => {
+    const scene = setUp(['a', 'far'], secretIn('far'));
+    const undo = scene.cluster.faults.hang({ kind: Secret, namespace: 'far' });
+    const read = await reading(
+      scene,
+      referrers(scene.cluster, Secret, () => at('a', 'a'), { acrossNamespaces }),
+    );
+    await scene.runsAfter(undo, 2000);
+    expect(read).toEqual(lists);
+  });
+
+  test.each([
     ['selected', (cluster, watch) => selected(cluster, Secret, () => 'app', { watch })],
     ['referrers', (cluster, watch) => referrers(cluster, Secret, () => ({ name: 'all' }), { watch })],
   ])('fails it for a cluster-scoped primary while any is pending: %s', async (_, relationOf) => {
@@ -166,7 +274,7 @@ describe('reading a relation in an unlisted namespace', () => {
       {},
       Fleet,
     );
-    expect(failures(scene)).toEqual([expect.stringContaining('has not listed namespace "b" yet')]);
+    expect(failures(scene)).toEqual([expect.stringContaining('has not listed namespace "b"')]);
     await scene.runsAfter(undo, 2000);
     expect(read).toEqual(['a/key b/key']);
   });

@@ -65,6 +65,8 @@ export function applyResources<O extends KubeObject, S extends Slots>(
 export interface CachedApplyOptions extends ResourcesOptions {
   /** The caches of the children in the owner's cluster. They are not used when `target` is another cluster. */
   readonly cached?: ChildCaches;
+  /** Hears of a wanted child in a namespace that its cache has not listed, and may list later. */
+  readonly onUnlisted?: (kind: Kind, namespace: string) => void;
   /** The writer that the owner already has. Default: a new one. */
   readonly ownerWriter?: ObjectWriter;
 }
@@ -78,16 +80,16 @@ export interface CachedApplyOptions extends ResourcesOptions {
 export function applyWithCaches<O extends KubeObject, S extends Slots>(
   cluster: Cluster,
   prepared: Resources<O, S, Prepared>,
-  { cached, ownerWriter, ...options }: CachedApplyOptions,
+  { cached, onUnlisted, ownerWriter, ...options }: CachedApplyOptions,
 ): Promise<Resources<O, S, Applied>> {
-  return apply(cluster, prepared, options, { cached, ownerWriter });
+  return apply(cluster, prepared, options, { cached, onUnlisted, ownerWriter });
 }
 
 async function apply<O extends KubeObject, S extends Slots>(
   cluster: Cluster,
   prepared: Resources<O, S, Prepared>,
   options: ResourcesOptions,
-  { cached, ownerWriter }: Omit<CachedApplyOptions, keyof ResourcesOptions> = {},
+  { cached, onUnlisted, ownerWriter }: Omit<CachedApplyOptions, keyof ResourcesOptions> = {},
 ): Promise<Resources<O, S, Applied>> {
   checkStage('applyResources', prepared, 'prepared');
   const { set, owner } = prepared;
@@ -109,7 +111,9 @@ async function apply<O extends KubeObject, S extends Slots>(
     async (child) => {
       const { kind, body, generate } = child;
       const { namespace } = body.metadata;
-      const uncached = !!namespace && coverageOf(cacheOf(kind)).stateOf(namespace) !== 'listed';
+      const coverage = coverageOf(cacheOf(kind));
+      const uncached = !!namespace && coverage.stateOf(namespace) !== 'listed';
+      if (uncached && coverage.source) onUnlisted?.(kind, namespace);
       const write = { applier, ownerChecks, kind, body, uncached, known: found.get(identityOf(body))?.object };
       results.set(child, await (generate ? createChildOnce(write, generate) : applyChild(write)));
     },

@@ -45,7 +45,7 @@ import { triggersOf } from './triggers.js';
  *   is called only while every store that follows that has listed the object's namespace.
  *
  * Nothing starts before `subscribe`. A failed run is logged and retried, and never ends the stream. The stream errors
- * when a store does or does not sync, and completes after `until` or when the cluster is closed. Unsubscribing aborts
+ * when a store does, or does not sync within `syncTimeout` (changing namespaces may take any time), and completes after `until` or when the cluster is closed. Unsubscribing aborts
  * the runs and closes the watches.
  */
 export function controller<
@@ -80,7 +80,7 @@ export function controller(cluster: Cluster, kind: Kind, options: AnyControllerO
       options,
       sources,
       echoes,
-      gate,
+      reads: gate.reads,
       record,
       restless,
       logger,
@@ -91,8 +91,10 @@ export function controller(cluster: Cluster, kind: Kind, options: AnyControllerO
 
     function work(trigger: Trigger, context: RunContext<Stores>): Promise<unknown> | undefined {
       hasRun = true;
-      // A namespace may have left since the key was queued.
-      const object = gate.isOpen(trigger) ? sources.primariesIn(context.stores).get(trigger) : undefined;
+      gate.reads.forget(trigger);
+      // A namespace may have left, or left and come back, while the key was queued or `around` held the run back.
+      if (!gate.isOpen(trigger) || !gate.isOpenIn(context.stores, trigger)) return undefined;
+      const object = sources.primariesIn(context.stores).get(trigger);
       return object && barrier.track(trigger, () => new PrimaryRun(shared, object, context).execute());
     }
 
@@ -102,7 +104,8 @@ export function controller(cluster: Cluster, kind: Kind, options: AnyControllerO
     }
 
     return triggersOf(sources, options, { echoes, barrier, gate, logger, scheduler }).pipe(
-      filter((trigger) => gate.admits(trigger) && (!options.filter || options.filter(trigger))),
+      gate.holdBack(),
+      filter((trigger) => !options.filter || options.filter(trigger)),
       debounce ? debounceByKey(debounce, { scheduler }) : identity,
       reconcile(work, {
         ...{ concurrency, backoff, timeout, syncTimeout, abortSuperseded, until, gracePeriod, scheduler },

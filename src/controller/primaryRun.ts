@@ -12,7 +12,7 @@ import { messageOf } from '../model/errors/errors.js';
 import { withLogFields, type Logger } from '../model/logger.js';
 import { describeObject, type KubeObject } from '../model/object.js';
 import { aBoolean, aFunction, anything, checkOptions } from '../model/options.js';
-import { keyOf } from '../model/ref.js';
+import { keyOf, refOf } from '../model/ref.js';
 import type { Stores } from '../operators/queue/latestStores.js';
 import { linkOf } from '../operators/queue/runLink.js';
 import { StartedWrites } from '../operators/queue/startedWrites.js';
@@ -22,12 +22,12 @@ import { isCancelled, whenAborted } from '../rx/cancellation.js';
 import { scheduleAfter } from '../rx/scheduling.js';
 import { settle } from '../rx/settle.js';
 import type { EchoFilter } from './consistency/echoFilter.js';
-import type { NamespaceGate } from './consistency/namespaceGate.js';
+import type { UnlistedReads } from './consistency/unlistedReads.js';
 import type { ControllerContext, Relations } from './context.js';
 import type { AnyControllerOptions } from './controllerOptions.js';
 import { isLostReport, isQuietFailure } from './failures.js';
 import { HASTY_REQUEUE, type RestlessKeys } from './restlessKeys.js';
-import type { Sources } from './sources.js';
+import { ownedName, type Sources } from './sources.js';
 
 /** What all the runs of one subscription to a controller share. */
 export interface SharedByRuns {
@@ -35,7 +35,7 @@ export interface SharedByRuns {
   readonly options: AnyControllerOptions;
   readonly sources: Sources;
   readonly echoes: EchoFilter;
-  readonly gate: NamespaceGate;
+  readonly reads: UnlistedReads;
   readonly record: RecordEvent;
   readonly restless: RestlessKeys;
   readonly logger: Logger;
@@ -164,7 +164,7 @@ export class PrimaryRun {
   }
 
   private contextOf(object: KubeObject, signal: AbortSignal, scope: WriteScope & { writes: StartedWrites }): Context {
-    const { cluster, sources, gate, record } = this.shared;
+    const { cluster, sources, reads, record } = this.shared;
     const { name: fieldManager } = this.shared.options;
     const { stores, attempt } = this.run;
     const { writer, track } = this;
@@ -180,7 +180,7 @@ export class PrimaryRun {
       attempt,
       log: this.log,
       stores: sources.ownStoresIn(stores),
-      related: sources.relatedIn(stores, object, gate) as Context['related'],
+      related: sources.relatedIn(stores, object, reads) as Context['related'],
       apply: (prepared, options) =>
         start(() => {
           checkOptions('apply', options, { target: anything, namespaces: anything, dryRun: aBoolean });
@@ -190,6 +190,12 @@ export class PrimaryRun {
             fieldManager,
             signal,
             cached: (kind) => sources.childrenIn(stores, kind),
+            onUnlisted: (kind, namespace) =>
+              reads.add({
+                primary: refOf(object),
+                store: ownedName(kind),
+                unlistedIn: (coverage) => (coverage.stateOf(namespace) === 'listed' ? undefined : namespace),
+              }),
             // Any other owner may be a newer version than the writer knows, or another object.
             ownerWriter: prepared.owner === object ? writer : undefined,
           });

@@ -4,6 +4,8 @@ import { keyOf, type Trigger } from '../model/ref.js';
 import { mapBursts } from '../rx/mapBursts.js';
 import type { Change } from '../store/change.js';
 import { lazyChangesBetween } from '../store/changesBetween.js';
+import { coverageOf, isInitialAfter } from '../store/coverage.js';
+import type { NamespaceGate } from './consistency/namespaceGate.js';
 import type { AnySnapshot, PrimaryFinder, RelationLookups } from './relations/relation.js';
 
 /** Objects whose changes run primaries: the children of one kind, or the other side of a relation. */
@@ -24,6 +26,7 @@ type Update = { readonly primaries?: AnySnapshot; readonly others?: AnySnapshot 
 export function relatedTriggers(
   { store$, reason, newFinder, prepare, passes = () => true }: Others,
   primaries$: Observable<AnySnapshot>,
+  gate: NamespaceGate,
   scheduler: SchedulerLike,
 ): Observable<Trigger> {
   function start(): (burst: readonly Update[]) => Iterator<Trigger | undefined> {
@@ -41,13 +44,16 @@ export function relatedTriggers(
       for (const { others } of burst) {
         const previous = latest;
         latest = others ?? latest;
-        // Every primary runs at start, after all the stores have synced, so nothing before that needs a trigger.
+        // No run reads a store before its first snapshot, so that needs no trigger.
         if (!others || !previous || !primariesOf) continue;
         if (prepare) yield* prepare(others);
+        const covered = coverageOf(previous);
         for (const change of lazyChangesBetween(previous, others)) {
+          const isInitial = isInitialAfter(covered, change);
           for (const ref of passes(change) ? primariesOf(change) : []) {
-            const isNew = ref && triggered.size < triggered.add(keyOf(ref)).size;
-            yield isNew ? { ...ref, reason } : undefined;
+            // A primary that the previous snapshot held back is run by the gate.
+            const isNew = ref && gate.allows(covered, ref) && triggered.size < triggered.add(keyOf(ref)).size;
+            yield isNew ? { ...ref, reason, ...(isInitial && { priority: 'low' }) } : undefined;
           }
           yield undefined;
         }

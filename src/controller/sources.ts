@@ -1,30 +1,20 @@
-import {
-  combineLatest,
-  endWith,
-  ignoreElements,
-  map,
-  startWith,
-  take,
-  type Observable,
-  type SchedulerLike,
-} from 'rxjs';
+import { combineLatest, endWith, ignoreElements, map, take, type Observable, type SchedulerLike } from 'rxjs';
 import { childIndexes, childWatchOptions, type ChildSnapshot } from '../apply/children/childCache.js';
 import { childKindsOf } from '../apply/defineResources.js';
 import type { Cluster } from '../cluster/cluster.js';
 import { isSameCluster } from '../cluster/createCluster.js';
 import { schedulerOf } from '../cluster/parts.js';
-import { areChanging, type Namespaces } from '../cluster/watch/namespaces.js';
+import type { Namespaces } from '../cluster/watch/namespaces.js';
 import type { ReflectOptions } from '../cluster/watch/watchOptions.js';
-import { watchStateOf } from '../cluster/watchState.js';
 import { TerminalError } from '../model/errors/errors.js';
 import type { Kind } from '../model/kind.js';
 import type { KubeObject } from '../model/object.js';
+import { refOf } from '../model/ref.js';
 import type { Stores } from '../operators/queue/latestStores.js';
 import { mapBursts } from '../rx/mapBursts.js';
-import { emptyContents } from '../store/contents.js';
-import { ALL_NAMESPACES, Coverage, coverageOf } from '../store/coverage.js';
-import { TrieSnapshot } from '../store/trieSnapshot.js';
-import type { NamespaceGate } from './consistency/namespaceGate.js';
+import { coverageOf, type Coverage } from '../store/coverage.js';
+import { pendingUntilListed, type Watching } from './consistency/pendingUntilListed.js';
+import type { UnlistedReads } from './consistency/unlistedReads.js';
 import type { AnyControllerOptions } from './controllerOptions.js';
 import { relationPartsOf, type AnySnapshot, type RelationLookups, type RelationParts } from './relations/relation.js';
 
@@ -35,12 +25,6 @@ type Values = Readonly<Record<string, unknown>>;
  * controller with a failure whenever a shutdown closes the related cluster before the primaries'.
  */
 const CLOSED = Symbol('closed');
-
-/** Where a store watches. */
-interface Watching {
-  readonly cluster: Cluster;
-  readonly namespace: Namespaces | undefined;
-}
 
 /** The stores of one controller. The names are those that an error shows when one does not sync. */
 export class Sources {
@@ -100,11 +84,12 @@ export class Sources {
     this.closed$ = this.primaries$.pipe(ignoreElements(), endWith(true));
 
     this.stores = Object.fromEntries([
-      ...entriesFor(kind.kind, { cluster, namespace: watch.namespace }, this.primaries$),
-      ...this.owned.flatMap((child) => entriesFor(ownedName(child.kind), child, child.store$)),
-      ...this.related.flatMap((each) =>
-        entriesFor(`related.${each.name}`, each, oncePrepared(each, scheduler).pipe(endWith(CLOSED))),
-      ),
+      [kind.kind, this.primaries$.pipe(pendingUntilListed({ cluster, namespace: watch.namespace }))],
+      ...this.owned.map((child) => [ownedName(child.kind), child.store$.pipe(pendingUntilListed(child))]),
+      ...this.related.map((each) => [
+        `related.${each.name}`,
+        oncePrepared(each, scheduler).pipe(pendingUntilListed(each), endWith(CLOSED)),
+      ]),
       ...Object.entries(stores).map(([name, store$]) => [`stores.${name}`, store$]),
     ]);
   }
@@ -118,7 +103,7 @@ export class Sources {
   }
 
   /** `context.related`. Each list is made when first read, so a relation that throws does not also break `onFailure`. */
-  relatedIn(values: Values, primary: KubeObject, gate: NamespaceGate): Values {
+  relatedIn(values: Values, primary: KubeObject, reads: UnlistedReads): Values {
     const lists = {};
     for (const { name, cluster, unlistedFor, othersOf } of this.related) {
       const others = values[`related.${name}`] as AnySnapshot | typeof CLOSED;
@@ -129,7 +114,11 @@ export class Sources {
         const coverage = coverageOf(others);
         const unlisted = !list && coverage.source ? unlistedFor(primary, coverage) : undefined;
         if (unlisted === undefined) return (list ??= Object.freeze(othersOf(primary, others)));
-        gate.block(primary, { name: `related.${name}`, canRead: (later) => unlistedFor(primary, later) === undefined });
+        reads.add({
+          primary: refOf(primary),
+          store: `related.${name}`,
+          unlistedIn: (later) => unlistedFor(primary, later),
+        });
         throw unlistedError(name, unlisted, coverage);
       };
       Object.defineProperty(lists, name, { get, enumerable: true });
@@ -159,35 +148,13 @@ function oncePrepared(
   return combineLatest([store$, prepared$]).pipe(map(([latest]) => latest));
 }
 
-/**
- * A store's entries in `stores`. One with changing namespaces starts with all of them pending, so the controller waits
- * only until they are known: it must outlive a forbidden namespace even when that is its only one.
- */
-function entriesFor(
-  name: string,
-  { cluster, namespace }: Watching,
-  store$: Observable<unknown>,
-): [string, Observable<unknown>][] {
-  if (!areChanging(namespace)) return [[name, store$]];
-  const unlisted = new TrieSnapshot(
-    emptyContents<KubeObject>([]),
-    undefined,
-    new Coverage(namespace, [], [ALL_NAMESPACES]),
-  );
-  return [
-    [`the namespaces of ${name}`, watchStateOf(cluster).namespacesFrom(namespace)],
-    [name, store$.pipe(startWith(unlisted))],
-  ];
-}
-
 function unlistedError(relation: string, namespace: string, coverage: Coverage): Error {
-  const which = namespace === ALL_NAMESPACES ? 'any namespace' : `namespace "${namespace}"`;
-  const cause =
-    coverage.stateOf(namespace) === 'pending' ? `has not listed ${which} yet` : `does not watch ${which} now`;
-  return new Error(`The relation "${relation}" ${cause}, so its objects there are unknown`);
+  const cause = coverage.stateOf(namespace) === 'pending' ? 'has not listed' : 'does not watch';
+  return new Error(`The relation "${relation}" ${cause} namespace "${namespace}", so its objects there are unknown`);
 }
 
-function ownedName({ apiVersion, kind }: Kind): string {
+/** The name of the store that has the children of a kind. */
+export function ownedName({ apiVersion, kind }: Kind): string {
   return `owns ${apiVersion} ${kind}`;
 }
 

@@ -51,7 +51,7 @@ export function triggersOf(
     return { store$: store$ as Observable<AnySnapshot>, reason: child.kind, newFinder };
   });
   const related = sources.related.map((relation) => othersOf(relation, logger));
-  const others = [...owned, ...related].map((each) => relatedTriggers(each, primaries$, scheduler));
+  const others = [...owned, ...related].map((each) => relatedTriggers(each, primaries$, gate, scheduler));
   const outside$ = triggers.pipe(concatMap((trigger) => outsideTrigger(kind, trigger, logger)));
   const resync$ = after(resync, scheduler).pipe(
     repeat(),

@@ -4,7 +4,7 @@ import { withMethods } from '../model/options.js';
 import { mapToMany } from '../rx/mapToMany.js';
 import type { Change } from '../store/change.js';
 import { changesBetween } from '../store/changesBetween.js';
-import { coverageOf } from '../store/coverage.js';
+import { coverageOf, isInitialAfter } from '../store/coverage.js';
 import type { Snapshot } from '../store/snapshot.js';
 
 const aSnapshot = withMethods('a Snapshot, from scanStore or reflect', 'list');
@@ -46,11 +46,9 @@ export function changes<T extends KubeObject>(): OperatorFunction<Snapshot<T>, C
 function laterChanges<T extends KubeObject>(older: Snapshot<T>, newer: Snapshot<T>): readonly Change<T>[] {
   const found = changesBetween(older, newer);
   const covered = coverageOf(older);
-  if (!covered.source || covered === coverageOf(newer)) return found;
+  if (covered === coverageOf(newer)) return found;
   return found.map((change) =>
-    change.type === 'added' && covered.stateOf(change.after.metadata.namespace) !== 'listed'
-      ? { ...change, initial: true }
-      : change,
+    change.type === 'added' && isInitialAfter(covered, change) ? { ...change, initial: true } : change,
   );
 }
 

@@ -1,4 +1,6 @@
+import type { KubeObject } from '../model/object.js';
 import { editOf } from './bucket.js';
+import type { Change } from './change.js';
 import { diffTries, editTrie, EMPTY_TRIE, find, sizeOf, sortedItems, type Trie } from './trie.js';
 
 /**
@@ -54,6 +56,11 @@ export class Coverage {
     diffTries(older.pending, this.pending, note);
     return names;
   }
+}
+
+/** Whether `change`, since a snapshot that covered `older`, only shows the first list of a namespace. */
+export function isInitialAfter(older: Coverage, { type, after }: Change<KubeObject>): boolean {
+  return older.source !== undefined && type === 'added' && older.stateOf(after.metadata.namespace) !== 'listed';
 }
 
 /** A registered symbol, so that the ES module and CommonJS copies of rxkube can read each other's snapshots. */

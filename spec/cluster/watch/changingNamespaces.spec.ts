@@ -91,6 +91,17 @@ describe('when the namespaces change', () => {
     expect(seen.values.map((event: any) => event.objects.length)).toEqual([0, 1001, 0]);
   });
 
+  test('unless it is a small part of the whole, so that many of them cost no more than their sum', () => {
+    const sizes = { big: 10_000, small: 1001 };
+    const objects = Object.entries(sizes).flatMap(([name, length]) =>
+      Array.from({ length }, (_, index) => fixture(ConfigMap, config(name, `x${index}`))),
+    );
+    const namespace = new BehaviorSubject(['big']);
+    const seen = record(memoryCluster({ objects }).watch(ConfigMap, { namespace }));
+    namespace.next(['big', 'small']);
+    expect(seen.values.map(({ type }) => type)).toEqual(['SYNC', ...Array(1001).fill('ADDED')]);
+  });
+
   test('a change that a subscriber makes waits until all have had the event', () => {
     const { cluster, namespace, events } = setUp('a');
     cluster.watch(ConfigMap, { namespace }).subscribe((event) => brief(event) === 'ADDED b/x' && namespace.next(['a']));

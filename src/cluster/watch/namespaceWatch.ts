@@ -1,4 +1,4 @@
-import { ReplaySubject, takeUntil } from 'rxjs';
+import { EMPTY, ReplaySubject, takeUntil, type Observable } from 'rxjs';
 import { KubeConfigError } from '../../model/errors/errors.js';
 import { withLogFields, type Logger } from '../../model/logger.js';
 import type { ResourceRequest } from '../../model/request.js';
@@ -7,6 +7,7 @@ import type { ApiClient } from '../client/apiClient.js';
 import type { Connection, ConnectionState } from '../cluster.js';
 import type { Discovery } from '../discovery/discovery.js';
 import type { Restart } from '../telemetry.js';
+import type { Write } from '../writeLog.js';
 import { objectErrorReporter } from './callbacks.js';
 import { listWatch } from './listWatch.js';
 import type { Notice } from './notice.js';
@@ -44,11 +45,11 @@ export class NamespaceWatch {
   readonly followers = new Set<Follower>();
   readonly list: ResourceRequest;
   readonly cache: ObjectCache;
-  readonly progress: Progress;
   connection: Connection;
   /** Whether a new follower may take `cache` for a list. It may not after a 404 has emptied it. */
   isListed = false;
 
+  private readonly progress: Progress;
   private readonly logger: Logger;
   private readonly stopped$ = new ReplaySubject<void>(1);
   private phase: 'new' | 'running' | 'stopped' = 'new';
@@ -81,6 +82,15 @@ export class NamespaceWatch {
     listWatch(settings, (notice) => this.queue.run(() => this.handle(notice)))
       .pipe(takeUntil(this.stopped$))
       .subscribe({ error: (error: unknown) => this.fail(error) });
+  }
+
+  /** Completes when the followers have been told of `write`, or never will be. */
+  whenShown(write: Write): Observable<void> {
+    // Runs wait for a store's first list, so a write seldom meets one. But a namespace can leave and join again during a
+    // run, and its list may then be older than that run's write.
+    const isJoining = () =>
+      this.connection.state === 'syncing' && [...this.followers].some(({ feed }) => feed.isChanging);
+    return this.cache.synced || isJoining() ? this.progress.whenShown(write) : EMPTY;
   }
 
   /** Stops after the last follower has left. */

@@ -1,5 +1,5 @@
-import { concatWith, NEVER, scan, throwIfEmpty, type Observable } from 'rxjs';
-import { anObservable, satisfying, type Rule } from '../../model/options.js';
+import { concatWith, defer, EMPTY, isObservable, NEVER, scan, throwIfEmpty, type Observable } from 'rxjs';
+import { satisfying, type Rule } from '../../model/options.js';
 import { aPathSegment } from '../../model/paths.js';
 import { shareLatest } from '../../rx/shareLatest.js';
 import { ALL_NAMESPACES } from '../../store/coverage.js';
@@ -15,11 +15,10 @@ export type ChangingNamespaces = Observable<readonly string[]>;
 export type WatchedNamespaces = readonly string[] | ChangingNamespaces;
 
 export function areChanging(namespaces: unknown): namespaces is ChangingNamespaces {
-  return typeof (namespaces as Partial<ChangingNamespaces> | null | undefined)?.subscribe === 'function';
+  return isObservable(namespaces);
 }
 
-export const someNamespaces: Rule = (value, label) =>
-  areChanging(value) ? anObservable(value, label) : selectionRules.namespace(value, label);
+export const someNamespaces: Rule = (value, label) => areChanging(value) || selectionRules.namespace(value, label);
 
 export function watchedNamespacesOf(namespaces: Namespaces = ALL_NAMESPACES): WatchedNamespaces {
   return areChanging(namespaces) ? namespaces : [...new Set([namespaces].flat())].sort();
@@ -32,8 +31,10 @@ const aList = satisfying(Array.isArray, 'a list of names');
  * The checked values of `source`. All subscribers share one subscription to it, so the stores of a controller agree
  * even when it is cold. When it completes, its last value stands.
  */
-export function shareNamespaces(source: ChangingNamespaces): Observable<ReadonlySet<string>> {
+export function shareNamespaces(source: ChangingNamespaces, isClosed: () => boolean): Observable<ReadonlySet<string>> {
   return source.pipe(
+    // A source that watches the same cluster completes when that is closed, which is no fault.
+    concatWith(defer(() => (isClosed() ? NEVER : EMPTY))),
     throwIfEmpty(() => new TypeError(`${LABEL} completed without a value; emit [] for no namespaces`)),
     scan((checked: ReadonlySet<string>, names) => {
       aList(names, `${LABEL}: each value`);

@@ -77,7 +77,7 @@ export class Progress {
     return new Observable((subscriber) => {
       const { kind, object, gone } = write;
       const isOfGroup = groupOf(kind.apiVersion) === groupOf(this.list.kind.apiVersion);
-      if (!isOfGroup || !this.cache.synced) return subscriber.complete();
+      if (!isOfGroup) return subscriber.complete();
       const key = localKeyOf(write);
       const earlier = this.awaited.get(key);
       const selected = !gone && object && selects(this.list, object) ? object : undefined;

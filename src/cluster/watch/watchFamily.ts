@@ -33,7 +33,10 @@ export class WatchFamily {
         queue: this.queue,
         partFor: (namespace) => this.parts.get(namespace) ?? this.addPart(namespace),
         onConnections: () => this.holder.onConnections(),
-        onStop: () => this.watches.delete(key) && this.watches.size === 0 && this.onEmpty(),
+        onStop: () => {
+          this.watches.delete(key);
+          if (this.watches.size === 0) this.onEmpty();
+        },
       });
     this.watches.set(key, watch);
     return watch;

@@ -29,7 +29,8 @@ const none = (): never[] => [];
 
 /**
  * After an outage every namespace lists again, and a `SYNC` of them all for each would be quadratic. So with more
- * namespaces than this, or changing ones, a list comes as events, unless there are more than {@link MOST_EVENTS}.
+ * namespaces than this, or changing ones, a list comes as events, unless those are more than {@link MOST_EVENTS}
+ * and over a tenth of all the objects.
  */
 const FEW_NAMESPACES = 10;
 const MOST_EVENTS = 1000;
@@ -46,6 +47,7 @@ export class WatchFeed {
   /** Each namespace, with its cache once that has listed. */
   private readonly caches = new Map<string, ObjectCache | undefined>();
   private coverage: Coverage;
+  /** What the readers were last told; `undefined` until the feed has synced. */
   private toldCoverage: Coverage | undefined;
 
   /** The events as users see them. */
@@ -77,7 +79,7 @@ export class WatchFeed {
   }
 
   notePage(namespace: string, objects: readonly KubeObject[]): Telling {
-    const step = { type: 'PAGE', namespace: this.isSynced ? this.partOf(namespace) : undefined, objects } as const;
+    const step = { type: 'PAGE', namespace: this.isSynced ? this.scopeOfList(namespace) : undefined, objects } as const;
     const readers = this.currentReaders();
     return () => readers.forEach((reader) => reader.isStore && reader.subscriber.next(step));
   }
@@ -90,7 +92,10 @@ export class WatchFeed {
       return this.isChanging ? () => this.settleLater() : this.noteSettled();
     }
     const asEvents = this.isChanging || this.caches.size > FEW_NAMESPACES;
-    return this.telling(() => [listStep(this.partOf(namespace), cache.objects())], asEvents ? differences : undefined);
+    return this.telling(
+      () => [listStep(this.scopeOfList(namespace), cache.objects())],
+      asEvents ? differences : undefined,
+    );
   }
 
   /** As {@link noteList}, for a cache that was emptied after a 404. That is no namespace's first list. */
@@ -180,12 +185,14 @@ export class WatchFeed {
   }
 
   /** `namespace` when its list replaces only a part of what the readers have. */
-  private partOf(namespace: string): string | undefined {
+  private scopeOfList(namespace: string): string | undefined {
     return this.isChanging || this.caches.size > 1 ? namespace : undefined;
   }
 
   private fewOrSync(events: WatchEvent<KubeObject>[] | undefined): readonly WatchEvent<KubeObject>[] {
-    return events && events.length <= MOST_EVENTS ? events.map((event) => Object.freeze(event)) : [this.wholeState()];
+    const total = () => [...this.caches.values()].reduce((sum, cache) => sum + (cache?.size ?? 0), 0);
+    const areFew = events && (events.length <= MOST_EVENTS || events.length <= total() / 10);
+    return areFew ? events.map((event) => Object.freeze(event)) : [this.wholeState()];
   }
 
   private wholeState(): WatchEvent<KubeObject> {

@@ -26,8 +26,8 @@ type Scope = Pick<Write, 'kind' | 'namespace'>;
 /** A cluster's open watches. Subscribers whose options are equal get the same one. */
 export class WatchPool implements WatchState {
   private readonly families = new Set<WatchFamily>();
-  /** Narrows the search for a family with an equal plan. */
-  private readonly bySelection = new MultiMap<WatchFamily>();
+  /** Narrows the search for a family with an equal plan: by its `transform`, if any, and then by its selection. */
+  private readonly candidates = new WeakMap<object, MultiMap<WatchFamily>>();
   private readonly parts = new Set<NamespaceWatch>();
   /** The parts that may see a write. */
   private readonly byScope = new MultiMap<NamespaceWatch>();
@@ -82,7 +82,7 @@ export class WatchPool implements WatchState {
   }
 
   whenWatched(write: Write): Observable<void> {
-    return merge(...this.covering(write).map(({ progress }) => progress.whenShown(write)));
+    return merge(...this.covering(write).map((part) => part.whenShown(write)));
   }
 
   isOutOfTouch(scope: Scope): boolean {
@@ -100,7 +100,7 @@ export class WatchPool implements WatchState {
   }
 
   namespacesFrom(source: ChangingNamespaces): Observable<ReadonlySet<string>> {
-    const shared$ = this.sharedNamespaces.get(source) ?? shareNamespaces(source);
+    const shared$ = this.sharedNamespaces.get(source) ?? shareNamespaces(source, () => this.client.isClosed);
     this.sharedNamespaces.set(source, shared$);
     return shared$;
   }
@@ -127,11 +127,16 @@ export class WatchPool implements WatchState {
   }
 
   private familyOf(plan: WatchPlan): WatchFamily {
+    const candidates = this.candidates.get(plan.transform ?? this) ?? new MultiMap();
+    this.candidates.set(plan.transform ?? this, candidates);
     const selection = JSON.stringify([plan.kind.plural, plan.list.query]);
-    const known = this.bySelection.get(selection).find((each) => isDeepStrictEqual(each.plan, plan));
+    const known = candidates.get(selection).find((each) => isDeepStrictEqual(each.plan, plan));
     if (known) return known;
-    const family: WatchFamily = new WatchFamily(plan, this.holder, () => this.families.delete(family) && forget());
-    const forget = this.bySelection.add(selection, family);
+    const family: WatchFamily = new WatchFamily(plan, this.holder, () => {
+      this.families.delete(family);
+      forget();
+    });
+    const forget = candidates.add(selection, family);
     this.families.add(family);
     return family;
   }
@@ -139,7 +144,10 @@ export class WatchPool implements WatchState {
   private addPart(part: NamespaceWatch): () => void {
     const forget = this.byScope.add(scopeOf(part.list), part);
     this.parts.add(part);
-    return () => this.parts.delete(part) && forget();
+    return () => {
+      this.parts.delete(part);
+      forget();
+    };
   }
 }
 

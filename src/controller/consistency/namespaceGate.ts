@@ -1,15 +1,10 @@
-import { Subject, tap } from 'rxjs';
+import { filter, Subject, tap, type MonoTypeOperatorFunction } from 'rxjs';
 import type { KubeObject } from '../../model/object.js';
-import { keyOf, refOf, type Ref, type Trigger } from '../../model/ref.js';
+import { refOf, type Ref, type Trigger } from '../../model/ref.js';
 import type { Stores } from '../../operators/queue/latestStores.js';
-import { ALL_NAMESPACES, Coverage, coverageOf } from '../../store/coverage.js';
+import { Coverage, coverageOf } from '../../store/coverage.js';
 import type { Snapshot } from '../../store/snapshot.js';
-
-/** A run could not read the store `name`. It can when `canRead` says so. */
-export interface BlockedRead {
-  readonly name: string;
-  canRead(coverage: Coverage): boolean;
-}
+import { UnlistedReads } from './unlistedReads.js';
 
 /**
  * Keeps a primary from running while a store has not listed its namespace. The run would take the children and related
@@ -18,12 +13,12 @@ export interface BlockedRead {
 export class NamespaceGate {
   /** By name, the latest coverage of each store that follows an Observable of namespaces. */
   private readonly coverages = new Map<string, Coverage>();
-  /** By key, the primaries whose last run failed for a relation in an unlisted namespace. */
-  private readonly blocked = new Map<string, BlockedRead & { readonly ref: Ref }>();
   private readonly opened = new Subject<Trigger>();
   private primaries: Snapshot<KubeObject> | undefined;
 
-  /** The primaries that can run now, and could not before. An empty namespace causes no other change when it lists. */
+  /** What runs have read in other namespaces than their primary's. */
+  readonly reads = new UnlistedReads(this.coverages, (ref) => this.opened.next(ref));
+  /** The primaries that can run now, and could not before. It makes up for each trigger that was held back. */
   readonly opened$ = this.opened.asObservable();
 
   /** `source` is the controller's `watch.namespace`, and `primariesName` names the store of the primaries. */
@@ -32,7 +27,7 @@ export class NamespaceGate {
     private readonly primariesName: string,
   ) {}
 
-  /** The same stores. The gate learns from them, so it always agrees with the snapshots that a run would get. */
+  /** The same stores, from which the gate learns. */
   follow(stores: Stores): Stores {
     const followed = Object.entries(stores).map(([name, store$]) => [
       name,
@@ -41,28 +36,30 @@ export class NamespaceGate {
     return Object.fromEntries(followed);
   }
 
-  isOpen({ namespace }: Ref): boolean {
-    for (const coverage of this.coverages.values()) if (!this.allows(coverage, namespace)) return false;
+  /** Drops the triggers of primaries that may not run now. */
+  holdBack(): MonoTypeOperatorFunction<Trigger> {
+    return filter((trigger) => {
+      if (this.isOpen(trigger)) return true;
+      // The primary may have left with its namespace, and would never run again to forget them.
+      this.reads.forget(trigger);
+      return false;
+    });
+  }
+
+  /** Whether the latest snapshots let `ref` run. */
+  isOpen(ref: Ref): boolean {
+    for (const coverage of this.coverages.values()) if (!this.allows(coverage, ref)) return false;
     return true;
   }
 
-  /** Runs `primary` again as soon as the read can succeed, instead of after its backoff. */
-  block(primary: KubeObject, read: BlockedRead): void {
-    const ref = refOf(primary);
-    if (read.canRead(this.coverages.get(read.name) ?? Coverage.WHOLE)) this.opened.next(ref);
-    else this.blocked.set(keyOf(ref), { ...read, ref });
-  }
-
-  /** Whether a trigger may go on to the queue. One that may not is made up for by {@link opened$}. */
-  admits(trigger: Ref): boolean {
-    // Either way the primary runs again, or is gone.
-    if (this.blocked.size > 0) this.blocked.delete(keyOf(trigger));
-    return this.isOpen(trigger);
+  /** Whether the snapshots that a run has been given let `ref` run. */
+  isOpenIn(values: Readonly<Record<string, unknown>>, ref: Ref): boolean {
+    return [...this.coverages.keys()].every((name) => this.allows(coverageOf(values[name]), ref));
   }
 
   /** A store with namespaces of its own holds back only the primaries of those that it is about to list. */
-  private allows(coverage: Coverage, namespace: string | undefined): boolean {
-    if (!namespace) return true;
+  allows(coverage: Coverage, { namespace }: Ref): boolean {
+    if (!namespace || !coverage.source) return true;
     const state = coverage.stateOf(namespace);
     return state === 'listed' || (state === 'unwatched' && coverage.source !== this.source);
   }
@@ -72,16 +69,16 @@ export class NamespaceGate {
     const [before = Coverage.WHOLE, coverage] = [this.coverages.get(name), coverageOf(value)];
     if (coverage === before || !(coverage.source ?? before.source)) return;
     this.coverages.set(name, coverage);
+    // A first coverage opens nothing that was shut.
+    if (!before.source) return;
 
-    const changed = coverage.changedSince(before);
-    const candidates = changed.has(ALL_NAMESPACES)
-      ? this.primaries?.list()
-      : [...changed].flatMap((namespace) => this.primaries?.list({ namespace }) ?? []);
-    for (const ref of candidates?.map(refOf) ?? []) {
-      if (!this.allows(before, ref.namespace) && this.isOpen(ref)) this.opened.next({ ...ref, priority: 'low' });
-    }
-    for (const [key, read] of this.blocked) {
-      if (read.name === name && read.canRead(coverage) && this.blocked.delete(key)) this.opened.next(read.ref);
+    for (const namespace of coverage.source ? coverage.changedSince(before) : before.namespaces('pending')) {
+      const place = { namespace, name: '' };
+      const hasOpened = !this.allows(before, place) && this.isOpen(place);
+      for (const primary of (hasOpened && this.primaries?.list({ namespace })) || []) {
+        this.opened.next({ ...refOf(primary), priority: 'low' });
+      }
+      this.reads.review(name, namespace);
     }
   }
 }

@@ -6,7 +6,7 @@ import { watchRules, type AnyWatchOptions, type Watched, type WatchOptions } fro
 import { checkKind, type Kind } from '../../model/kind.js';
 import type { ObjectErrorHandler } from '../../model/logger.js';
 import type { KubeObject } from '../../model/object.js';
-import { aFunction, checkOptions, satisfying, withFields } from '../../model/options.js';
+import { aFunction, checkOptions, satisfying, withFields, type Rule } from '../../model/options.js';
 import type { Ref } from '../../model/ref.js';
 import { oldAndNewRefs, refsIn, type Mapper } from '../../operators/mapOldAndNew.js';
 import type { Change } from '../../store/change.js';
@@ -95,13 +95,23 @@ export const aRelation = satisfying(
 /** Checks the arguments of the function `where`, and makes its relation. */
 export function relationOf<P, O>(
   where: string,
-  { cluster, kind, callback, options = {} }: { cluster: Cluster; kind: Kind; callback: unknown; options?: object },
+  {
+    cluster,
+    kind,
+    callback,
+    options = {},
+    ownRules,
+  }: { cluster: Cluster; kind: Kind; callback: unknown; options?: object; ownRules?: Record<string, Rule> },
   link: RelationParts['link'],
 ): Relation<P, O> {
   aCluster(cluster, `${where}: cluster`);
   checkKind(where, kind);
   aFunction(callback, `${where}: the third argument`);
-  checkOptions<RelationOptions<KubeObject>>(where, options, { watch: withFields(watchRules), filter: aFunction });
+  checkOptions<RelationOptions<KubeObject>>(where, options, {
+    watch: withFields(watchRules),
+    filter: aFunction,
+    ...ownRules,
+  });
   const { watch = {}, filter } = options as RelationOptions<KubeObject>;
   checkNoNamespace(where, kind, watch.namespace);
   const parts: RelationParts = { cluster, kind, watch, filter, link };
