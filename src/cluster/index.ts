@@ -23,3 +23,5 @@ export { rateLimit } from './client/rateLimit.js';
 export type { RateLimitOptions } from './client/rateLimit.js';
 export { request } from './requests/request.js';
 export type { RawRequest } from './requests/request.js';
+export { deleteAll } from './requests/deleteAll.js';
+export type { DeleteAllOptions } from './requests/deleteAll.js';

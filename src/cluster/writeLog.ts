@@ -25,10 +25,15 @@ export interface Write {
   readonly kind: ResourceAddress['kind'];
   readonly namespace?: string;
   readonly name: string;
-  /** The reply, when it is an object. */
+  /** The reply, when it is the object or its Scale. */
   readonly object?: KubeObject;
   /** The object no longer exists: it was deleted at once, lost its last finalizer, or a delete did not find it. */
   readonly gone?: true;
+  /**
+   * The object with this uid, or else the one with this name, is either gone or terminating. The reply to an eviction or
+   * to the delete of a collection does not say which, nor at what resource version.
+   */
+  readonly deleting?: { readonly uid?: string };
 }
 
 /** A cluster remembers this many altered writes, and all others that a run has asked about within `ALTERED_IDLE` ms. */

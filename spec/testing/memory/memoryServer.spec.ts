@@ -107,8 +107,9 @@ describe('what is not modelled fails with 501 and says so', () => {
   const firstVersion = { ...HorizontalPodAutoscaler, apiVersion: 'autoscaling/v1' };
 
   test.each([
-    ['the subresource "scale"', { verb: 'get', name: 'widget', subresource: 'scale' }],
-    ['a delete without a name', { verb: 'delete' }],
+    ['the subresource "token"', { verb: 'create', name: 'widget', subresource: 'token' }],
+    ['the subresource "scale" of a kind without a definition', { verb: 'get', name: 'widget', subresource: 'scale' }],
+    ['a patch without a name', { verb: 'patch' }],
     ['the query parameter "fieldValidation"', { verb: 'create', query: { fieldValidation: 'Strict' } }],
     ['orphanDependents', { verb: 'delete', name: 'widget', body: { orphanDependents: true } }],
     ['TokenReview', { verb: 'create', kind: review, namespace: undefined }],

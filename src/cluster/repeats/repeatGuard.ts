@@ -16,6 +16,7 @@ import { History } from './history.js';
 import type { Forecast, Series } from './series.js';
 import { kindOf, warnOfRepeats } from './warning.js';
 import { identify, type IdentifiedWrite } from './writeIdentity.js';
+import { replicasIn } from './writtenFields.js';
 
 /** A run that `requeueAfter` began after this long or longer is periodic work, and its writes are no repeats. */
 const SLOW_PERIOD = 1_000;
@@ -154,12 +155,17 @@ export class RepeatGuard {
       'path' in request
         ? { path: prefixOf(request.path) + pathOf({ kind, namespace }) }
         : { kind: request.kind, namespace: request.kind.namespaced ? namespace : undefined };
+    const options = { keepManagedFields: true, timeout: READ_TIMEOUT, signal };
     try {
       const { items } = await this.send<{ items: readonly KubeObject[] }>(
         { verb: 'list', ...place, query: { fieldSelector: fieldSelectorText({ 'metadata.name': name }) } },
-        { keepManagedFields: true, timeout: READ_TIMEOUT, signal },
+        options,
       );
-      return { live: items.find(({ metadata }) => metadata.name === name) };
+      const live = items.find(({ metadata }) => metadata.name === name);
+      if (!live || write.subresource !== 'scale' || replicasIn(live) !== undefined) return { live };
+      // This custom resource keeps its replicas elsewhere, so only its Scale shows them.
+      const scale = await this.send<KubeObject>({ ...request, verb: 'get', query: {}, body: undefined }, options);
+      return { live: { ...scale, metadata: live.metadata } };
     } catch {
       return undefined;
     }

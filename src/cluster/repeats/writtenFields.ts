@@ -1,4 +1,4 @@
-import { getField, isRecord, setField } from '../../model/json.js';
+import { getField, isRecord, setField, valueAt } from '../../model/json.js';
 import type { KubeObject } from '../../model/object.js';
 import { fingerprintOf, isPrecondition, type IdentifiedWrite } from './writeIdentity.js';
 
@@ -9,8 +9,15 @@ const UNKNOWN_MANAGER = 'before-first-apply';
 
 /** A digest of what `object` has in the fields that `write` sets. While it stays the same, the write still stands. */
 export function effectOf(write: IdentifiedWrite, object: unknown): string {
+  // The object may be a Scale, which leaves out a zero, or its parent, which does not.
+  if (write.subresource === 'scale') return fingerprintOf(replicasIn(object) ?? 0);
   const { patchType } = write.request;
   return fingerprintOf(pick(object, shapeOf(write), patchType === 'apply' || patchType === 'strategic', 0));
+}
+
+/** The replicas that a Scale asks for, or an object that keeps them in the usual place. */
+export function replicasIn(object: unknown): unknown {
+  return valueAt(object, ['spec', 'replicas']);
 }
 
 /** The field managers of `object`, but for `own`: those who last wrote the fields that `write` sets, and all. */

@@ -1,4 +1,5 @@
 import { firstValueFrom, Subject } from 'rxjs';
+import type { ApiError } from '../../model/errors/apiError.js';
 import { cloneJson, deepFreeze, isRecord } from '../../model/json.js';
 import { checkNothingRounded } from '../../model/largeIntegers.js';
 import type { KubeObject } from '../../model/object.js';
@@ -12,13 +13,18 @@ import { normalized, type ObjectForm } from '../objects/wireObject.js';
 import { clusterPart } from '../parts.js';
 import type { Write } from '../writeLog.js';
 import { addressed } from './address.js';
+import { sendUnlessFinal } from './finalRefusals.js';
 import type { WriteOptions } from './requestOptions.js';
-import { foundGone, storedWrite } from './writeReport.js';
+import { foundGone, storedWrites } from './writeReport.js';
 
-/** The options of a request, and one that is for the library alone. */
+/** The options of a request, and those that are for the library alone. */
 export interface SendRequestOptions extends WriteOptions {
   /** For how many milliseconds the request may be retried. Default: its `timeout`. */
   readonly patience?: number;
+  /** Tells the refusals that are never retried, whatever their code. */
+  readonly isFinal?: (refusal: ApiError) => boolean;
+  /** The reply for a path or a subresource must be a Kubernetes object too, and not a proxy's page. */
+  readonly needsObject?: true;
 }
 
 /** Sends one request. `R` is the caller's knowledge of what its verb answers. */
@@ -50,31 +56,32 @@ export class Requester {
     try {
       success = await this.exchange(request, form, options);
     } catch (error) {
-      this.report(foundGone(error));
+      this.report(foundGone(error, request.body));
       throw error;
     }
     const reply = form ? received(success.body, request, form) : deepFreeze(success.body);
-    this.report(storedWrite(success.sent, reply));
+    this.report(storedWrites(success.sent, reply));
     return reply as R;
   };
 
   private exchange(
     request: ResourceRequest | PathRequest,
     form: ObjectForm | undefined,
-    { signal, timeout = DEFAULT_TIMEOUT, patience = timeout }: SendRequestOptions,
+    { signal, timeout = DEFAULT_TIMEOUT, patience = timeout, isFinal, needsObject }: SendRequestOptions,
   ): Promise<Success> {
     const { client } = this;
-    const decoding = form ? { dropManagedFields: form.dropManagedFields } : { anyReply: true };
+    const decoding = form ? { dropManagedFields: form.dropManagedFields } : { anyReply: !needsObject };
+    const sending = { decoding, timeout, retry: retryTransient(patience, client.scheduler) };
     return firstValueFrom(
-      client.send(request, { decoding, timeout, retry: retryTransient(patience, client.scheduler) }).pipe(
+      (isFinal ? sendUnlessFinal(client, request, sending, isFinal) : client.send(request, sending)).pipe(
         failWhen(whenAborted(signal), () => signal?.reason),
         failWhen(client.closed$, () => client.closedError()),
       ),
     );
   }
 
-  private report(write: Write | undefined): void {
-    if (write) this.writes.next(write);
+  private report(writes: readonly Write[]): void {
+    for (const write of writes) this.writes.next(write);
   }
 }
 

@@ -1,4 +1,3 @@
-import { isConflict } from '../../model/errors/apiError.js';
 import { isRecord } from '../../model/json.js';
 import type { Kind } from '../../model/kind.js';
 import { manifest, type ManifestBody } from '../../model/manifest.js';
@@ -7,7 +6,6 @@ import { aBoolean, aName, anObject, checkOptions, required } from '../../model/o
 import { aPathSegment } from '../../model/paths.js';
 import { isKubeObject, refOf, type Ref } from '../../model/ref.js';
 import type { ResourceRequest } from '../../model/request.js';
-import { isMissingObject } from '../client/refusal.js';
 import type { Cluster } from '../cluster.js';
 import { checkNoNamespace } from './address.js';
 import type { SendRequest } from './requester.js';
@@ -19,6 +17,7 @@ import {
   type PatchOptions,
   type WriteOptions,
 } from './requestOptions.js';
+import { provesGone } from './writeReport.js';
 
 /** A cluster's `create`, `apply`, `patch` and `delete`. */
 export function writeMethods(send: SendRequest): Pick<Cluster, 'create' | 'apply' | 'patch' | 'delete'> {
@@ -64,20 +63,22 @@ export function writeMethods(send: SendRequest): Pick<Cluster, 'create' | 'apply
   async function remove(kind: Kind, ref: Ref | KubeObject, options: DeleteOptions = {}): Promise<boolean> {
     checkOptions('delete', options, deleteRules);
     const { name, namespace, uid } = writeTargetOf('delete', kind, ref);
-    // Without a propagation policy, the server orphans the pods of a Job or a ReplicationController.
-    const propagationPolicy = options.propagation ?? 'Background';
-    const body = { apiVersion: 'v1', kind: 'DeleteOptions', propagationPolicy, ...(uid && { preconditions: { uid } }) };
+    const body = { ...deleteBodyOf(options), ...(uid && { preconditions: { uid } }) };
     try {
       await send({ verb: 'delete', kind, namespace, name, body }, options);
       return true;
     } catch (error) {
-      const replaced = uid && isConflict(error) && /\buid\b/i.test(error.status?.message ?? '');
-      if (replaced || isMissingObject(error)) return false;
+      if (provesGone(error, body)) return false;
       throw error;
     }
   }
 
   return { create, apply, patch, delete: remove };
+}
+
+/** The body of a delete. Without a propagation policy, the server orphans the pods of a Job or a ReplicationController. */
+export function deleteBodyOf({ propagation = 'Background' }: DeleteOptions): object {
+  return { apiVersion: 'v1', kind: 'DeleteOptions', propagationPolicy: propagation };
 }
 
 /** Where a write goes and, when it is given an object, the uid that guards it. */
@@ -89,9 +90,11 @@ export function writeTargetOf(where: string, kind: Kind, target: Ref | KubeObjec
   return { ...refOf(target), uid: target.metadata.uid };
 }
 
-// Adds `uid` to the patch as a precondition. `metadata.uid` is immutable, so the server refuses the patch when the
-// object was deleted and created again.
-function guardedPatch(
+/**
+ * Adds `uid` to the patch as a precondition. `metadata.uid` is immutable, so the server refuses the patch when the
+ * object was deleted and created again.
+ */
+export function guardedPatch(
   patch: unknown,
   uid: string | undefined,
   strategic = false,

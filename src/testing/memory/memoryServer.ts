@@ -15,10 +15,12 @@ import { Registry } from './kinds/registry.js';
 import { Refusal } from './refusal.js';
 import type { RoutedRequest } from './routing.js';
 import { callOf, type Call, type ServerState } from './server/call.js';
-import { remove } from './server/delete.js';
+import { remove, removeAll } from './server/delete.js';
 import { discover, isDiscovery } from './server/discovery.js';
+import { evict } from './server/eviction.js';
 import { answerPath } from './server/otherPaths.js';
 import { get, list, present } from './server/read.js';
+import { getScale, writeScale } from './server/scale.js';
 import { seed } from './server/seed.js';
 import { Storage, type Commit } from './server/storage.js';
 import { Watches } from './server/watches.js';
@@ -69,6 +71,7 @@ export class MemoryServer {
       registry: new Registry(absent),
       identifiers: new Identifiers(String(text)),
       deletedNamespaces: new Set(),
+      stopping: new Set(),
       now: () => timestampOf(scheduler.now()),
     };
     const client: Client = {
@@ -143,6 +146,8 @@ export class MemoryServer {
 }
 
 function dispatch(call: Call): ApiReply {
+  if (call.subresource === 'eviction') return { code: 201, body: evict(call) };
+  if (call.subresource === 'scale') return { code: 200, body: call.verb === 'get' ? getScale(call) : writeScale(call) };
   switch (call.verb) {
     case 'get':
       return { code: 200, body: present(call, get(call)) };
@@ -155,6 +160,7 @@ function dispatch(call: Call): ApiReply {
       return { code, body: present(call, object) };
     }
     case 'delete': {
+      if (!call.name) return { code: 200, body: removeAll(call) };
       const body = remove(call);
       return { code: 200, body: body.kind === 'Status' ? body : present(call, body as ServerObject) };
     }

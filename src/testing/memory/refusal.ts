@@ -85,6 +85,11 @@ export function invalidOptions(kind: string, cause: Cause): Refusal {
   return invalid({ group: 'meta.k8s.io', kind }, undefined, [cause]);
 }
 
+export function internalError(why: string): Refusal {
+  const details = { causes: [{ message: why }] };
+  return new Refusal(500, { message: `Internal error occurred: ${why}`, reason: 'InternalError', details });
+}
+
 /** An error that the real server does not classify. It goes out as a 500 with no reason, though no retry mends it. */
 export function unclassified(message: string): Refusal {
   return new Refusal(500, { message });

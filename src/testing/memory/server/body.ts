@@ -42,7 +42,9 @@ export function writerOf({ resource, subresource, query, headers, now, verb }: C
   const manager = query.fieldManager || program.slice(0, MANAGER_LIMIT);
   if (manager.length > MANAGER_LIMIT) throw invalidOptions(optionsOf(verb), tooLong('fieldManager', MANAGER_LIMIT));
   const keptByStatus = (resource.traits.keptByStatus ?? []).map((field) => `metadata.${field}`);
-  const ignored = setOfPaths(subresource ? ['spec', ...keptByStatus] : resource.hasStatus ? ['status'] : []);
+  const ignored = setOfPaths(
+    subresource === 'status' ? ['spec', ...keptByStatus] : resource.hasStatus ? ['status'] : [],
+  );
   return { manager, subresource, ignored, time: now(), schema: resource.schema, blank: blankOf(resource) };
 }
 

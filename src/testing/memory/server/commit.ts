@@ -81,16 +81,19 @@ export function replace(call: Call, old: ServerObject, given: ServerObject, resi
 
   if (asksForDryRun(call)) return { code: 200, object };
   const left = subresource ? undefined : residue;
-  if (!old.metadata.deletionTimestamp || isKept(resource, object))
+  if (!old.metadata.deletionTimestamp || isKept(call, object))
     return { code: 200, object: storage.put(collection, object, left) };
   storage.remove(collection, call);
   // The reply is the object as it would have been stored, so its resource version is unchanged.
   return { code: 200, object: withMetadata(object, { ...left }) };
 }
 
-/** Whether finalizers keep this object once it is deleted. */
-export function isKept({ traits }: Resource, object: ServerObject): boolean {
-  return Boolean(object.metadata.finalizers?.length || traits.isHeld?.(object));
+/** Whether finalizers or a grace period keep this object once it is deleted. */
+export function isKept({ resource, stopping }: Call, object: ServerObject): boolean {
+  const { finalizers, uid, deletionGracePeriodSeconds } = object.metadata;
+  return Boolean(
+    finalizers?.length || resource.traits.isHeld?.(object) || (deletionGracePeriodSeconds && stopping.has(uid)),
+  );
 }
 
 /** Throws unless the object's metadata and content are valid. */
@@ -110,7 +113,10 @@ export function validate(
 }
 
 /** Refuses to create an object in a namespace, or of a kind, that is on its way out. */
-function admit({ resource, namespace, storage, registry, deletedNamespaces }: Call, name: string | undefined): void {
+export function admit(
+  { resource, namespace, storage, registry, deletedNamespaces }: Call,
+  name: string | undefined,
+): void {
   if (registry.definitionOf(resource.collection)?.metadata.deletionTimestamp) {
     throw forbidden(resource, undefined, 'create not allowed while custom resource definition is terminating');
   }

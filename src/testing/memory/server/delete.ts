@@ -4,6 +4,7 @@ import { conflict, detailsOf, forbidden, invalidOptions, notModelled, unsupporte
 import { asksForDryRun } from './body.js';
 import { existingTargetOf, type Call } from './call.js';
 import { isKept } from './commit.js';
+import { list } from './read.js';
 
 /** Asks the garbage collector to free an object's dependents before it goes. */
 export const ORPHAN = 'orphan';
@@ -29,7 +30,7 @@ export function remove(call: Call): Document {
   const finalizers = finalizersAfter(resource, old, options.propagationPolicy);
   const marked = mark(call, withMetadata(old, { finalizers: finalizers.length > 0 ? finalizers : undefined }));
   const put = (): ServerObject => (dryRun ? marked : storage.put(collection, marked));
-  if (isKept(resource, marked)) return put();
+  if (isKept(call, marked)) return put();
 
   const last = traits.graceful ? put() : old;
   if (!dryRun) storage.remove(collection, call);
@@ -38,13 +39,25 @@ export function remove(call: Call): Document {
   return { kind: 'Status', apiVersion: 'v1', metadata: {}, status: 'Success', details };
 }
 
+/** Deletes the objects that a list would give, one by one. The reply is that list. */
+export function removeAll(call: Call): Document {
+  const matched = list(call);
+  for (const { metadata } of matched.items ?? []) remove({ ...call, name: metadata.name });
+  return matched;
+}
+
 function checkDeleteOptions({ propagationPolicy, orphanDependents }: Document): void {
   if (orphanDependents != null) throw notModelled('orphanDependents, which propagationPolicy has replaced');
   if (propagationPolicy == null || POLICIES.includes(propagationPolicy)) return;
   throw invalidOptions('DeleteOptions', unsupportedValue('propagationPolicy', propagationPolicy, [...POLICIES, 'nil']));
 }
 
-function checkPreconditions({ group, kind }: Resource, { metadata }: ServerObject, preconditions: Document): void {
+/** Throws unless an object has the uid and the resource version that a delete asks for. */
+export function checkPreconditions(
+  { group, kind }: Resource,
+  { metadata }: ServerObject,
+  preconditions: Document,
+): void {
   for (const [field, title, guess] of [
     ['uid', 'UID', 'deleted and then recreated'],
     ['resourceVersion', 'ResourceVersion', 'modified'],
@@ -72,8 +85,9 @@ function finalizersAfter(
   return [...finalizers.filter((finalizer) => finalizer !== earlier), ...(wanted ? [wanted] : [])];
 }
 
-function mark({ resource: { traits }, now }: Call, object: ServerObject): ServerObject {
-  const { deletionTimestamp, generation } = object.metadata;
+function mark({ resource: { traits }, stopping, now }: Call, object: ServerObject): ServerObject {
+  const { uid, deletionTimestamp, generation } = object.metadata;
+  if (stopping.has(uid)) return withMetadata(object, { deletionGracePeriodSeconds: 0 });
   if (deletionTimestamp) return object;
   const marked = withMetadata(object, { deletionTimestamp: now() });
   if (traits.terminate) return traits.terminate(marked, now());

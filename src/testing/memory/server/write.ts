@@ -2,7 +2,7 @@ import { deepEqual, isRecord } from '../../../model/json.js';
 import { afterMergePatch } from '../../../model/patches.js';
 import { valueAtPath, withMetadata, type ServerObject } from '../document.js';
 import { misfitsOf } from '../fields/misfits.js';
-import { trackApply, trackUpdate } from '../fields/ownership.js';
+import { trackApply, trackUpdate, type FieldWriter } from '../fields/ownership.js';
 import { jsonPatch } from '../patch/jsonPatch.js';
 import { strategicPatch } from '../patch/strategicPatch.js';
 import {
@@ -35,45 +35,57 @@ export function update(call: Call): Written {
   const object = decodeWhole(call);
   const old = writableTargetOf(call);
   if (!old && (subresource || !resource.traits.createsOnUpdate)) throw notFound(resource, name);
-  const { uid } = object.metadata;
-  if (uid && uid !== old?.metadata.uid) {
-    const why = `Precondition failed: UID in precondition: ${uid}, UID in object meta: ${old?.metadata.uid ?? ''}`;
-    const key = [
-      !asksForDryRun(call) && 'registry',
-      resource.custom && resource.group,
-      resource.plural,
-      call.namespace,
-      name,
-    ]
-      .filter(Boolean)
-      .join('/');
-    throw conflict(
-      resource,
-      name,
-      `StorageError: invalid object, Code: 4, Key: /${key}, ResourceVersion: 0, AdditionalErrorMsg: ${why}`,
-    );
-  }
-
+  checkUid(call, object, old);
   return save(call, old, trackUpdate(old, object, writerOf(call)));
 }
 
 export function patch(call: Call): Written {
-  const { patchType = 'merge', query, resource } = call;
+  checkPatchOptions(call);
+  if (call.patchType === 'apply') return apply(call);
+  const writer = writerOf(call);
+  const old = writableTargetOf(call) ?? existingTargetOf(call);
+  return save(call, old, trackUpdate(old, decodePatched(call, old), writer));
+}
+
+/** What an update or a patch makes of `old`, for an object that is not stored as it is. */
+export function proposalOf(call: Call, old: ServerObject): ServerObject {
+  if (call.patchType === 'apply') return afterApply(call, old, writerOf(call)).object;
+  return trackUpdate(old, call.verb === 'update' ? decodeWhole(call) : decodePatched(call, old), writerOf(call));
+}
+
+/** Refuses an update whose object names another uid than the stored one. */
+export function checkUid(call: Call, { metadata: { uid } }: ServerObject, old: ServerObject | undefined): void {
+  if (!uid || uid === old?.metadata.uid) return;
+  const { resource, namespace, name } = call;
+  const why = `Precondition failed: UID in precondition: ${uid}, UID in object meta: ${old?.metadata.uid ?? ''}`;
+  const key = [!asksForDryRun(call) && 'registry', resource.custom && resource.group, resource.plural, namespace, name]
+    .filter(Boolean)
+    .join('/');
+  throw conflict(
+    resource,
+    name,
+    `StorageError: invalid object, Code: 4, Key: /${key}, ResourceVersion: 0, AdditionalErrorMsg: ${why}`,
+  );
+}
+
+/** Refuses a sort of patch that the resource does not take, and options that do not go with it. */
+export function checkPatchOptions({ patchType, query, resource }: Call): void {
   if (patchType === 'strategic' && resource.custom) {
     const accepted = 'application/json-patch+json, application/merge-patch+json, application/apply-patch+yaml';
     const message = `the body of the request was in an unknown format - accepted media types include: ${accepted}`;
     throw new Refusal(415, { message, reason: 'UnsupportedMediaType' });
   }
-  if (patchType === 'apply') return apply(call);
-  if (query.force !== undefined) {
+  if (patchType === 'apply' && !query.fieldManager)
+    throw invalidOptions('PatchOptions', requiredValue('fieldManager', 'is required for apply patch'));
+  if (patchType !== 'apply' && query.force !== undefined)
     throw invalidOptions('PatchOptions', forbiddenValue('force', 'may not be specified for non-apply patch'));
-  }
-  const writer = writerOf(call);
-  const old = writableTargetOf(call) ?? existingTargetOf(call);
+}
+
+function decodePatched(call: Call, old: ServerObject): ServerObject {
   // A real server quotes the whole patched object here, which may be a Secret.
   const refuse = (fault: string): Refusal =>
     invalid({ group: '', kind: '' }, undefined, [invalidValue('patch', '', fault)]);
-  return save(call, old, trackUpdate(old, decodeBody(call, patched(call, old), refuse), writer));
+  return decodeBody(call, patched(call, old), refuse);
 }
 
 function patched({ patchType, body, resource }: Call, old: ServerObject): unknown {
@@ -83,21 +95,29 @@ function patched({ patchType, body, resource }: Call, old: ServerObject): unknow
 }
 
 function apply(call: Call): Written {
-  const { query, resource, name, subresource } = call;
-  if (!query.fieldManager)
-    throw invalidOptions('PatchOptions', requiredValue('fieldManager', 'is required for apply patch'));
+  const { resource, name, subresource } = call;
   const writer = writerOf(call);
   const old = writableTargetOf(call) ?? (subresource ? existingTargetOf(call) : undefined);
-  const merged = trackApply(old, appliedBy(call), writer, query.force === 'true');
-  const object = decodeBody(call, merged, (fault) =>
-    unclassified(`failed to convert new object (${describeApplied(call)}) to proper version: ${fault}`),
-  );
+  const { merged, object } = afterApply(call, old, writer);
   if (!old && object.metadata.uid) {
     const why = `uid mismatch: the provided object specified uid ${object.metadata.uid}, and no existing object was found`;
     throw conflict(resource, name, why);
   }
   // A real server does not decode an applied custom resource, so an empty `labels` is a change, though none is shown.
   return save(call, old, object, resource.custom ? merged : object);
+}
+
+/** The outcome of an apply, before and after it is decoded. */
+function afterApply(
+  call: Call,
+  old: ServerObject | undefined,
+  writer: FieldWriter,
+): Record<'merged' | 'object', ServerObject> {
+  const merged = trackApply(old, appliedBy(call), writer, call.query.force === 'true');
+  const object = decodeBody(call, merged, (fault) =>
+    unclassified(`failed to convert new object (${describeApplied(call)}) to proper version: ${fault}`),
+  );
+  return { merged, object };
 }
 
 function appliedBy(call: Call): ServerObject {
