@@ -142,10 +142,53 @@ const kinds = resources.map(({ apiVersion, kind, plural, namespaced, status, id 
   const traits = [plural, id ? nameOf(id) : 'unstored', namespaced && 'namespaced', status && 'status'];
   return `'${apiVersion} ${kind}': '${traits.filter(Boolean).join(' ')}',`;
 });
+
+const ALL_VERBS = 'create delete deletecollection get list patch update watch';
+const words = (list) => list && `'${list.join(' ')}'`;
+const literal = (fields) =>
+  `{ ${Object.entries(fields)
+    .flatMap(([name, value]) => (value ? `${name}: ${value}` : []))
+    .join(', ')} }`;
+const apiVersions = ['v1', ...get('/apis').groups.flatMap(({ versions }) => versions.map((each) => each.groupVersion))];
+const discovered = apiVersions
+  .filter((apiVersion) => resources.some((resource) => resource.apiVersion === apiVersion))
+  .flatMap((apiVersion) => {
+    const listed = get(apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`).resources;
+    return listed
+      .filter(({ name }) => !name.includes('/'))
+      .map(({ name, kind, verbs, shortNames, categories }) => {
+        const subresources = listed
+          .filter((each) => each.name.startsWith(`${name}/`))
+          .map((each) => {
+            const type = [each.group, each.version, each.kind].filter(Boolean).join('/');
+            return [each.name.split('/')[1], words([type, ...each.verbs])];
+          });
+        return `'${apiVersion} ${kind}': ${literal({
+          verbs: verbs.join(' ') !== ALL_VERBS && words(verbs),
+          shortNames: words(shortNames),
+          categories: words(categories),
+          subresources: subresources.length > 0 && literal(Object.fromEntries(subresources)),
+        })},`;
+      });
+  });
+
 const text = `// Generated from Kubernetes ${get('/version').gitVersion} by spec/testing/memory/generateBuiltIns.ts. Do not edit.
 
 /** By apiVersion and kind: the plural, the type (or \`unstored\`), then \`namespaced\` and \`status\` where they hold. */
 export const BUILT_IN_KINDS: Readonly<Record<string, string>> = {\n${kinds.sort().join('\n')}\n};
+
+/** What discovery says of a kind, as lists of words. */
+export interface BuiltInDiscovery {
+  /** Absent when it has them all. */
+  readonly verbs?: string;
+  readonly shortNames?: string;
+  readonly categories?: string;
+  /** By name: the kind of its replies, after \`group/version/\` where those are another's, and then its verbs. */
+  readonly subresources?: Readonly<Record<string, string>>;
+}
+
+/** By apiVersion and kind, in the server's order of preference. */
+export const BUILT_IN_DISCOVERY: Readonly<Record<string, BuiltInDiscovery>> = {\n${discovered.join('\n')}\n};
 
 /** The fields of each type, in the notation that builtInSchema.ts reads. */
 export const BUILT_IN_TYPES: Readonly<Record<string, string>> = {\n${types.sort().join('\n')}\n};

@@ -1,5 +1,5 @@
-import { catchError, defer, forkJoin, map, merge, of, tap, type Observable } from 'rxjs';
-import { ApiError, isNotFound } from '../../model/errors/apiError.js';
+import { catchError, defer, filter, forkJoin, map, merge, of, take, tap, type Observable } from 'rxjs';
+import { ApiError, isForbidden, isNotFound } from '../../model/errors/apiError.js';
 import { retryAfterIn } from '../../model/errors/retryAfter.js';
 import type { ResourceRequest } from '../../model/request.js';
 import type { Decoding } from '../../model/transport.js';
@@ -47,12 +47,21 @@ interface Waiting {
   readonly asksDiscovery?: boolean;
 }
 
+/** An optional watch has got a 404 or a 403, which is an error only if the kind is not absent. */
+interface Doubting {
+  readonly name: 'doubting';
+  readonly error: unknown;
+}
+
 type ListWatchState =
   | Listing
   | { readonly name: 'watching'; readonly from: Position }
   /** After silence, checking that the server still has the history that led to `from`. */
   | { readonly name: 'probing'; readonly from: Position }
-  | Waiting;
+  | Waiting
+  | Doubting
+  /** An optional watch waits for its kind. */
+  | { readonly name: 'unserved' };
 
 /** Watches are at least this far apart. One that the server ends sooner is backed off. */
 const SHORT_WATCH = 1000;
@@ -65,6 +74,13 @@ const BOOKMARK_PERIOD = 60_000;
 
 /** How many 429s from a server whose watch cache is initializing are retried before one counts as an error. */
 const STARTING_RETRIES = 3;
+
+/**
+ * Discovery lists a deleted CRD for a moment after its path has gone. So an optional watch tries again this often, and
+ * this far apart, before a 404 for a listed kind counts as an error.
+ */
+const LAGGING_RETRIES = 2;
+const LAGGING_DELAY = 1000;
 
 /**
  * Lists and watches what `list` selects until unsubscribed, and tells `report` all that happens. It never gives up: that
@@ -80,11 +96,14 @@ const STARTING_RETRIES = 3;
  *      next page    ended, or cut
  * ```
  *
+ * An optional watch that is refused goes to `doubting`, and from there to `unserved` if its kind is proven absent. It
+ * lists again as soon as that proof no longer holds.
+ *
  * An outage may hide a restore of etcd, after which the same resource version stands for another history. So a watch
  * resumes only when it was never out of touch with the server for as long as that takes.
  */
 export function listWatch(settings: ListWatchSettings, report: (notice: Notice) => void): Observable<never> {
-  const { client, pauses, list, decoding, backoff, idleTimeout } = settings;
+  const { client, discovery, pauses, list, decoding, backoff, idleTimeout, optional } = settings;
   const { scheduler } = client;
   const pacing = new Pacing(backoff);
   const newList = (): Listing => ({ name: 'listing', pager: new Pager(list, client) });
@@ -99,6 +118,10 @@ export function listWatch(settings: ListWatchSettings, report: (notice: Notice) 
         return probing(state.from);
       case 'waiting':
         return waiting(state);
+      case 'doubting':
+        return doubting(state);
+      case 'unserved':
+        return unserved();
     }
   }
 
@@ -198,6 +221,8 @@ export function listWatch(settings: ListWatchSettings, report: (notice: Notice) 
 
   /** A request has failed. Only a 429 leads to `retry`: any other failure may be an outage, so a new list follows. */
   function failed(error: unknown, retry: ListWatchState): ListWatchState {
+    // The server checks RBAC first, so a missing kind is a 403 to someone who has no rule for it.
+    if (optional && (isNotFound(error) || isForbidden(error))) return { name: 'doubting', error };
     if (!isThrottled(error)) return setBack(isExpired(error) ? 'expired' : 'error', error, newList());
     // The first watch of a new CRD gets this 429 while the server's watch cache is initializing.
     const isStarting = /initializing/.test(error.message) && pacing.count('starting') < STARTING_RETRIES;
@@ -208,8 +233,10 @@ export function listWatch(settings: ListWatchSettings, report: (notice: Notice) 
 
   function setBack(setback: Setback, error: unknown, then: ListWatchState): ListWatchState {
     const { attempt, delay } = pacing.after(setback, retryAfterIn(error));
-    report({ type: 'setback', setback, error, attempt, delay, resumes: then.name !== 'listing' });
-    const asksDiscovery = isNotFound(error) && settings.holdsObjects();
+    // That a CRD has just been installed is no news to an optional watch.
+    const isQuiet = optional && setback === 'starting';
+    if (!isQuiet) report({ type: 'setback', setback, error, attempt, delay, resumes: then.name !== 'listing' });
+    const asksDiscovery = !optional && isNotFound(error) && settings.holdsObjects();
     return delay === 0 ? then : { name: 'waiting', delay, then, asksDiscovery };
   }
 
@@ -224,6 +251,23 @@ export function listWatch(settings: ListWatchSettings, report: (notice: Notice) 
         return then.from.lostAt === undefined ? { name: 'probing', from: then.from } : newList();
       }),
     );
+  }
+
+  function doubting({ error }: Doubting): Observable<ListWatchState> {
+    return discovery.ask(list.kind).pipe(
+      map((presence): ListWatchState => {
+        if (presence === 'absent') return { name: 'unserved' };
+        const mayLag = presence === 'served' && isNotFound(error) && pacing.tally('lagging') <= LAGGING_RETRIES;
+        return mayLag ? { name: 'waiting', delay: LAGGING_DELAY, then: newList() } : setBack('error', error, newList());
+      }),
+    );
+  }
+
+  function unserved(): Observable<ListWatchState> {
+    pacing.reset();
+    report({ type: 'unserved' });
+    const doubt$ = discovery.follow(list.kind, 'absent').pipe(filter((presence) => presence !== 'absent'));
+    return merge(doubt$, discovery.whenWritten(list.kind)).pipe(take(1), map(newList));
   }
 
   return merge(

@@ -12,7 +12,7 @@ const STABLE = 10_000;
 
 /** Decides how long one connection waits before it starts again, so that nothing can make it a hot loop. */
 export class Pacing {
-  private readonly attempts = new Map<Setback, number>();
+  private readonly attempts = new Map<Setback | 'lagging', number>();
   private connectedFor = 0;
 
   constructor(private readonly backoff: Required<Backoff>) {}
@@ -20,7 +20,19 @@ export class Pacing {
   /** Records time spent connected. */
   connected(duration: number): void {
     this.connectedFor += duration;
-    if (this.connectedFor >= STABLE) this.attempts.clear();
+    if (this.connectedFor >= STABLE) this.reset();
+  }
+
+  reset(): void {
+    this.attempts.clear();
+  }
+
+  /** Records a setback, or a retry while discovery is `lagging`, and gives how many there were since the last reset. */
+  tally(sort: Setback | 'lagging'): number {
+    const count = (this.attempts.get(sort) ?? 0) + 1;
+    this.attempts.set(sort, count);
+    this.connectedFor = 0;
+    return count;
   }
 
   /** How many setbacks of this sort there were since the last reset. */
@@ -33,9 +45,7 @@ export class Pacing {
    * backoff.
    */
   after(setback: Setback, retryAfter = 0): { readonly attempt: number; readonly delay: number } {
-    const attempt = this.count(setback) + 1;
-    this.attempts.set(setback, attempt);
-    this.connectedFor = 0;
+    const attempt = this.tally(setback);
     const failures = setback === 'ended' || setback === 'expired' ? attempt - 1 : attempt;
     const delay = failures === 0 ? 0 : Math.max(1, backoffDelay(this.backoff, failures));
     return { attempt, delay: Math.max(delay, retryAfter) };

@@ -1,11 +1,11 @@
-import { groupOf, type Kind } from '../../../model/kind.js';
+import { groupKindOf, groupOf, type Kind } from '../../../model/kind.js';
 import type { ResourceAddress } from '../../../model/paths.js';
-import type { ServerObject } from '../document.js';
+import type { Document, ServerObject } from '../document.js';
 import { noSuchPath, notModelled } from '../refusal.js';
 import { collectionDefinedBy, declaredVersionOf, namesClaimedBy, versionsOf } from './definition.js';
 import { convertEvent } from './event.js';
+import { LISTED_BUILT_INS, listedCustomKinds, type ListedKind } from './listedKind.js';
 import {
-  BUILT_INS,
   builtInResource,
   collectionOf,
   customResource,
@@ -24,13 +24,18 @@ export class Registry {
   private readonly resources = new Map<string, Map<string, Resource>>();
   /** The collections that may hold objects from the time of another schema. */
   private readonly revised = new Set<string>();
+  /** By collection, the `names` of the definition that a kind from `customKind` carried. */
+  private readonly carriedNames = new Map<string, Document>();
+  /** By kind and group, those that are served in no version until they get a definition. */
+  private readonly absent: Set<string>;
 
   constructor(absent: readonly Kind[] = []) {
-    for (const kind of absent) this.definitions.set(collectionOf(kind), 'deleted');
+    this.absent = new Set(absent.map(groupKindOf));
   }
 
   /** The resource at a request's path. It throws the server's 404 where there is none. */
   serve(kind: Kind): Resource {
+    if (this.isAbsent(kind)) throw noSuchPath(isInBuiltInGroup(kind));
     const known = this.find(kind);
     if (!known && isBuiltIn(kind)) {
       throw notModelled(`${kind.kind}, which a real server answers without storing it`);
@@ -50,6 +55,7 @@ export class Registry {
 
   /** The resource of a kind that is built in, defined, or has been asked for. */
   find(type: TypeName): Resource | undefined {
+    if (this.isAbsent(type)) return undefined;
     const known = this.resources.get(collectionOf(type))?.get(type.apiVersion);
     if (known) return known;
     const resource = builtInResource(type) ?? definedResource(type, this.definitionOf(collectionOf(type)));
@@ -57,7 +63,7 @@ export class Registry {
   }
 
   /** Every kind that is built in, defined, or has been asked for, in each version that is served. */
-  served(): Kind[] {
+  served(): ListedKind[] {
     const defined = [...this.definitions.values()].flatMap((definition) => {
       if (definition === 'deleted') return [];
       const { group, names } = definition.spec;
@@ -65,17 +71,22 @@ export class Registry {
       return types.flatMap((type) => this.find(type) ?? []);
     });
     const asked = [...this.resources.values()].flatMap((versions) => [...versions.values()]);
-    return [...BUILT_INS, ...defined, ...asked.filter((resource) => this.isAssumed(resource))];
+    const custom = [...defined, ...asked.filter((resource) => this.isAssumed(resource))];
+    return [
+      ...LISTED_BUILT_INS.filter(({ kind }) => !this.isAbsent(kind)),
+      ...listedCustomKinds(custom, ({ collection }) => this.namesOf(collection)),
+    ];
   }
 
   /** The served kind with this plural. */
   kindAt({ apiVersion, plural }: ResourceAddress['kind']): Kind | undefined {
-    return this.served().find((kind) => kind.apiVersion === apiVersion && kind.plural === plural);
+    return this.served().find(({ kind }) => kind.apiVersion === apiVersion && kind.plural === plural)?.kind;
   }
 
   /** The resource of an object that no request names. Without a definition its scope and plural are guessed. */
   resourceOf({ apiVersion, kind, metadata }: ServerObject): Resource {
     const guess = { apiVersion, kind, plural: `${kind.toLowerCase()}s`, namespaced: Boolean(metadata.namespace) };
+    if (this.isAbsent(guess)) throw new Error('its kind is among those of the option "absent"');
     // An object stays in the version that it was written in, even when that is no longer served.
     const definition = this.definitionOf(collectionOf(guess));
     const served = definition && versionsOf(definition).find((version) => version.served);
@@ -90,6 +101,7 @@ export class Registry {
 
   /** Takes note of a CustomResourceDefinition that was stored or removed. */
   define(definition: ServerObject, exists: boolean): void {
+    this.absent.delete(collectionDefinedBy(definition));
     this.definitions.set(collectionDefinedBy(definition), exists ? definition : 'deleted');
     if (this.resources.delete(collectionDefinedBy(definition))) this.revised.add(collectionDefinedBy(definition));
   }
@@ -120,8 +132,18 @@ export class Registry {
   private assume(kind: Kind): Resource {
     if (isInBuiltInGroup(kind)) throw noSuchPath(true);
     const resource = customResource(kind, declaredVersionOf(kind));
+    const carried = (kind as Document)['~crd'];
+    if (carried) this.carriedNames.set(resource.collection, carried.spec.names);
     if (resource.version && this.resources.has(resource.collection)) this.revised.add(resource.collection);
     return this.remember(resource);
+  }
+
+  private namesOf(collection: string): Document {
+    return this.definitionOf(collection)?.spec.names ?? this.carriedNames.get(collection) ?? {};
+  }
+
+  private isAbsent(type: TypeName): boolean {
+    return this.absent.has(groupKindOf(type));
   }
 
   private isAssumed({ custom, collection }: Resource): boolean {

@@ -79,6 +79,157 @@ export const BUILT_IN_KINDS: Readonly<Record<string, string>> = {
   'v1 ServiceAccount': 'serviceaccounts core.ServiceAccount namespaced',
 };
 
+/** What discovery says of a kind, as lists of words. */
+export interface BuiltInDiscovery {
+  /** Absent when it has them all. */
+  readonly verbs?: string;
+  readonly shortNames?: string;
+  readonly categories?: string;
+  /** By name: the kind of its replies, after `group/version/` where those are another's, and then its verbs. */
+  readonly subresources?: Readonly<Record<string, string>>;
+}
+
+/** By apiVersion and kind, in the server's order of preference. */
+export const BUILT_IN_DISCOVERY: Readonly<Record<string, BuiltInDiscovery>> = {
+  'v1 Binding': { verbs: 'create' },
+  'v1 ComponentStatus': { verbs: 'get list', shortNames: 'cs' },
+  'v1 ConfigMap': { shortNames: 'cm' },
+  'v1 Endpoints': { shortNames: 'ep' },
+  'v1 Event': { shortNames: 'ev' },
+  'v1 LimitRange': { shortNames: 'limits' },
+  'v1 Namespace': {
+    verbs: 'create delete get list patch update watch',
+    shortNames: 'ns',
+    subresources: { finalize: 'Namespace update', status: 'Namespace get patch update' },
+  },
+  'v1 Node': {
+    shortNames: 'no',
+    subresources: { proxy: 'NodeProxyOptions create delete get patch update', status: 'Node get patch update' },
+  },
+  'v1 PersistentVolumeClaim': { shortNames: 'pvc', subresources: { status: 'PersistentVolumeClaim get patch update' } },
+  'v1 PersistentVolume': { shortNames: 'pv', subresources: { status: 'PersistentVolume get patch update' } },
+  'v1 Pod': {
+    shortNames: 'po',
+    categories: 'all',
+    subresources: {
+      attach: 'PodAttachOptions create get',
+      binding: 'Binding create',
+      ephemeralcontainers: 'Pod get patch update',
+      eviction: 'policy/v1/Eviction create',
+      exec: 'PodExecOptions create get',
+      log: 'Pod get',
+      portforward: 'PodPortForwardOptions create get',
+      proxy: 'PodProxyOptions create delete get patch update',
+      resize: 'Pod get patch update',
+      status: 'Pod get patch update',
+    },
+  },
+  'v1 PodTemplate': {},
+  'v1 ReplicationController': {
+    shortNames: 'rc',
+    categories: 'all',
+    subresources: { scale: 'autoscaling/v1/Scale get patch update', status: 'ReplicationController get patch update' },
+  },
+  'v1 ResourceQuota': { shortNames: 'quota', subresources: { status: 'ResourceQuota get patch update' } },
+  'v1 Secret': {},
+  'v1 ServiceAccount': { shortNames: 'sa', subresources: { token: 'authentication.k8s.io/v1/TokenRequest create' } },
+  'v1 Service': {
+    shortNames: 'svc',
+    categories: 'all',
+    subresources: { proxy: 'ServiceProxyOptions create delete get patch update', status: 'Service get patch update' },
+  },
+  'apiregistration.k8s.io/v1 APIService': {
+    categories: 'api-extensions',
+    subresources: { status: 'APIService get patch update' },
+  },
+  'apps/v1 ControllerRevision': {},
+  'apps/v1 DaemonSet': { shortNames: 'ds', categories: 'all', subresources: { status: 'DaemonSet get patch update' } },
+  'apps/v1 Deployment': {
+    shortNames: 'deploy',
+    categories: 'all',
+    subresources: { scale: 'autoscaling/v1/Scale get patch update', status: 'Deployment get patch update' },
+  },
+  'apps/v1 ReplicaSet': {
+    shortNames: 'rs',
+    categories: 'all',
+    subresources: { scale: 'autoscaling/v1/Scale get patch update', status: 'ReplicaSet get patch update' },
+  },
+  'apps/v1 StatefulSet': {
+    shortNames: 'sts',
+    categories: 'all',
+    subresources: { scale: 'autoscaling/v1/Scale get patch update', status: 'StatefulSet get patch update' },
+  },
+  'events.k8s.io/v1 Event': { shortNames: 'ev' },
+  'authentication.k8s.io/v1 SelfSubjectReview': { verbs: 'create' },
+  'authentication.k8s.io/v1 TokenReview': { verbs: 'create' },
+  'authorization.k8s.io/v1 LocalSubjectAccessReview': { verbs: 'create' },
+  'authorization.k8s.io/v1 SelfSubjectAccessReview': { verbs: 'create' },
+  'authorization.k8s.io/v1 SelfSubjectRulesReview': { verbs: 'create' },
+  'authorization.k8s.io/v1 SubjectAccessReview': { verbs: 'create' },
+  'autoscaling/v2 HorizontalPodAutoscaler': {
+    shortNames: 'hpa',
+    categories: 'all',
+    subresources: { status: 'HorizontalPodAutoscaler get patch update' },
+  },
+  'autoscaling/v1 HorizontalPodAutoscaler': {
+    shortNames: 'hpa',
+    categories: 'all',
+    subresources: { status: 'HorizontalPodAutoscaler get patch update' },
+  },
+  'batch/v1 CronJob': { shortNames: 'cj', categories: 'all', subresources: { status: 'CronJob get patch update' } },
+  'batch/v1 Job': { categories: 'all', subresources: { status: 'Job get patch update' } },
+  'certificates.k8s.io/v1 CertificateSigningRequest': {
+    shortNames: 'csr',
+    subresources: {
+      approval: 'CertificateSigningRequest get patch update',
+      status: 'CertificateSigningRequest get patch update',
+    },
+  },
+  'networking.k8s.io/v1 IngressClass': {},
+  'networking.k8s.io/v1 Ingress': { shortNames: 'ing', subresources: { status: 'Ingress get patch update' } },
+  'networking.k8s.io/v1 IPAddress': { shortNames: 'ip' },
+  'networking.k8s.io/v1 NetworkPolicy': { shortNames: 'netpol' },
+  'networking.k8s.io/v1 ServiceCIDR': { subresources: { status: 'ServiceCIDR get patch update' } },
+  'policy/v1 PodDisruptionBudget': {
+    shortNames: 'pdb',
+    subresources: { status: 'PodDisruptionBudget get patch update' },
+  },
+  'rbac.authorization.k8s.io/v1 ClusterRoleBinding': {},
+  'rbac.authorization.k8s.io/v1 ClusterRole': {},
+  'rbac.authorization.k8s.io/v1 RoleBinding': {},
+  'rbac.authorization.k8s.io/v1 Role': {},
+  'storage.k8s.io/v1 CSIDriver': {},
+  'storage.k8s.io/v1 CSINode': {},
+  'storage.k8s.io/v1 CSIStorageCapacity': {},
+  'storage.k8s.io/v1 StorageClass': { shortNames: 'sc' },
+  'storage.k8s.io/v1 VolumeAttachment': { subresources: { status: 'VolumeAttachment get patch update' } },
+  'storage.k8s.io/v1 VolumeAttributesClass': { shortNames: 'vac' },
+  'admissionregistration.k8s.io/v1 MutatingWebhookConfiguration': { categories: 'api-extensions' },
+  'admissionregistration.k8s.io/v1 ValidatingAdmissionPolicy': {
+    categories: 'api-extensions',
+    subresources: { status: 'ValidatingAdmissionPolicy get patch update' },
+  },
+  'admissionregistration.k8s.io/v1 ValidatingAdmissionPolicyBinding': { categories: 'api-extensions' },
+  'admissionregistration.k8s.io/v1 ValidatingWebhookConfiguration': { categories: 'api-extensions' },
+  'apiextensions.k8s.io/v1 CustomResourceDefinition': {
+    shortNames: 'crd crds',
+    categories: 'api-extensions',
+    subresources: { status: 'CustomResourceDefinition get patch update' },
+  },
+  'scheduling.k8s.io/v1 PriorityClass': { shortNames: 'pc' },
+  'coordination.k8s.io/v1 Lease': {},
+  'node.k8s.io/v1 RuntimeClass': {},
+  'discovery.k8s.io/v1 EndpointSlice': {},
+  'resource.k8s.io/v1 DeviceClass': {},
+  'resource.k8s.io/v1 ResourceClaim': { subresources: { status: 'ResourceClaim get patch update' } },
+  'resource.k8s.io/v1 ResourceClaimTemplate': {},
+  'resource.k8s.io/v1 ResourceSlice': {},
+  'flowcontrol.apiserver.k8s.io/v1 FlowSchema': { subresources: { status: 'FlowSchema get patch update' } },
+  'flowcontrol.apiserver.k8s.io/v1 PriorityLevelConfiguration': {
+    subresources: { status: 'PriorityLevelConfiguration get patch update' },
+  },
+};
+
 /** The fields of each type, in the notation that builtInSchema.ts reads. */
 export const BUILT_IN_TYPES: Readonly<Record<string, string>> = {
   'admissionregistration.AuditAnnotation': 'key:string! valueExpression:string!',

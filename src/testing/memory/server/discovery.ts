@@ -1,52 +1,91 @@
-import { groupOf, type Kind } from '../../../model/kind.js';
+import { withoutUndefined } from '../../../model/json.js';
+import { groupOf } from '../../../model/kind.js';
 import type { ApiReply } from '../../../model/transport.js';
 import type { Document } from '../document.js';
-import { noSuchPath, notModelled } from '../refusal.js';
+import { versionIn, type ListedKind } from '../kinds/listedKind.js';
+import { isInBuiltInGroup } from '../kinds/makeResource.js';
+import { noSuchPath } from '../refusal.js';
 import type { RoutedRequest } from '../routing.js';
 
-/** Whether `request` asks which API groups there are, or for the versions of one. */
+/** Whether `request` asks which API groups there are, for the versions of one, or for the kinds of a version. */
 export function isDiscovery({ verb, unrouted = '' }: RoutedRequest): boolean {
-  return verb === 'get' && /^\/(api|apis|apis\/[^/]+)$/.test(unrouted);
+  return verb === 'get' && /^\/(api(\/[^/]+)?|apis(\/[^/]+){0,2})$/.test(unrouted);
 }
 
-/** Answers discovery with the name, kind and scope of each of `kinds`. */
-export function discover({ unrouted = '', headers }: RoutedRequest, kinds: readonly Kind[]): ApiReply {
-  const [, root, group] = unrouted.split('/');
-  const groups = [...new Set(kinds.map(({ apiVersion }) => groupOf(apiVersion)))];
+/** Answers discovery, in the aggregated form when the request accepts that, and else in the older one. */
+export function discover({ unrouted = '', headers }: RoutedRequest, served: readonly ListedKind[]): ApiReply {
+  const [, root, ...below] = unrouted.split('/');
+  const isCore = root === 'api';
+  const listed = served.filter(({ kind }) => (groupOf(kind.apiVersion) === '') === isCore);
+  if (below.length === (isCore ? 1 : 2)) return { code: 200, body: resourceList(below.join('/'), listed) };
+
+  const apiVersions = [...new Set(listed.map(({ kind }) => kind.apiVersion))];
+  const groups = [...new Set(apiVersions.map(groupOf))];
+  const versionsOf = (group: string): string[] => apiVersions.filter((apiVersion) => groupOf(apiVersion) === group);
+  const [group] = below;
   if (group) {
     if (!groups.includes(group)) throw noSuchPath(false);
-    const versions = versionsOf(group, kinds).map((each) => ({ groupVersion: each, version: versionIn(each) }));
-    return { code: 200, body: { kind: 'APIGroup', apiVersion: 'v1', name: group, versions } };
+    return { code: 200, body: { kind: 'APIGroup', apiVersion: 'v1', ...groupEntry(group, versionsOf(group)) } };
   }
-  if (!headers?.accept?.includes('v=v2;as=APIGroupDiscoveryList')) {
-    throw notModelled(`the request get ${unrouted}, except as aggregated discovery`);
+  if (headers?.accept?.includes('v=v2;as=APIGroupDiscoveryList')) {
+    const items = groups.map((name) => ({
+      metadata: name ? { name } : {},
+      versions: versionsOf(name).map((apiVersion) => aggregatedVersion(apiVersion, listed)),
+    }));
+    const body = { kind: 'APIGroupDiscoveryList', apiVersion: 'apidiscovery.k8s.io/v2', metadata: {}, items };
+    return { code: 200, body };
   }
-  const items = groups.filter((name) => (name === '') === (root === 'api')).map((name) => groupDocument(name, kinds));
-  return {
-    code: 200,
-    body: { kind: 'APIGroupDiscoveryList', apiVersion: 'apidiscovery.k8s.io/v2', metadata: {}, items },
-  };
+  if (isCore) return { code: 200, body: { kind: 'APIVersions', versions: apiVersions } };
+  const entries = groups.map((name) => groupEntry(name, versionsOf(name)));
+  return { code: 200, body: { kind: 'APIGroupList', apiVersion: 'v1', groups: entries } };
 }
 
-function groupDocument(name: string, kinds: readonly Kind[]): Document {
-  const versions = versionsOf(name, kinds).map((apiVersion) => ({
-    version: versionIn(apiVersion),
-    resources: kinds
-      .filter((kind) => kind.apiVersion === apiVersion)
-      .map(({ plural, kind, namespaced }) => ({
-        resource: plural,
-        responseKind: { kind },
-        scope: namespaced ? 'Namespaced' : 'Cluster',
+function aggregatedVersion(apiVersion: string, listed: readonly ListedKind[]): Document {
+  const version = versionIn({ apiVersion });
+  // Only a custom kind's entries say which group and version they are of.
+  const own = isInBuiltInGroup({ apiVersion }) ? { group: '', version: '' } : { group: groupOf(apiVersion), version };
+  const resources = listedIn(apiVersion, listed).map(({ kind, singular, subresources, ...lists }) =>
+    withoutUndefined({
+      resource: kind.plural,
+      responseKind: { ...own, kind: kind.kind },
+      scope: kind.namespaced ? 'Namespaced' : 'Cluster',
+      singularResource: singular,
+      ...lists,
+      ...(subresources.length > 0 && {
+        subresources: subresources.map(({ name, type, verbs }) => ({
+          subresource: name,
+          responseKind: { ...own, ...type },
+          verbs,
+        })),
+      }),
+    }),
+  );
+  return { version, resources, freshness: 'Current' };
+}
+
+function groupEntry(name: string, apiVersions: readonly string[]): Document {
+  const versions = apiVersions.map((apiVersion) => ({ groupVersion: apiVersion, version: versionIn({ apiVersion }) }));
+  return { name, versions, preferredVersion: versions[0] };
+}
+
+function resourceList(apiVersion: string, listed: readonly ListedKind[]): Document {
+  const resources = listedIn(apiVersion, listed).flatMap(({ kind, singular, subresources, ...lists }) => {
+    const { plural, namespaced } = kind;
+    return [
+      withoutUndefined({ name: plural, singularName: singular, namespaced, kind: kind.kind, ...lists }),
+      ...subresources.map(({ name, type, verbs }) => ({
+        name: `${plural}/${name}`,
+        singularName: '',
+        namespaced,
+        ...type,
+        verbs,
       })),
-    freshness: 'Current',
-  }));
-  return { metadata: name ? { name } : {}, versions };
+    ];
+  });
+  if (resources.length === 0) throw noSuchPath(isInBuiltInGroup({ apiVersion }));
+  return { kind: 'APIResourceList', apiVersion: 'v1', groupVersion: apiVersion, resources };
 }
 
-function versionsOf(group: string, kinds: readonly Kind[]): string[] {
-  return [...new Set(kinds.map(({ apiVersion }) => apiVersion))].filter((each) => groupOf(each) === group);
-}
-
-function versionIn(apiVersion: string): string {
-  return apiVersion.slice(apiVersion.indexOf('/') + 1);
+function listedIn(apiVersion: string, listed: readonly ListedKind[]): ListedKind[] {
+  return listed.filter(({ kind }) => kind.apiVersion === apiVersion);
 }
