@@ -3,6 +3,7 @@ import { applyResources, defineResources, deleteResources } from '../../../src/a
 import { connect, request } from '../../../src/cluster/index.js';
 import { APIService, ClusterRole, ConfigMap, CustomResourceDefinition } from '../../../src/kinds/index.js';
 import { defineKind, manifest } from '../../../src/model/index.js';
+import { unaggregated } from '../../cluster/support/unaggregated.js';
 import { definitionOf, kindCalled } from '../../conformance/kinds.js';
 import { eventually, kubectl, usePlane } from '../support/plane.js';
 
@@ -16,10 +17,6 @@ const fieldManager = 'proof';
 const newOwner = () => plane.cluster.create(ConfigMap, { metadata: { namespace: 'default', generateName: 'owner-' } });
 const kindIn = (group: string) =>
   defineKind<any>({ apiVersion: `${group}/v1`, kind: 'Thing', plural: 'things', namespaced: true });
-
-/** A client of a server that has only the discovery from before Kubernetes 1.27. */
-const unaggregated = (request, next) =>
-  next({ ...request, headers: { ...request.headers, accept: 'application/json' } });
 
 test('children in a version that is no longer served are not gone, until their CRD is', async () => {
   const { cluster, kubeConfig } = plane;

@@ -35,7 +35,6 @@ export async function findKind(
 
   async function look(): Promise<{ found: ServedKind | undefined; versions: readonly DiscoveredVersion[] }> {
     const versions = query.narrow(await firstValueFrom(discoverGroups(read, query.mayBeIn)));
-    options.signal?.throwIfAborted();
     return { found: query.pick(kindsIn(versions)), versions };
   }
 

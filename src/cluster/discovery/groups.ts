@@ -1,4 +1,6 @@
 import { catchError, concatMap, defaultIfEmpty, forkJoin, map, of, type Observable } from 'rxjs';
+import { ApiError } from '../../model/errors/apiError.js';
+import { ConnectionError } from '../../model/errors/connectionError.js';
 import { isRecord } from '../../model/json.js';
 import type { Kind } from '../../model/kind.js';
 import type { PathRequest } from '../../model/request.js';
@@ -76,7 +78,7 @@ function discoverBelow(
         case 'APIVersions':
           return discoverEach((reply.versions as unknown[]).map(textOf));
         default:
-          throw notDiscovery();
+          throw new NotDiscovery();
       }
     }),
   );
@@ -107,7 +109,7 @@ function discoverVersion(read: ReadPath, root: string, apiVersion: string): Obse
   return read({ verb: 'get', path: `${root}/${apiVersion}` }).pipe(
     map((body) => {
       const reply = fieldsOf(body);
-      if (reply.kind !== 'APIResourceList') throw notDiscovery();
+      if (reply.kind !== 'APIResourceList') throw new NotDiscovery();
       const entries = listOf(reply.resources);
       const paths = entries.map(({ name }) => textOf(name).split('/'));
       const resources = entries
@@ -120,7 +122,11 @@ function discoverVersion(read: ReadPath, root: string, apiVersion: string): Obse
         }));
       return { apiVersion, resources };
     }),
-    catchError(() => of({ apiVersion, resources: undefined })),
+    catchError((error: unknown) => {
+      const isDown = error instanceof ApiError || error instanceof ConnectionError || error instanceof NotDiscovery;
+      if (isDown) return of({ apiVersion, resources: undefined });
+      throw error;
+    }),
   );
 }
 
@@ -133,7 +139,7 @@ function listsOf({ verbs, shortNames, categories }: Fields): Pick<ServedKind, 'v
 }
 
 function fieldsOf(value: unknown): Fields {
-  if (!isRecord(value)) throw notDiscovery();
+  if (!isRecord(value)) throw new NotDiscovery();
   return value;
 }
 
@@ -148,15 +154,17 @@ function textsOf(value: unknown = []): string[] {
 function itemsOf(value: unknown): unknown[] {
   // Go writes an empty list as null.
   if (value === null) return [];
-  if (!Array.isArray(value)) throw notDiscovery();
+  if (!Array.isArray(value)) throw new NotDiscovery();
   return value;
 }
 
 function textOf(value: unknown): string {
-  if (typeof value !== 'string') throw notDiscovery();
+  if (typeof value !== 'string') throw new NotDiscovery();
   return value;
 }
 
-function notDiscovery(): Error {
-  return new Error("the reply is not the API server's discovery; did a proxy answer?");
+class NotDiscovery extends Error {
+  constructor() {
+    super("the reply is not the API server's discovery; did a proxy answer?");
+  }
 }

@@ -36,7 +36,6 @@ export async function servedKinds(cluster: Cluster, options: ServedKindsOptions 
   const versions = await firstValueFrom(
     whenGroupsAreKnown(read).pipe(concatMap(() => discoverGroups(read, () => true))),
   );
-  signal?.throwIfAborted();
   for (const { apiVersion, resources } of versions) if (!resources) onUnknown(apiVersion);
   return kindsIn(versions);
 }
