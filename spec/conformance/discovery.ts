@@ -103,15 +103,15 @@ export function discoveryRules(server: Server): void {
   });
 
   test('a definition is listed with its names and subresources, in the order of its served versions', async () => {
-    const definition = definitionOf(kindCalled('Dial'));
+    const definition = definitionOf(kindCalled('Rheostat'));
     const scale = { specReplicasPath: '.spec.replicas', statusReplicasPath: '.status.replicas' };
     const version = (name, more = {}) => ({ ...definition.spec.versions[0], name, storage: name === 'v1', ...more });
-    const group = 'dials.example.com';
-    definition.metadata.name = `dials.${group}`;
+    const group = 'rheostats.example.com';
+    definition.metadata.name = `rheostats.${group}`;
     definition.spec = {
       ...definition.spec,
       group,
-      names: { kind: 'Dial', plural: 'dials', singular: 'knob', shortNames: ['dl'], categories: ['panel'] },
+      names: { kind: 'Rheostat', plural: 'rheostats', singular: 'dimmer', shortNames: ['rh'], categories: ['panel'] },
       versions: [
         ...['next', 'v1alpha1', 'v1', 'v2beta1', 'v2beta10'].map((name) => version(name)),
         version('v10', { subresources: { status: {}, scale } }),
@@ -120,29 +120,29 @@ export function discoveryRules(server: Server): void {
       ],
     };
     const created = await cluster.create(CustomResourceDefinition, definition);
-    const dials = async () => (await servedKinds(cluster)).filter(({ kind }) => kind === 'Dial');
+    const rheostats = async () => (await servedKinds(cluster)).filter(({ kind }) => kind === 'Rheostat');
     await eventually(async () =>
       expect(
-        (await dials()).map(({ apiVersion, subresources }) => [apiVersion.split('/')[1], ...subresources]),
+        (await rheostats()).map(({ apiVersion, subresources }) => [apiVersion.split('/')[1], ...subresources]),
       ).toEqual([
         ['v10', 'status', 'scale'],
         ['v2'],
         ...['v1', 'v2beta10', 'v2beta1', 'v1alpha1', 'next'].map((name) => [name, 'status']),
       ]),
     );
-    expect(await findKind(cluster, 'knob')).toEqual({
+    expect(await findKind(cluster, 'dimmer')).toEqual({
       apiVersion: `${group}/v10`,
-      kind: 'Dial',
-      plural: 'dials',
-      singular: 'knob',
+      kind: 'Rheostat',
+      plural: 'rheostats',
+      singular: 'dimmer',
       namespaced: true,
       verbs: ['delete', 'deletecollection', 'get', 'list', 'patch', 'create', 'update', 'watch'],
-      shortNames: ['dl'],
+      shortNames: ['rh'],
       categories: ['panel'],
       subresources: ['status', 'scale'],
       preferred: true,
     });
     await cluster.delete(CustomResourceDefinition, created);
-    await eventually(async () => (await findKind(cluster, 'dl')) === undefined);
+    await eventually(async () => (await findKind(cluster, 'rh')) === undefined);
   });
 }
