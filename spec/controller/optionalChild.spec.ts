@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { controller, referrers, toSelf } from 'rxkube';
 import { ConfigMap, CustomResourceDefinition } from 'rxkube/kinds';
 import { fixture, memoryCluster } from 'rxkube/testing';
 import { definitionOf, Widget } from '../conformance/kinds.js';
@@ -31,4 +32,30 @@ test("a controller runs without an optional child's CRD, and makes the child eac
   cluster.clearRequests();
   await pass(600_000);
   expect(cluster.requests.filter(({ kind }) => kind !== 'ConfigMap')).toEqual([]);
+});
+
+test('a run sees what the last one wrote, though no poll has shown the kind yet', async () => {
+  const cluster = memoryCluster({ absent: [Widget], objects: [shop] });
+  const seen: number[] = [];
+  const toShop = () => toSelf(shop);
+  record(
+    controller(cluster, ConfigMap, {
+      name: 'widgets',
+      related: { widgets: referrers(cluster, Widget, toShop, { watch: { optional: true } }) },
+      async reconcile({ data }, { related }) {
+        if (!data) return;
+        seen.push(related.widgets.length);
+        if (related.widgets.length > 0) return;
+        await cluster.create(Widget, { metadata: { namespace: 'default', generateName: 'shop-' } });
+      },
+    }),
+  );
+  await pass(100);
+  await cluster.direct.create(CustomResourceDefinition, definitionOf(Widget));
+  for (const step of ['1', '2']) {
+    await cluster.direct.patch(ConfigMap, shop, { data: { step } });
+    await pass(1000);
+  }
+  await pass(30_000);
+  expect([seen.slice(0, 2), (await cluster.direct.list(Widget)).length]).toEqual([[0, 1], 1]);
 });

@@ -50,7 +50,7 @@ export function createCluster(options: CreateClusterOptions): Cluster {
   const requester = new Requester(client);
   const defaultManager = userAgent.split('/')[0]!;
   const guard = new RepeatGuard(requester.request, client, { cluster: name, defaultManager, logger });
-  const discovery = new Discovery(client);
+  const discovery = new Discovery(client, requester.writes$);
   const watches = new WatchPool(client, discovery, log);
 
   return {

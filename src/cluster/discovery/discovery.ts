@@ -1,5 +1,5 @@
 import { AsyncResource } from 'node:async_hooks';
-import { defer, exhaustMap, finalize, NEVER, Observable, repeat, ReplaySubject, share, startWith, tap } from 'rxjs';
+import { defer, exhaustMap, finalize, Observable, repeat, ReplaySubject, share, startWith, tap } from 'rxjs';
 import { groupOf, type Kind } from '../../model/kind.js';
 import { after } from '../../rx/scheduling.js';
 import type { ApiClient } from '../client/apiClient.js';
@@ -30,7 +30,7 @@ export class Discovery {
 
   constructor(
     readonly client: ApiClient,
-    private readonly writes$: Observable<Write> = NEVER,
+    private readonly writes$: Observable<Write>,
   ) {
     this.polls$ = after(POLL_PERIOD, client.scheduler).pipe(repeat(), share());
   }
