@@ -51,6 +51,31 @@ describe("a controller's next run", () => {
     expect(next).toMatchObject({ object: { spec: { replicas: 3 } }, seconds: 1 });
   });
 
+  const running = fixture(Pod, { metadata, spec: { nodeName: 'node' }, status: { phase: 'Running' } });
+  const held = fixture(Pod, { metadata: { ...metadata, finalizers: ['example.com/hold'] } });
+  const terminating = { metadata: { deletionTimestamp: expect.any(String) } };
+
+  it.each([
+    ['an evicted pod gone', evictPod, pod, undefined],
+    ['an evicted pod terminating', evictPod, running, terminating],
+    ['a pod that was evicted by name terminating', (cluster) => evict(cluster, at('web')), running, terminating],
+    ['the objects of a deleteAll gone', deletePods, pod, undefined],
+    ['the objects of a deleteAll terminating', deletePods, held, terminating],
+  ])('waits until the watch shows %s, and no longer', async (_, write, before, object) => {
+    expect(await nextRunAfter(write, Pod, before)).toMatchObject({ object, seconds: 1 });
+  });
+
+  it('waits until the watch shows that a pod which an eviction found replaced is gone', async () => {
+    const replaced = { ...pod, metadata: { ...pod.metadata, uid: 'replaced' } };
+    const write = async (cluster) => {
+      await cluster.direct.delete(Pod, replaced);
+      await cluster.direct.create(Pod, { metadata: at('web') });
+      expect(await evict(cluster, replaced)).toBe('gone');
+    };
+    const { object, seconds } = await nextRunAfter(write, Pod, replaced);
+    expect([object?.metadata.uid === 'replaced', seconds]).toEqual([false, 1]);
+  });
+
   it('does not wait for a scale that changed nothing', async () => {
     const scaleToOne = (cluster) => scale(cluster, Deployment, deployment, 1);
     expect((await nextRunAfter(scaleToOne, Deployment, deployment)).seconds).toBe(0);

@@ -68,7 +68,7 @@ describe('RBAC', () => {
     const asUser: Middleware = (sent, next) =>
       next({ ...sent, headers: { ...sent.headers, 'impersonate-user': 'ada' } });
     cluster = connect({ kubeConfig: plane.kubeConfig, middleware: [asUser] });
-    await expect(use(object)).rejects.toThrow(`cannot ${verb} resource "${resource}"`);
+    await expect(use(object)).rejects.toThrow(`RBAC must grant "${verb}" on "${resource}"`);
 
     await plane.cluster.create(Role, {
       metadata,

@@ -118,8 +118,9 @@ function nonStatusHint(request: ClusterRequest, body: unknown): string | undefin
   return `the reply is no Kubernetes Status, so a proxy may have sent it${shown ? `: ${body}` : ''}`;
 }
 
-function rbacHint(verb: Verb, { kind, namespace, subresource }: ResourceAddress): string {
+function rbacHint(verb: Verb, { kind, namespace, name, subresource }: ResourceAddress): string {
+  const needed = verb === 'delete' && !name ? 'deletecollection' : verb;
   const resource = subresource ? `${kind.plural}/${subresource}` : kind.plural;
   const scope = namespace ? `in namespace "${namespace}"` : 'in a ClusterRole';
-  return `RBAC must grant "${verb}" on "${resource}" of API group "${groupOf(kind.apiVersion)}" ${scope}`;
+  return `RBAC must grant "${needed}" on "${resource}" of API group "${groupOf(kind.apiVersion)}" ${scope}`;
 }

@@ -101,11 +101,15 @@ export class Progress {
 
   /** The test for a write that deleted its object, or left it outside the selection. */
   private absenceTestOf(write: Write, earlier: KubeObject | undefined): () => boolean {
-    const { object, gone } = write;
+    const { object, gone, deleting } = write;
     const heldUid = (): string | undefined => this.cache.get(write)?.metadata.uid;
     // An object may be missing from the cache only because an earlier write has not arrived yet. After a create and
     // then a delete, the watch must reach the create before the object's absence shows the delete.
     const isPastEarlier = (): boolean => !earlier || this.hasReached(earlier);
+    if (deleting) {
+      const uid = deleting.uid ?? earlier?.metadata.uid ?? heldUid();
+      return () => isPastEarlier() && this.showsDeletion(write, uid);
+    }
     if (gone) {
       // A delete is recognised by uid, because its reply need not have the resource version of the `DELETED` event.
       const uid = (object ?? earlier)?.metadata.uid ?? heldUid();
@@ -115,13 +119,20 @@ export class Progress {
     return () => !object || this.hasReached(object) || (isPastEarlier() && heldUid() === undefined);
   }
 
+  /** Whether the object with this uid has left the cache, or is terminating. */
+  private showsDeletion(ref: Ref, uid: string | undefined): boolean {
+    const held = this.cache.get(ref)?.metadata;
+    return !held || held.uid !== uid || held.deletionTimestamp !== undefined;
+  }
+
   private hasReached({ metadata }: KubeObject): boolean {
     return this.version !== undefined && !isLower(this.version, metadata.resourceVersion);
   }
 
   // By value: after a restore, an equal resource version proves nothing.
   private holdsAsWritten(write: Write): boolean {
-    const { object, gone } = write;
+    const { object, gone, deleting } = write;
+    if (deleting) return this.showsDeletion(write, deleting.uid ?? this.cache.get(write)?.metadata.uid);
     return deepEqual(this.cache.get(write), !gone && object && selects(this.list, object) ? object : undefined);
   }
 }
