@@ -1,5 +1,6 @@
 import type { SchedulerLike } from 'rxjs';
 import { httpTransport, profileTransport } from '../http/httpTransport.js';
+import { lentKubeConfig } from '../http/lentKubeConfig.js';
 import { aKubeConfigSource, type KubeConfigSource } from '../kubeconfig/kubeConfigSource.js';
 import type { Profile } from '../kubeconfig/profile.js';
 import type { Logger } from '../model/logger.js';
@@ -73,8 +74,18 @@ export function connect(options: ConnectOptions = {}): Cluster {
     userAgent,
     maxConnections = MAX_CONNECTIONS,
   } = options;
-  const transport = boundedTransport(httpTransport({ kubeConfig, context, scheduler }), maxConnections);
-  return createCluster({ name, labels, logger, scheduler, middleware, userAgent, transport, retries: HTTP_RETRIES });
+  const http = httpTransport({ kubeConfig, context, scheduler });
+  return createCluster({
+    name,
+    labels,
+    logger,
+    scheduler,
+    middleware,
+    userAgent,
+    transport: boundedTransport(http, maxConnections),
+    retries: HTTP_RETRIES,
+    kubeConfig: () => lentKubeConfig(name, http.lend),
+  });
 }
 
 /** A cluster whose credentials can be replaced while it is in use. */
@@ -87,17 +98,22 @@ export interface RenewableCluster {
 /** {@link connect} for a fleet, which reads its kubeconfigs itself and follows their changes. */
 export function connectRenewable(
   profile: Profile,
-  { maxConnections = MAX_CONNECTIONS, ...options }: Omit<CreateClusterOptions, 'transport' | 'retries'> & PoolOptions,
+  {
+    maxConnections = MAX_CONNECTIONS,
+    ...options
+  }: Omit<CreateClusterOptions, 'transport' | 'retries' | 'kubeConfig'> & PoolOptions,
   /** Awaited before the first use of each profile, so that a fleet can spread that work over turns of the event loop. */
   turn: () => Promise<void> = async () => {},
 ): RenewableCluster {
   const open = (current: Profile) =>
     profileTransport(() => turn().then(() => current), { scheduler: options.scheduler });
-  const swappable = swappableTransport(open(profile));
+  let latest = open(profile);
+  const swappable = swappableTransport(latest);
   // The bound is outside the swap, so it holds across it, and a request that waits is sent with the new credentials.
   const transport = boundedTransport(swappable, maxConnections);
+  const kubeConfig = () => lentKubeConfig(options.name, () => latest.lend());
   return {
-    cluster: createCluster({ ...options, transport, retries: HTTP_RETRIES }),
-    renew: (next) => swappable.swap(open(next)),
+    cluster: createCluster({ ...options, transport, retries: HTTP_RETRIES, kubeConfig }),
+    renew: (next) => swappable.swap((latest = open(next))),
   };
 }

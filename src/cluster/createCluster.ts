@@ -3,6 +3,7 @@ import { consoleLogger, withLogFields, type Logger } from '../model/logger.js';
 import type { Labels } from '../model/object.js';
 import { RecentMap } from '../model/recentMap.js';
 import type { Transport } from '../model/transport.js';
+import { accessPart, type Access } from './access.js';
 import { ApiClient } from './client/apiClient.js';
 import type { Middleware, MiddlewareOptions } from './client/middleware.js';
 import type { Cluster } from './cluster.js';
@@ -23,7 +24,7 @@ import { ALTERED_IDLE, ALTERED_LIMIT, CLAIMANTS_LIMIT, writeLogPart } from './wr
 import { asRunsWrite } from './writeScope.js';
 
 /** What {@link createCluster} takes. Its callers have checked their users' options. */
-export interface CreateClusterOptions extends MiddlewareOptions {
+export interface CreateClusterOptions extends MiddlewareOptions, Pick<Access, 'kubeConfig'> {
   readonly name: string;
   /** A function is asked at each read, for labels that change. */
   readonly labels?: Labels | (() => Labels);
@@ -68,6 +69,7 @@ export function createCluster(options: CreateClusterOptions): Cluster {
     close: () => client.close(),
     ...schedulerPart.with(scheduler),
     ...requesterPart.with(guard.request),
+    ...accessPart.with({ client, kubeConfig: options.kubeConfig }),
     ...discoveryPart.with(discovery),
     ...writeLogPart.with({
       writes$: requester.writes$,

@@ -1,10 +1,11 @@
 import { Agent as HttpAgent, request as httpRequest, type ClientRequest } from 'node:http';
-import { Agent as HttpsAgent, request as httpsRequest, type RequestOptions } from 'node:https';
+import { Agent as HttpsAgent, request as httpsRequest, type AgentOptions, type RequestOptions } from 'node:https';
+import type { Socket } from 'node:net';
 import type { ServerSettings } from '../kubeconfig/serverSettings.js';
 import type { Lane } from '../model/request.js';
 import type { TlsMaterial } from './auth/credentials.js';
 import { dialOptionsOf } from './dialOptions.js';
-import { tunnelThrough, type TunnelOptions } from './proxy/tunnel.js';
+import { tunnelThrough, type Connect, type Connected, type TunnelOptions } from './proxy/tunnel.js';
 import { tlsOptionsOf } from './tlsOptions.js';
 
 const KEEP_ALIVE_DELAY = 30_000;
@@ -20,10 +21,22 @@ const HEADER_LIMIT = 2 ** 20;
 export interface ConnectionPool {
   /** Starts a request, on an idle connection of its lane if there is one. */
   open(lane: Lane, options: Pick<RequestOptions, 'method' | 'path' | 'headers'> & TunnelOptions): ClientRequest;
+  /** The way to a new connection, for a request that other code makes. It is never reused. */
+  readonly single: SingleUse;
   /** Closes the connections of a lane that are idle now. */
   dropIdle(lane: Lane): void;
   /** Closes the idle connections, and each busy one when its request ends. */
   retire(): void;
+}
+
+/** How a request gets a connection of its own. */
+export interface SingleUse {
+  /** Node's options for the request. */
+  readonly options: RequestOptions & { readonly agent: HttpAgent };
+  /** Call it on the request's event `socket`, before the request is written. */
+  prepare(request: ClientRequest, socket: Socket): void;
+  /** Opens the connection alone, for an HTTP client that takes no agent. */
+  connect(done: Connected): void;
 }
 
 /** Makes a pool. It connects on the first request. */
@@ -36,25 +49,38 @@ export function connectionPool(server: ServerSettings, material: TlsMaterial): C
     ...(secure && tlsOptionsOf(server, material)),
   };
   const lanes = { requests: newLane(), watches: newLane(), elections: newLane() };
+  let single: SingleUse | undefined;
 
-  function newLane() {
-    const agent = new (secure ? HttpsAgent : HttpAgent)({
-      keepAlive: true,
-      keepAliveMsecs: KEEP_ALIVE_DELAY,
-      timeout: IDLE_LIMIT,
-    });
-    return { agent, address: proxy && tunnelThrough(agent, proxy, url) };
+  function newLane(options: AgentOptions = { keepAlive: true, keepAliveMsecs: KEEP_ALIVE_DELAY, timeout: IDLE_LIMIT }) {
+    const agent = new (secure ? HttpsAgent : HttpAgent)(options);
+    const address = proxy && tunnelThrough(agent, proxy, url);
+    function prepare(request: ClientRequest, socket: Socket): void {
+      address?.(request, socket);
+      // The agent turns TCP keep-alive on only for idle connections, and a watch is never idle.
+      socket.setKeepAlive(true, KEEP_ALIVE_DELAY).setNoDelay();
+    }
+    return { agent, prepare };
+  }
+
+  function singleUse(): SingleUse {
+    // An agent's own options win over a request's, so whoever is given this agent reaches this server and no other.
+    const { agent, prepare } = newLane(target);
+    const { createConnection } = agent as unknown as { createConnection: Connect };
+    return {
+      options: { agent, maxHeaderSize: HEADER_LIMIT },
+      prepare,
+      connect: (done) => (proxy ? createConnection(target, done) : done(null, createConnection.call(agent, target))),
+    };
   }
 
   return {
     open(lane, options) {
-      const { agent, address } = lanes[lane];
+      const { agent, prepare } = lanes[lane];
       const request = (secure ? httpsRequest : httpRequest)({ ...target, agent, ...options });
-      return request.on('socket', (socket) => {
-        address?.(request, socket);
-        // The agent turns TCP keep-alive on only for idle connections, and a watch is never idle.
-        socket.setKeepAlive(true, KEEP_ALIVE_DELAY).setNoDelay();
-      });
+      return request.on('socket', (socket) => prepare(request, socket));
+    },
+    get single() {
+      return (single ??= singleUse());
     },
     dropIdle: (lane) => dropIdle(lanes[lane].agent),
     retire() {

@@ -1,4 +1,14 @@
-import { asyncScheduler, defer, map, ReplaySubject, switchMap, takeUntil, type SchedulerLike } from 'rxjs';
+import {
+  asyncScheduler,
+  defer,
+  firstValueFrom,
+  map,
+  ReplaySubject,
+  switchMap,
+  takeUntil,
+  type Observable,
+  type SchedulerLike,
+} from 'rxjs';
 import { findProfile, thisMachine, type Machine } from '../kubeconfig/findProfile.js';
 import { readKubeConfig } from '../kubeconfig/kubeConfigDocument.js';
 import { captureKubeConfig } from '../kubeconfig/kubeConfigObject.js';
@@ -6,9 +16,10 @@ import type { KubeConfigSource } from '../kubeconfig/kubeConfigSource.js';
 import { profileOf, type Profile } from '../kubeconfig/profile.js';
 import type { ClusterRequest } from '../model/request.js';
 import type { Transport } from '../model/transport.js';
+import { readLog } from './decode/readLog.js';
 import { readReply } from './decode/readReply.js';
 import { readWatch } from './decode/readWatch.js';
-import { serverClient, type Reader, type ServerClient } from './serverClient.js';
+import { serverClient, type Loan, type Reader, type ServerClient } from './serverClient.js';
 
 /** Which cluster {@link httpTransport} talks to. */
 export interface HttpTransportOptions {
@@ -22,11 +33,17 @@ export interface HttpTransportOptions {
   readonly scheduler?: SchedulerLike;
 }
 
+/** A transport that has credentials. */
+export interface HttpTransport extends Transport {
+  /** Gives them as they are now. It needs no `this`. */
+  readonly lend: () => Promise<Loan>;
+}
+
 /**
  * The transport to a real API server. It reads no file before the first request. While there is no usable kubeconfig,
  * each request looks again and errors with a `KubeConfigError`.
  */
-export function httpTransport(options: HttpTransportOptions = {}): Transport {
+export function httpTransport(options: HttpTransportOptions = {}): HttpTransport {
   const { kubeConfig, context, machine } = options;
   if (typeof kubeConfig === 'object') return profileTransport(captureKubeConfig(kubeConfig, context), options);
   if (kubeConfig === undefined) return profileTransport(() => findProfile(machine ?? thisMachine(), context), options);
@@ -38,7 +55,7 @@ export function httpTransport(options: HttpTransportOptions = {}): Transport {
 export function profileTransport(
   load: () => Profile | Promise<Profile>,
   { machine, scheduler = asyncScheduler }: Pick<HttpTransportOptions, 'machine' | 'scheduler'> = {},
-): Transport {
+): HttpTransport {
   const closed$ = new ReplaySubject<void>(1);
   const failWhenClosed$ = closed$.pipe(
     map(() => {
@@ -57,17 +74,20 @@ export function profileTransport(
         throw error;
       }));
 
-  const exchange = <T>(request: ClusterRequest, read: Reader<T>) =>
-    defer(connected).pipe(
-      switchMap((server) => server.exchange(request, read)),
-      takeUntil(failWhenClosed$),
-    );
+  const using = <T>(use: (server: ServerClient) => Observable<T>) =>
+    defer(connected).pipe(switchMap(use), takeUntil(failWhenClosed$));
+  const exchange = <T>(request: ClusterRequest, read: Reader<T>) => using((server) => server.exchange(request, read));
 
   return {
     request: (request, decoding) =>
       exchange(request, (response, secret) => readReply(response, secret, request, decoding)),
     watch: (request, decoding) =>
       exchange(request, (response, secret) => readWatch(response, secret, request, decoding)),
+    stream: (request, stdin) =>
+      request.command
+        ? using((server) => server.run(request, stdin))
+        : exchange(request, (response, secret) => readLog(response, secret, request)),
+    lend: () => firstValueFrom(using((server) => server.loan$)),
     defaultNamespace: async () => (await connected()).namespace,
     host: () => client?.address,
     delayOf: (request) => client?.delayOf(request),

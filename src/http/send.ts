@@ -1,4 +1,4 @@
-import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import { Observable } from 'rxjs';
 import type { Lane } from '../model/request.js';
 import { StaleConnectionError } from '../model/transport.js';
@@ -13,7 +13,7 @@ export interface Route {
   /** The server's host and port, for errors. */
   readonly address: string;
   /** Credentials and impersonation. */
-  readonly headers: OutgoingHttpHeaders;
+  readonly headers: Readonly<Record<string, string | string[]>>;
 }
 
 /**

@@ -1,18 +1,33 @@
 import type { IncomingMessage } from 'node:http';
-import { delayWhen, identity, switchMap, tap, type Observable, type SchedulerLike } from 'rxjs';
+import { delayWhen, identity, map, switchMap, tap, type Observable, type SchedulerLike } from 'rxjs';
 import type { Profile } from '../kubeconfig/profile.js';
-import { hostAndPortOf } from '../kubeconfig/serverSettings.js';
+import { hostAndPortOf, type ServerSettings } from '../kubeconfig/serverSettings.js';
 import { laneOf, type ClusterRequest } from '../model/request.js';
+import type { StreamFrame } from '../model/transport.js';
 import type { TlsMaterial } from './auth/credentials.js';
-import { grantsOf, type Surroundings } from './auth/grants.js';
+import { grantsOf, type Grant, type Surroundings } from './auth/grants.js';
 import { connectionPool, type ConnectionPool } from './connectionPool.js';
+import { readReply } from './decode/readReply.js';
+import { execSocket } from './execSocket.js';
 import { environmentProxy } from './proxy/environmentProxy.js';
-import { send } from './send.js';
+import { send, type Route } from './send.js';
 import { OPENING_BYTES, turnFor } from './turns.js';
-import { wireRequestOf } from './wireRequest.js';
+import { wireRequestOf, type WireRequest } from './wireRequest.js';
 
 /** Turns a response into values. `authorization` is the header that the request was sent with. */
 export type Reader<T> = (response: IncomingMessage, authorization: string | undefined) => Observable<T>;
+
+type Sender<T, R> = (
+  request: WireRequest,
+  route: Route,
+  read: (response: IncomingMessage) => Observable<R>,
+) => Observable<T>;
+
+/** The present credentials of a profile and the way to its server, for other code to send a request with. */
+export interface Loan extends Pick<Route, 'pool' | 'headers'>, Grant {
+  readonly server: ServerSettings;
+  readonly namespace: string;
+}
 
 /** Sends requests to the server of one profile, as its user. */
 export interface ServerClient {
@@ -20,6 +35,10 @@ export interface ServerClient {
   readonly namespace: string;
   /** Sends a request once. A 401 expires the credentials that it was sent with. */
   exchange<T>(request: ClusterRequest, read: Reader<T>): Observable<T>;
+  /** Runs the command of `request` once, likewise. */
+  run(request: ClusterRequest, stdin: Uint8Array | undefined): Observable<StreamFrame>;
+  /** Emits once for each subscriber. */
+  readonly loan$: Observable<Loan>;
   /** Says so when `request` waits for a plugin or an issuer. */
   delayOf(request: ClusterRequest): string | undefined;
   /** Closes the idle connections, and each busy one when its request ends. */
@@ -50,22 +69,39 @@ export function serverClient(profile: Profile, scheduler: SchedulerLike, { env, 
     return current.pool;
   }
 
-  function exchange<T>(request: ClusterRequest, read: Reader<T>): Observable<T> {
+  function loanOf({ credentials, refuse }: Grant): Loan {
+    const { authorization } = credentials;
+    const headers = { ...profile.headers, ...credentials.headers, ...(authorization && { authorization }) };
+    return { server, namespace: profile.namespace, pool: poolFor(credentials), headers, credentials, refuse };
+  }
+
+  function attempt<T, R>(request: ClusterRequest, read: Reader<R>, sender: Sender<T, R>): Observable<T> {
     return grants$.pipe(
       tap({ subscribe: () => withoutGrant.add(request), next: () => withoutGrant.delete(request) }),
       // Nothing bounds the connections of watches, and thousands may open together.
       laneOf(request) === 'watches' ? delayWhen(() => turnFor(OPENING_BYTES)) : identity,
-      switchMap(({ credentials, refuse }) => {
-        const { authorization } = credentials;
-        const headers = { ...profile.headers, ...credentials.headers, ...(authorization && { authorization }) };
-        const route = { pool: poolFor(credentials), lane: laneOf(request), address, headers };
-        return send(wireRequestOf(request, server), route, (response) => {
-          if (response.statusCode === 401) refuse();
-          return read(response, authorization);
+      switchMap((grant) => {
+        const { pool, headers } = loanOf(grant);
+        return sender(wireRequestOf(request, server), { pool, lane: laneOf(request), address, headers }, (response) => {
+          if (response.statusCode === 401) grant.refuse();
+          return read(response, grant.credentials.authorization);
         });
       }),
     );
   }
 
-  return { address, namespace: profile.namespace, exchange, delayOf, retire };
+  return {
+    address,
+    namespace: profile.namespace,
+    exchange: (request, read) => attempt(request, read, send),
+    run: (request, stdin) =>
+      attempt(
+        request,
+        (response, secret) => readReply(response, secret, request, {}),
+        (wire, route, readRefusal) => execSocket(server.url, wire, route, stdin, readRefusal),
+      ),
+    loan$: grants$.pipe(map(loanOf)),
+    delayOf,
+    retire,
+  };
 }

@@ -29,9 +29,10 @@ export function wireRequestOf(request: ClusterRequest, { url, disableCompression
   };
 }
 
-function queryStringOf({ verb, query }: ClusterRequest): string {
+function queryStringOf({ verb, query, command = [] }: ClusterRequest): string {
   const parameters = new URLSearchParams(query);
   if (verb === 'watch') parameters.set('watch', 'true');
+  for (const word of command) parameters.append('command', word);
   return parameters.size > 0 ? `?${parameters}` : '';
 }
 

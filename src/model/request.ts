@@ -25,6 +25,8 @@ export interface ClusterRequest {
   /** The name in the path. A `create` has its object's name in the body. */
   readonly name?: string;
   readonly subresource?: string;
+  /** What an `exec` runs. It is sent as the repeated parameter `command`, and may hold secrets. */
+  readonly command?: readonly string[];
   /** The name of the cluster that it goes to. */
   readonly cluster?: string;
   /** Set on a watch, the lists that fill its cache, and the discovery that it asks after a 404. */
@@ -38,6 +40,7 @@ interface RequestContent {
   readonly query?: Readonly<Record<string, string | undefined>>;
   readonly headers?: Readonly<Record<string, string | undefined>>;
   readonly body?: unknown;
+  readonly command?: readonly string[];
   /** Default: `merge`. */
   readonly patchType?: PatchType;
   /** Asks for `PartialObjectMetadata`. */
@@ -112,6 +115,7 @@ export function clusterRequestOf(
     namespace: address?.namespace,
     name: address?.name,
     subresource: address?.subresource,
+    command: request.command && Object.freeze([...request.command]),
     cluster,
     forWatch,
     forElection,
@@ -124,6 +128,11 @@ export type Lane = 'requests' | 'watches' | 'elections';
 export function laneOf({ verb, forWatch, forElection }: ClusterRequest): Lane {
   if (forElection) return 'elections';
   return forWatch || verb === 'watch' ? 'watches' : 'requests';
+}
+
+/** Whether `request` is for a log that stays open for new lines. */
+export function isFollowed({ query }: Pick<RequestContent, 'query'>): boolean {
+  return query?.follow === 'true';
 }
 
 /** Whether a verb may change something. */

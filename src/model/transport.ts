@@ -48,6 +48,14 @@ export type WatchFrame =
   | { readonly type: 'REFUSED'; readonly reply: ApiReply }
   | { readonly type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK' | 'ERROR'; readonly object: unknown };
 
+/** What comes over the connection of a log or a command: `OPENED` or `REFUSED`, and after `OPENED` the output. */
+export type StreamFrame =
+  | { readonly type: 'OPENED'; readonly code: number }
+  | { readonly type: 'REFUSED'; readonly reply: ApiReply }
+  | { readonly type: 'STDOUT' | 'STDERR'; readonly bytes: Uint8Array }
+  /** The last frame of a command: the `Status` that says how it ended. */
+  | { readonly type: 'STATUS'; readonly status: unknown };
+
 /**
  * The connection to a server, below all middleware. It knows no policy: timeouts, retries and errors for refusals are
  * the `Cluster`'s. Each subscription sends one request, and unsubscribing aborts it.
@@ -57,6 +65,11 @@ export interface Transport {
   request(request: ClusterRequest, decoding: Decoding): Observable<ApiReply>;
   /** Emits whole frames. It completes when the server ends the watch, and errors when the connection breaks. */
   watch(request: ClusterRequest, decoding: Decoding): Observable<WatchFrame>;
+  /**
+   * Reads a log, which comes as `STDOUT`, or runs the request's `command` with `stdin`. It completes when the server ends
+   * the log or has sent the command's status, and errors when the connection ends before that.
+   */
+  stream(request: ClusterRequest, stdin?: Uint8Array): Observable<StreamFrame>;
   /** The namespace of the kubeconfig's context or of the pod, else `default`. */
   defaultNamespace(): Promise<string>;
   /** The server's host and port, once known, for metrics. */

@@ -7,12 +7,13 @@ import type { Logger } from '../../model/logger.js';
 import { pathOf } from '../../model/paths.js';
 import {
   clusterRequestOf,
+  isDryRun,
   type ClusterRequest,
   type PathRequest,
   type ResourceRequest,
   type Sender,
 } from '../../model/request.js';
-import type { Decoding, Transport } from '../../model/transport.js';
+import type { Decoding, StreamFrame, Transport } from '../../model/transport.js';
 import { whenAborted } from '../../rx/cancellation.js';
 import { exchange, type Stage } from './exchange.js';
 import type { Middleware } from './middleware.js';
@@ -48,6 +49,9 @@ export interface Success {
   readonly code: number;
   readonly body: unknown;
 }
+
+/** What the connection of a log or a command brings, short of a refusal. */
+export type Output = Exclude<StreamFrame, { type: 'REFUSED' }>;
 
 /** The one way to a server: through middleware to a `Transport`. Refusals and breaks become errors that say where. */
 export class ApiClient {
@@ -92,6 +96,25 @@ export class ApiClient {
         }),
       );
     return this.exchange(request, options, attempt, () => 200);
+  }
+
+  /** Reads a log, or runs a command with `stdin`, for each subscriber. */
+  stream(request: ResourceRequest, options: SendOptions, stdin?: Uint8Array): Observable<Output> {
+    const { transport, cluster } = this.settings;
+    const attempt = (sent: ClusterRequest): Observable<Output> => {
+      // The server would ignore the parameter, and run the command.
+      if (sent.command && isDryRun(sent)) {
+        const hint = 'a command has no dry run, so it was not sent';
+        throw new ApiError({ code: 400, cluster, verb: sent.verb, path: sent.path, hint });
+      }
+      return transport.stream(sent, stdin).pipe(
+        map((frame) => {
+          if (frame.type === 'REFUSED') throw refusalOf(cluster, sent, frame.reply);
+          return frame;
+        }),
+      );
+    };
+    return this.exchange(request, options, attempt, (first) => (first.type === 'OPENED' ? first.code : 200));
   }
 
   /** The error for `request` when `cause` kept it from getting a usable reply. */

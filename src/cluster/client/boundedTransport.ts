@@ -1,12 +1,13 @@
 import { AsyncResource } from 'node:async_hooks';
 import { Observable } from 'rxjs';
 import { LinkedList, type ListNode } from '../../model/linkedList.js';
-import { laneOf, type ClusterRequest } from '../../model/request.js';
+import { isFollowed, laneOf, type ClusterRequest } from '../../model/request.js';
 import type { Transport } from '../../model/transport.js';
 
 /**
  * Lets `limit` requests be under way at once, and so take that many connections. The others wait their turn, first come,
  * first served. A watch and an election neither wait nor count: each has one request under way at most.
+ * Nor do a followed log and a command, which may stay open for hours.
  *
  * An agent's `maxSockets` will not do. Its queue keeps a request that was aborted, sends one with credentials that
  * expired while it waited, and starts again from zero with each new certificate.
@@ -58,6 +59,10 @@ export function boundedTransport(transport: Transport, limit: number): Transport
     request(request, decoding) {
       const reply$ = transport.request(request, decoding);
       return laneOf(request) === 'requests' ? inTurn(request, reply$) : reply$;
+    },
+    stream(request, stdin) {
+      const frames$ = transport.stream(request, stdin);
+      return request.command || isFollowed(request) ? frames$ : inTurn(request, frames$);
     },
     delayOf(request) {
       const inner = transport.delayOf?.(request);

@@ -1,7 +1,17 @@
 import type { Observable } from 'rxjs';
 import { cloneJson } from '../../model/json.js';
 import { checkKind } from '../../model/kind.js';
-import { aFunction, anObject, aString, listOf, matching, oneOf, recordOf, type Rule } from '../../model/options.js';
+import {
+  aFunction,
+  anObject,
+  aString,
+  listOf,
+  matching,
+  oneOf,
+  recordOf,
+  satisfying,
+  type Rule,
+} from '../../model/options.js';
 import { addressIn, aPath, aPathSegment, pathOf, prefixOf } from '../../model/paths.js';
 import { METHODS, type ClusterRequest, type PathRequest } from '../../model/request.js';
 
@@ -58,6 +68,16 @@ export const aQuery: Rule = (value, label) => {
   }
 };
 
+/** The rule for what an exec runs. It never quotes an argument, which may be secret. */
+export const aCommand: Rule = (value, label) => {
+  satisfying(Array.isArray, "a list of the program and its arguments, such as ['ls', '-l']")(value, label);
+  const words = [...(value as unknown[])];
+  listOf(aString)(words, label);
+  if (!words[0]) throw new RangeError(`${label} must start with a program`);
+  const index = words.findIndex((word) => /\0|\p{Surrogate}/u.test(word as string));
+  if (index >= 0) throw new RangeError(`${label}[${index}] must not hold a NUL or half of a surrogate pair`);
+};
+
 /** The connection sets these. From anyone else they would replace its credentials, or garble the request. */
 const RESERVED_HEADER = /^((proxy-)?authorization|host|connection|upgrade|content-length|(transfer|accept)-encoding)$/i;
 
@@ -82,18 +102,23 @@ const ADDRESS_FIELDS = ['kind', 'namespace', 'name', 'subresource'] as const;
  */
 export function checkedRevision(before: ClusterRequest, after: ClusterRequest, label: string): PathRequest {
   anObject(after, label);
-  const { verb, query, headers, kind = before.kind } = after;
+  const { verb, query, headers, kind = before.kind, command = before.command } = after;
   const verbs = Object.keys(METHODS).filter((each) => (each === 'watch') === (before.verb === 'watch'));
   oneOf(...verbs)(verb, `${label}: "verb"`);
   aPath(after.path, `${label}: "path"`);
   aQuery(query, `${label}: "query"`);
   someHeaders(headers, `${label}: "headers"`);
   if (kind !== before.kind) checkKind(label, kind);
+  if (command !== before.command) {
+    if (!before.command) throw new TypeError(`${label}: only an exec has a "command"`);
+    aCommand(command, `${label}: "command"`);
+  }
   const isMoved = ADDRESS_FIELDS.some((field) => field in after && after[field] !== before[field]);
   const path = isMoved && after.path === before.path ? movedPath(after, label) : after.path;
   // A new body is the middleware's own object, which must be neither frozen nor changed under the request.
   const body = after.body === before.body ? before.body : cloneJson(after.body);
-  return { verb, path, query, headers, body, kind, forWatch: before.forWatch, forElection: before.forElection };
+  const { forWatch, forElection } = before;
+  return { verb, path, query, headers, body, kind, command, forWatch, forElection };
 }
 
 function movedPath({ path, kind, namespace, name, subresource }: ClusterRequest, label: string): string {

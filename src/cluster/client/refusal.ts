@@ -81,6 +81,9 @@ function hintFor(request: ClusterRequest, code: number, body: unknown): string |
   if (code === 404 && isUnknownPath(body)) {
     return `the server does not serve "${kind.plural}" in ${kind.apiVersion}: is the CRD installed, and are the kind's apiVersion, plural and namespaced right?`;
   }
+  if (!status && request.command && request.query.stdin && (code === 400 || code === 403)) {
+    return 'the command was not run: option "stdin" needs the protocol v5.channel.k8s.io, which came with Kubernetes 1.30';
+  }
   if (!status) return undefined;
   if (code === 404 && name && !saysIsMissing(status, address) && status.details?.kind !== 'namespaces') {
     return 'this is not how the API server says that the object is missing, so a proxy or a webhook may have sent it';
@@ -122,5 +125,7 @@ function rbacHint(verb: Verb, { kind, namespace, name, subresource }: ResourceAd
   const needed = verb === 'delete' && !name ? 'deletecollection' : verb;
   const resource = subresource ? `${kind.plural}/${subresource}` : kind.plural;
   const scope = namespace ? `in namespace "${namespace}"` : 'in a ClusterRole';
-  return `RBAC must grant "${needed}" on "${resource}" of API group "${groupOf(kind.apiVersion)}" ${scope}`;
+  // A WebSocket opens with a GET, and from Kubernetes 1.35 on the server asks for `create` as well.
+  const verbs = resource === 'pods/exec' ? '"get" and "create"' : `"${needed}"`;
+  return `RBAC must grant ${verbs} on "${resource}" of API group "${groupOf(kind.apiVersion)}" ${scope}`;
 }

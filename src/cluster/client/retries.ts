@@ -49,9 +49,11 @@ export function retryTransient(patience: number, scheduler: SchedulerLike): Midd
 /**
  * The server gives a 429 or a 503 before it acts. Another 5xx can follow a write that was stored, as when etcd answered
  * too late. A create would then make a second object or find its own name taken, and a JSON patch would append twice.
+ * A gateway's 503 can follow a command that it has passed on.
  */
 function delayAskedFor(request: ClusterRequest, { code, retryAfter }: ReplyHead): number | undefined {
   if (code === 429) return retryAfter ?? DEFAULT_DELAY;
+  if (request.command) return undefined;
   const canLandTwice = request.verb !== 'create' && patchTypeOf(request) !== 'json';
   return code === 503 || (code >= 500 && canLandTwice) ? retryAfter : undefined;
 }

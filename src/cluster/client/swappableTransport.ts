@@ -9,8 +9,8 @@ export interface SwappableTransport extends Transport {
 
 /**
  * On a swap, open watches end as if the server had ended them, so the `Cluster` resumes each from its last version.
- * Requests under way finish on the old transport, because an aborted write may or may not have landed. The old
- * transport is closed after the last of them.
+ * Requests, logs and commands under way finish on the old transport, because an aborted write may or may not have
+ * landed. The old transport is closed after the last of them.
  */
 export function swappableTransport(first: Transport): SwappableTransport {
   let current = first;
@@ -37,6 +37,7 @@ export function swappableTransport(first: Transport): SwappableTransport {
   return {
     request: (request, decoding) => using((transport) => transport.request(request, decoding)),
     watch: (request, decoding) => using((transport) => transport.watch(request, decoding).pipe(takeUntil(swapped$))),
+    stream: (request, stdin) => using((transport) => transport.stream(request, stdin)),
     defaultNamespace: () => current.defaultNamespace(),
     host: () => current.host?.(),
     delayOf: (request) => [...open.keys()].map((transport) => transport.delayOf?.(request)).find(Boolean),

@@ -2,12 +2,10 @@ import type { User } from '@kubernetes/client-node';
 import type { RequestOptions } from 'node:https';
 import type { KubeConfigLike } from '../../kubeconfig/kubeConfigSource.js';
 import type { AuthProviderSettings } from '../../kubeconfig/userSettings.js';
-import { KubeConfigError, messageOf } from '../../model/errors/errors.js';
+import { KubeConfigError } from '../../model/errors/errors.js';
 import { cloneJson } from '../../model/json.js';
+import { newKubeConfig } from '../clientNode.js';
 import type { Credentials } from './credentials.js';
-
-// This is the only file that runs @kubernetes/client-node. Loading it about doubles the memory of a small process, so
-// it is loaded only for an auth provider.
 
 /**
  * Asks an authenticator of client-node for credentials. The authenticator caches them, so each request may call this.
@@ -45,14 +43,6 @@ function providerFrom(kubeConfig: KubeConfigLike, user: User, label: string): Pr
     const { Authorization, authorization = Authorization, ...others } = headers as Record<string, string>;
     return { authorization, headers: others, ...(cert && key && { cert: String(cert), key: String(key) }) };
   };
-}
-
-async function newKubeConfig(reason: string): Promise<KubeConfigLike> {
-  try {
-    return new (await import('@kubernetes/client-node')).KubeConfig();
-  } catch (error) {
-    throw new KubeConfigError(`${reason} needs @kubernetes/client-node, which failed to load: ${messageOf(error)}`);
-  }
 }
 
 /** A `KubeConfig` that has the authenticators of `base` and this one user. `base` is not changed. */

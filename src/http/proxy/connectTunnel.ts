@@ -15,7 +15,7 @@ export interface TunnelRequest {
   readonly server: URL;
   /** What an `https://` server is connected to with. */
   readonly serverTls: TlsOptions | undefined;
-  readonly signal: AbortSignal;
+  readonly signal: AbortSignal | undefined;
 }
 
 /** A proxy's answer to `CONNECT`, other than 200. */

@@ -11,14 +11,15 @@ import { socksTunnel } from './socksTunnel.js';
  * Aborts a tunnel that is still being opened. It is a separate option because Node does not pass `signal` to the agent.
  */
 export interface TunnelOptions {
-  readonly tunnelSignal: AbortSignal;
+  readonly tunnelSignal?: AbortSignal;
 }
 
 /** Addresses a request for the connection that it got. Call it on the event `socket`, before the request is written. */
 export type AddressRequest = (request: ClientRequest, socket: Socket) => void;
 
-type Connect = (options: TunnelOptions & TlsOptions, done?: Connected) => Socket | undefined;
-type Connected = (error: Error | null, socket?: Socket) => void;
+/** An agent's `createConnection`. */
+export type Connect = (options: TunnelOptions & TlsOptions, done?: Connected) => Socket | undefined;
+export type Connected = (error: Error | null, socket?: Socket) => void;
 
 /**
  * Makes `agent` reach `server` through a proxy. The agents that client-node has for this cannot give up on a proxy that

@@ -1,3 +1,4 @@
+import { isRecord } from '../json.js';
 import { brandClass } from './brand.js';
 
 /** The body with which the API server refuses a request. */
@@ -85,22 +86,42 @@ export class ApiError extends Error {
 /**
  * Whether the answer was 404. That does not prove an object absent: a gateway sends it too, and so does the server for
  * a version that it does not serve. `get` and `delete` tell these apart.
+ *
+ * Like the other guards, it also knows client-node's `ApiException`, which has only `code` of an `ApiError`'s fields.
  */
 export function isNotFound(error: unknown): error is ApiError & { readonly code: 404 } {
-  return error instanceof ApiError && error.code === 404;
+  return refusalIn(error)?.code === 404;
 }
 
 /** Whether a write lost a race: the object changed since it was read, or another manager owns a field. */
 export function isConflict(error: unknown): error is ApiError & { readonly reason: 'Conflict' } {
-  return error instanceof ApiError && error.reason === 'Conflict';
+  return refusalIn(error)?.reason === 'Conflict';
 }
 
 /** Whether a create found the name taken. */
 export function isAlreadyExists(error: unknown): error is ApiError & { readonly reason: 'AlreadyExists' } {
-  return error instanceof ApiError && error.reason === 'AlreadyExists';
+  return refusalIn(error)?.reason === 'AlreadyExists';
 }
 
 /** Whether the server answered 403. */
 export function isForbidden(error: unknown): error is ApiError & { readonly code: 403 } {
-  return error instanceof ApiError && error.code === 403;
+  return refusalIn(error)?.code === 403;
+}
+
+/** An `ApiException` is known by its shape, because its class is slow to load and an application may have two. */
+function refusalIn(error: unknown): { readonly code: number; readonly reason?: string } | undefined {
+  if (error instanceof ApiError) return error;
+  const { code, body, message } = Object(error) as Record<string, unknown>;
+  if (typeof code !== 'number' || typeof message !== 'string' || !message.startsWith('HTTP-Code: ')) return undefined;
+  return { code, reason: reasonIn(body) || REASONS[code] };
+}
+
+/** The body of an `ApiException` is a `Status`, or its JSON for a code that the API's description does not list. */
+function reasonIn(body: unknown): string | undefined {
+  try {
+    const status: unknown = typeof body === 'string' ? JSON.parse(body) : body;
+    return isRecord(status) ? (status as Status).reason : undefined;
+  } catch {
+    return undefined;
+  }
 }

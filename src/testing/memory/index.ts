@@ -1,3 +1,4 @@
+export type { ContainerHandlers } from './containerHandlers.js';
 export type { DropOptions, FailOptions, FaultOptions, Faults, Undo } from './faults/faults.js';
 export type { RequestMatch, RequestPattern } from './faults/requestMatch.js';
 export { fixture } from './fixture.js';

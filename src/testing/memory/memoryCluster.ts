@@ -18,6 +18,7 @@ import {
   recordOf,
   satisfying,
 } from '../../model/options.js';
+import { containerRules, type ContainerHandlers } from './containerHandlers.js';
 import type { Faults } from './faults/faults.js';
 import { faultyTransport } from './faults/faultyTransport.js';
 import { MemoryServer } from './memoryServer.js';
@@ -25,7 +26,7 @@ import { memoryTransport } from './memoryTransport.js';
 import type { RecordedRequest } from './recordedRequest.js';
 
 /** The options of {@link memoryCluster}. */
-export interface MemoryClusterOptions extends MiddlewareOptions {
+export interface MemoryClusterOptions extends MiddlewareOptions, ContainerHandlers {
   /** Default: `memory`. Clusters of different names give out different uids. */
   readonly name?: string;
   /** Your own labels for the cluster, such as its region. */
@@ -65,6 +66,9 @@ export const aManifest = satisfying(
   'an object with apiVersion, kind and metadata, as from manifest or fixture',
 );
 
+/** The rule for `absent`. */
+export const someKinds = listOf((kind, label) => checkKind(label, kind));
+
 /**
  * Makes a cluster for tests. It runs the same request and watch code as `connect`, against an API server in memory that
  * answers at once, so it works on virtual time. A request that it does not model fails with code 501.
@@ -79,12 +83,13 @@ export function memoryCluster(options: MemoryClusterOptions = {}): MemoryCluster
     name: aName,
     labels: recordOf(aString),
     objects: listOf(aManifest),
-    absent: listOf((kind, label) => checkKind(label, kind)),
+    absent: someKinds,
     seed: satisfying(Number.isFinite as (value: unknown) => boolean, 'a number'),
     garbageCollection: aBoolean,
     scheduler: aScheduler,
     logger: aLogger,
     ...middlewareRules,
+    ...containerRules,
   });
   const {
     name = 'memory',
@@ -97,13 +102,15 @@ export function memoryCluster(options: MemoryClusterOptions = {}): MemoryCluster
     logger,
     middleware,
     userAgent,
+    logs,
+    exec,
   } = options;
   const server = new MemoryServer({ seed: `${seed} ${name}`, objects, absent, garbageCollection, scheduler });
   const requests: RecordedRequest[] = [];
-  const { transport, faults } = faultyTransport(server, (request) => requests.push(request));
+  const { transport, faults } = faultyTransport(server, (request) => requests.push(request), { logs, exec });
 
   const identity = { name, labels, scheduler, logger };
-  const direct = createCluster({ ...identity, transport: memoryTransport(server) });
+  const direct = createCluster({ ...identity, transport: memoryTransport(server, { logs, exec }) });
   const cluster = createCluster({
     ...identity,
     middleware,

@@ -1,14 +1,20 @@
 import { defer, of } from 'rxjs';
 import type { Transport } from '../../model/transport.js';
+import type { ContainerHandlers } from './containerHandlers.js';
+import { answerStream, framesOf } from './containers.js';
 import type { MemoryServer } from './memoryServer.js';
 import { routedTransport, type Endpoint } from './routing.js';
 
 /** A connection to a {@link MemoryServer}. It answers at once, within `subscribe`. Several can share one server. */
-export function memoryTransport(server: MemoryServer): Transport {
-  return routedTransport(server, endpointOf(server));
+export function memoryTransport(server: MemoryServer, handlers: ContainerHandlers = {}): Transport {
+  return routedTransport(server, endpointOf(server, handlers));
 }
 
 /** The server itself, with no fault or delay before it. */
-export function endpointOf(server: MemoryServer): Endpoint {
-  return { request: (request) => defer(() => of(server.handle(request))), watch: (request) => server.watch(request) };
+export function endpointOf(server: MemoryServer, handlers: ContainerHandlers): Endpoint {
+  return {
+    request: (request) => defer(() => of(server.handle(request))),
+    watch: (request) => server.watch(request),
+    stream: (request) => defer(() => framesOf(answerStream(server, handlers, request))),
+  };
 }

@@ -2,19 +2,22 @@ import { defer, type Observable } from 'rxjs';
 import type { Kind } from '../../model/kind.js';
 import { addressIn, prefixOf } from '../../model/paths.js';
 import { isMetadataOnly, patchTypeOf, type ClusterRequest, type ResourceRequest } from '../../model/request.js';
-import type { ApiReply, Decoding, Transport, WatchFrame } from '../../model/transport.js';
+import type { ApiReply, Decoding, StreamFrame, Transport, WatchFrame } from '../../model/transport.js';
 import type { Registry } from './kinds/registry.js';
 
 /** A request as the in-memory server takes it: with its kind found, and its headers read. */
 export interface RoutedRequest extends ResourceRequest, Pick<Decoding, 'dropManagedFields'> {
   /** The path, when it names no kind that the server knows. `kind` then has empty fields. */
   readonly unrouted?: string;
+  /** Set on a request for a log or a command. */
+  readonly stream?: { readonly stdin?: Uint8Array };
 }
 
 /** The far end of a connection to an in-memory server. */
 export interface Endpoint {
   request(request: RoutedRequest): Observable<ApiReply>;
   watch(request: RoutedRequest): Observable<WatchFrame>;
+  stream(request: RoutedRequest): Observable<StreamFrame>;
 }
 
 const NO_KIND: Kind = { apiVersion: '', kind: '', plural: '', namespaced: false };
@@ -32,6 +35,8 @@ export function routedTransport(kinds: Pick<Registry, 'kindAt'>, endpoint: Endpo
   return {
     request: (request, decoding) => defer(() => endpoint.request(route(request, decoding))),
     watch: (request, decoding) => defer(() => endpoint.watch(route(request, decoding))),
+    stream: (request, stdin) =>
+      defer(() => endpoint.stream({ ...route(request, {}), command: request.command, stream: { stdin } })),
     defaultNamespace: () => Promise.resolve('default'),
     // It holds nothing: a watch belongs to its subscriber.
     close: () => undefined,

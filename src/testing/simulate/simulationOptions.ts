@@ -18,7 +18,8 @@ import {
 } from '../../model/options.js';
 import type { Ref } from '../../model/ref.js';
 import type { SnapshotListOptions } from '../../store/snapshot.js';
-import { aManifest, type MemoryClusterOptions } from '../memory/memoryCluster.js';
+import { containerRules, type ContainerHandlers } from '../memory/containerHandlers.js';
+import { aManifest, someKinds, type MemoryClusterOptions } from '../memory/memoryCluster.js';
 
 /** What the callbacks of a simulation are given. `C` is how each sees a cluster. */
 export interface SimulationContext<C, Name extends string = string, Fakes = unknown> {
@@ -49,8 +50,12 @@ export interface ClusterState {
   list<T extends KubeObject>(kind: Kind<T>, options?: SnapshotListOptions): readonly T[];
 }
 
-/** How one cluster of a simulation starts. */
-export type SimulatedCluster = Pick<MemoryClusterOptions, 'labels' | 'objects' | 'garbageCollection'>;
+/** How one cluster of a simulation starts. Its handlers keep their state in `fakes`. */
+export type SimulatedCluster<Fakes = unknown> = Pick<
+  MemoryClusterOptions,
+  'labels' | 'objects' | 'absent' | 'garbageCollection'
+> &
+  ContainerHandlers<{ readonly fakes: Fakes }>;
 
 /** Some objects, or a field of theirs, in every cluster. */
 export interface FieldPattern {
@@ -86,8 +91,14 @@ export interface SimulationOptions<Name extends string = string, Fakes = unknown
     | ((context: NoInfer<SimulationContext<ClusterState, Name, Fakes>>) => void | PromiseLike<void>);
   /** What the only cluster holds from the start, CustomResourceDefinitions included. */
   readonly objects?: MemoryClusterOptions['objects'];
-  /** Several clusters, by name, in place of `objects`. */
-  readonly clusters?: Readonly<Record<Name, SimulatedCluster>>;
+  /** Kinds that the only cluster does not have, until a CustomResourceDefinition is created for them. */
+  readonly absent?: MemoryClusterOptions['absent'];
+  /** Gives the logs of the only cluster's containers, as in `memoryCluster`. It also gets `fakes`. */
+  readonly logs?: SimulatedCluster<NoInfer<Fakes>>['logs'];
+  /** Runs their commands, likewise. Faults strike round a command as round a write. */
+  readonly exec?: SimulatedCluster<NoInfer<Fakes>>['exec'];
+  /** Several clusters, by name, in place of `objects`, `absent`, `logs` and `exec`. */
+  readonly clusters?: Readonly<Record<Name, SimulatedCluster<NoInfer<Fakes>>>>;
   /** Makes stand-ins for whatever else the operator talks to. Each run has its own, and they outlive a crash. */
   readonly fakes?: () => Fakes;
   /** Fields whose values may differ between runs, but which the operator must not change once they are set. */
@@ -122,7 +133,8 @@ const anInitialObject: Rule = (value, label) => {
   }
   aManifest(value, label);
 };
-const clusterRules = { labels: recordOf(aString), objects: listOf(anInitialObject), garbageCollection: aBoolean };
+const onlyClusterRules = { objects: listOf(anInitialObject), absent: someKinds, ...containerRules };
+const clusterRules = { labels: recordOf(aString), ...onlyClusterRules, garbageCollection: aBoolean };
 const faultRules: Readonly<Record<FaultType, Rule>> = {
   restart: aBoolean,
   crash: aBoolean,
@@ -141,7 +153,7 @@ export function checkSimulationOptions(options: SimulationOptions): void {
     workload: aFunction,
     invariant: aFunction,
     always: aFunction,
-    objects: clusterRules.objects,
+    ...onlyClusterRules,
     clusters: recordOf(withFields(clusterRules)),
     fakes: aFunction,
     random: listOf(withFields({ ...patternRules, path: required(aFieldPath) })),
@@ -152,8 +164,9 @@ export function checkSimulationOptions(options: SimulationOptions): void {
     seed: aNumber(Number.isFinite, 'a finite number'),
     run: aWholeNumber,
   });
-  if (options.clusters && options.objects) {
-    throw new TypeError('simulate: with option "clusters", give each cluster its own "objects"');
+  const stray = Object.keys(onlyClusterRules).find((name) => options[name as keyof typeof onlyClusterRules]);
+  if (options.clusters && stray) {
+    throw new TypeError(`simulate: with option "clusters", give each cluster its own "${stray}"`);
   }
   if (options.clusters && Object.keys(options.clusters).length === 0) {
     throw new RangeError('simulate: option "clusters" must name at least one cluster');

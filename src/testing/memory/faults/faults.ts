@@ -34,9 +34,9 @@ export interface Faults {
   loseReply(match: RequestMatch, options?: FaultOptions): Undo;
   /** Holds matching requests before they reach the server. Once undone, those whose caller still waits go on. */
   hang(match: RequestMatch, options?: FaultOptions): Undo;
-  /** Breaks every open watch and refuses every connection, until undone. The objects stay. */
+  /** Breaks every open watch, log and command, and refuses every connection, until undone. The objects stay. */
   outage(): Undo;
-  /** Ends the open watches, or those that match. Events that are being delayed are lost with them. */
+  /** Ends the open watches and followed logs, or those that match. Events that are being delayed are lost with them. */
   dropWatches(match?: RequestMatch, options?: DropOptions): void;
   /** Forgets the history. Open watches go on; one that resumes, and the next page of a list, get `410 Gone`. */
   expireHistory(): void;

@@ -1,6 +1,8 @@
 import { concatMap, defer, filter, first, of, Subject, takeUntil, tap, throwError, type Observable } from 'rxjs';
 import { aBoolean, aCount, aDelay, aDuration, aNumber, aString, checkOptions } from '../../../model/options.js';
+import { isFollowed } from '../../../model/request.js';
 import type { ApiReply, Transport } from '../../../model/transport.js';
+import type { ContainerHandlers } from '../containerHandlers.js';
 import type { MemoryServer } from '../memoryServer.js';
 import { endpointOf } from '../memoryTransport.js';
 import { recordOfRequest, type RecordedRequest } from '../recordedRequest.js';
@@ -30,10 +32,12 @@ const aCode = aNumber((code) => Number.isInteger(code) && code >= 400 && code <=
 export function faultyTransport(
   server: MemoryServer,
   onRequest: (request: RecordedRequest) => void,
+  handlers: ContainerHandlers = {},
 ): { transport: Transport; faults: Faults } {
-  const healthy = endpointOf(server);
+  const healthy = endpointOf(server, handlers);
   const active = new Set<Active>();
   const undone$ = new Subject<void>();
+  const outages$ = new Subject<void>();
   const drops$ = new Subject<{ readonly matches: Matches; readonly cleanly?: boolean }>();
 
   function add(where: string, fault: FaultRule, match?: RequestMatch, options: FaultOptions = {}): Undo {
@@ -80,18 +84,26 @@ export function faultyTransport(
     return 0;
   }
 
+  function dropsOf(record: RecordedRequest): Observable<unknown> {
+    return drops$.pipe(
+      filter(({ matches }) => matches(record)),
+      tap(({ cleanly }) => cleanly || breakConnection()),
+    );
+  }
+
   const endpoint: Endpoint = {
     request: (request) => recorded(request, (record) => send(record, healthy.request(request), (reply) => reply)),
     watch: (request) =>
       recorded(request, (record) =>
         send(record, healthy.watch(request), (reply) => ({ type: 'REFUSED' as const, reply })).pipe(
           lagging(() => delayFor(record), undone$, server.scheduler),
-          takeUntil(
-            drops$.pipe(
-              filter(({ matches }) => matches(record)),
-              tap(({ cleanly }) => cleanly || breakConnection()),
-            ),
-          ),
+          takeUntil(dropsOf(record)),
+        ),
+      ),
+    stream: (request) =>
+      recorded(request, (record) =>
+        send(record, healthy.stream(request), (reply) => ({ type: 'REFUSED' as const, reply })).pipe(
+          takeUntil(isFollowed(request) ? dropsOf(record) : outages$.pipe(tap(breakConnection))),
         ),
       ),
   };
@@ -119,6 +131,7 @@ export function faultyTransport(
     outage() {
       const undo = add('faults.outage', { type: 'outage' });
       faults.dropWatches();
+      outages$.next();
       return undo;
     },
     dropWatches(match, options = {}) {

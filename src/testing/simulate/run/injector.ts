@@ -63,11 +63,16 @@ export class Injector {
   open(cluster: string, request: RoutedRequest): Observable<WatchFrame> {
     const broken$ = throwError(() => injected('ECONNRESET', 'the connection was reset'));
     if (this.blocks(cluster, request)) return broken$;
+    return this.whileInReach(cluster, request, this.setting.world.serverOf(cluster).watch(request));
+  }
+
+  /** Mirrors the open connection of `request`, until a fault breaks it. */
+  whileInReach<T>(cluster: string, request: RoutedRequest, frames$: Observable<T>): Observable<T> {
     const breaks$ = this.spellBegan.pipe(
       filter(() => this.blocks(cluster, request)),
       tap(() => this.checkReach(cluster, request)),
     );
-    return this.setting.world.serverOf(cluster).watch(request).pipe(takeUntil(breaks$));
+    return frames$.pipe(takeUntil(breaks$));
   }
 
   /** Lets the faults of a write strike round `carryOut`. It throws when the writer gets no reply. */

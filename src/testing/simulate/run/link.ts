@@ -1,5 +1,5 @@
-import { Observable } from 'rxjs';
-import type { ApiReply, WatchFrame } from '../../../model/transport.js';
+import { defer, Observable } from 'rxjs';
+import type { ApiReply, StreamFrame, WatchFrame } from '../../../model/transport.js';
 import type { Endpoint, RoutedRequest } from '../../memory/routing.js';
 import type { Actor } from '../time/actor.js';
 
@@ -12,6 +12,8 @@ export interface NetworkPath {
   /** Throws when the client gets no reply. */
   answer(request: RoutedRequest): ApiReply;
   open(request: RoutedRequest): Observable<WatchFrame>;
+  /** Throws, as `answer` does. */
+  stream(request: RoutedRequest): Observable<StreamFrame>;
 }
 
 /** A request costs about as much as this many Promises, when it comes to telling a spin. */
@@ -25,6 +27,27 @@ export function link(actor: Actor, route: NetworkPath): Endpoint {
   function travel(delay: number, arrive: () => void): void {
     if (delay > 0) actor.after(delay, arrive);
     else if (actor.alive) arrive();
+  }
+
+  function connection<T>(request: RoutedRequest, open: () => Observable<T>): Observable<T> {
+    return new Observable((client) => {
+      let lastArrival = 0;
+      // Always by a timer: a frame is sent in the async context of whoever wrote. None overtakes another.
+      const send = (arrive: () => void): void => {
+        lastArrival = Math.max(lastArrival, actor.clock.now + route.delayFrom(request));
+        actor.after(lastArrival - actor.clock.now, arrive);
+      };
+      travel(route.delayTo(request), () => {
+        if (client.closed) return;
+        const opened = defer(open).subscribe({
+          next: (frame) => send(() => client.next(frame)),
+          error: (error: unknown) => send(() => client.error(error)),
+          complete: () => send(() => client.complete()),
+        });
+        client.add(opened);
+        actor.lifetime.add(opened);
+      });
+    });
   }
 
   return {
@@ -41,24 +64,10 @@ export function link(actor: Actor, route: NetworkPath): Endpoint {
           }
         });
       }),
-    watch: (request) =>
-      new Observable((client) => {
-        let lastArrival = 0;
-        // Always by a timer: a frame is sent in the async context of whoever wrote. None overtakes another.
-        const send = (arrive: () => void): void => {
-          lastArrival = Math.max(lastArrival, actor.clock.now + route.delayFrom(request));
-          actor.after(lastArrival - actor.clock.now, arrive);
-        };
-        travel(route.delayTo(request), () => {
-          if (client.closed) return;
-          const connection = route.open(request).subscribe({
-            next: (frame) => send(() => client.next(frame)),
-            error: (error: unknown) => send(() => client.error(error)),
-            complete: () => send(() => client.complete()),
-          });
-          client.add(connection);
-          actor.lifetime.add(connection);
-        });
-      }),
+    watch: (request) => connection(request, () => route.open(request)),
+    stream(request) {
+      actor.guard(REQUEST_EFFORT);
+      return connection(request, () => route.stream(request));
+    },
   };
 }

@@ -65,6 +65,7 @@ export function describeRequest(request: RoutedRequest): string {
   if (unrouted) return `${verb} ${unrouted}`;
   const created = (body as Partial<KubeObject> | undefined)?.metadata;
   const metadata = { namespace, name: name ?? created?.name ?? `${created?.generateName}*****` };
+  if (request.command) return `exec in ${describeObject({ kind: kind.kind, metadata })}`;
   const action = patchType === 'apply' ? 'apply' : verb;
   return `${action} ${subresource ? `${subresource} of ` : ''}${describeObject({ kind: kind.kind, metadata })}`;
 }
@@ -76,6 +77,7 @@ export function describeResult(
   changes: readonly StoredChange[],
 ): () => string {
   if (code >= 400) return () => `${code} ${(body as { reason?: string }).reason ?? 'refused'}`;
+  if (request.command) return () => 'started';
   const name = request.name ?? (body as KubeObject).metadata.name;
   const own = changes.find(
     ({ before, after = before! }) => after.kind === request.kind.kind && after.metadata.name === name,

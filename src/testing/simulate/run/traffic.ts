@@ -1,6 +1,7 @@
 import type { Status } from '../../../model/errors/apiError.js';
 import { deepEqual } from '../../../model/json.js';
 import type { ApiReply } from '../../../model/transport.js';
+import { framesOf } from '../../memory/containers.js';
 import type { RoutedRequest } from '../../memory/routing.js';
 import { contentOf } from '../compare/fields.js';
 import type { Moment } from '../fault.js';
@@ -59,24 +60,27 @@ export class Traffic {
       delayFrom: ({ verb }) => (verb === 'watch' ? 1 : 0),
       answer: (request) => this.answer('workload', cluster, request),
       open: (request) => this.setting.world.serverOf(cluster).watch(request),
+      stream: (request) => framesOf(this.answer('workload', cluster, request)),
     };
   }
 
   operatorRoute(cluster: string): NetworkPath {
     const { injector, activity } = this.setting;
     const { watched } = this.targets;
+    const answer = (request: RoutedRequest): ApiReply => {
+      this.used = true;
+      injector.checkReach(cluster, request);
+      const reply = this.answer('operator', cluster, request);
+      if (reply.code >= 400 && !ROUTINE_CODES.includes(reply.code)) {
+        activity.failed(`${request.verb} ${request.kind.plural} is refused with ${reply.code}`);
+      }
+      return reply;
+    };
     return {
       delayTo: () => injector.delayTo(),
       delayFrom: (request) => injector.delayFrom(cluster, request),
-      answer: (request) => {
-        this.used = true;
-        injector.checkReach(cluster, request);
-        const reply = this.answer('operator', cluster, request);
-        if (reply.code >= 400 && !ROUTINE_CODES.includes(reply.code)) {
-          activity.failed(`${request.verb} ${request.kind.plural} is refused with ${reply.code}`);
-        }
-        return reply;
-      },
+      answer,
+      stream: (request) => injector.whileInReach(cluster, request, framesOf(answer(request))),
       open: (request) => {
         const { kind } = request.kind;
         if (!watched.some((each) => each.cluster === cluster && each.kind === kind)) watched.push({ cluster, kind });
@@ -88,7 +92,7 @@ export class Traffic {
   private answer(by: Author, cluster: string, request: RoutedRequest): ApiReply {
     const { world, report } = this.setting;
     const isRead = request.verb === 'get' || request.verb === 'list';
-    const reply = isRead ? world.serverOf(cluster).handle(request) : this.write(by, cluster, request);
+    const reply = isRead ? world.answer(cluster, request) : this.write(by, cluster, request);
     if (reply.code === NOT_MODELLED) {
       const summary = `The ${by} sent a request that the in-memory cluster does not model.`;
       report({ reason: 'unsupported', summary, details: [String((reply.body as Status).message)] });
@@ -105,7 +109,7 @@ export class Traffic {
       if (by === 'operator') injector.checkReach(cluster, request);
       const { reply, changes } = world.write(cluster, request);
       const heeded = changes.filter((change) => this.isHeeded(change));
-      if (by === 'workload' || heeded.length > 0 || this.isFirstIdle(`${label} ${reply.code}`)) {
+      if (by === 'workload' || heeded.length > 0 || this.isFirstIdle(`${label} ${reply.code} ${request.command}`)) {
         const result = describeResult(request, reply, changes);
         trace.add(by, () => `${at.step}.${at.write} ${label}: ${result()}`);
         this.addTarget(at, cluster, request);
@@ -125,12 +129,12 @@ export class Traffic {
     return this.idleWrites.size < this.idleWrites.add(write).size;
   }
 
-  private addTarget(at: Moment, cluster: string, { verb, kind }: RoutedRequest): void {
+  private addTarget(at: Moment, cluster: string, { verb, kind, command }: RoutedRequest): void {
     const { now } = this.setting.world.clock;
     const { last } = this;
     this.last = { by: at.by, time: now };
     const gap = last?.by === at.by ? now - last.time : Infinity;
-    const creates = verb === 'create' ? { cluster, kind: kind.kind } : undefined;
+    const creates = verb === 'create' && !command ? { cluster, kind: kind.kind } : undefined;
     if (at.by === 'operator') this.targets.writes.push({ at, creates, follows: gap <= STRAIGHT_AFTER });
     else if (gap > 0) this.targets.actions.push(at);
   }

@@ -66,7 +66,8 @@ export class Trial {
 
   constructor(private readonly setting: TrialSetting) {
     const { options, seed, faults, expected } = setting;
-    const { objects, clusters = { memory: { objects } }, ignore = [], quietPeriod = QUIET_PERIOD } = options;
+    const { objects, absent, logs, exec, clusters = { memory: { objects, absent, logs, exec } } } = options;
+    const { ignore = [], quietPeriod = QUIET_PERIOD } = options;
     const { clock, trace, report } = this;
     const hasFaults = faults.length > 0;
     // A run with faults follows the first until one strikes. A second run without any is there to draw other numbers.

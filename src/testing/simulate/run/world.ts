@@ -9,6 +9,8 @@ import { refOf } from '../../../model/ref.js';
 import type { ApiReply } from '../../../model/transport.js';
 import type { Snapshot } from '../../../store/snapshot.js';
 import { snapshotOf } from '../../../store/snapshotOf.js';
+import type { ContainerHandlers } from '../../memory/containerHandlers.js';
+import { answerStream } from '../../memory/containers.js';
 import { MemoryServer } from '../../memory/memoryServer.js';
 import type { RoutedRequest } from '../../memory/routing.js';
 import type { ClusterState, SimulatedCluster, SimulationContext } from '../simulationOptions.js';
@@ -35,19 +37,22 @@ export class World {
   /** Of the kinds that checks have read, until they change: `always` reads after every write. */
   private readonly snapshots = new Map<string, { apiVersion: string; snapshot: Snapshot<KubeObject> }>();
 
-  /** The servers' timers are `host`'s. */
+  /** The timers of the servers and their handlers are `host`'s. */
   constructor(
-    host: Actor,
+    private readonly host: Actor,
     private readonly clusters: Readonly<Record<string, SimulatedCluster>>,
     private readonly fakes: unknown,
     seed: number,
   ) {
     this.clock = host.clock;
     this.names = Object.keys(clusters);
-    for (const [name, { objects, garbageCollection }] of Object.entries(clusters)) {
+    for (const [name, { objects, absent, garbageCollection }] of Object.entries(clusters)) {
       const { scheduler } = host;
       try {
-        this.servers.set(name, new MemoryServer({ seed: `${seed} ${name}`, objects, garbageCollection, scheduler }));
+        this.servers.set(
+          name,
+          new MemoryServer({ seed: `${seed} ${name}`, objects, absent, garbageCollection, scheduler }),
+        );
       } catch (cause) {
         throw new TypeError(`simulate: ${this.prefixOf(name)}${messageOf(cause).replace(/^memoryCluster: /, '')}`, {
           cause,
@@ -70,9 +75,15 @@ export class World {
     return this.names.length > 1 ? `[${cluster}] ` : '';
   }
 
+  /** Answers any request but a watch. */
+  answer(cluster: string, request: RoutedRequest): ApiReply {
+    const server = this.serverOf(cluster);
+    return request.stream ? answerStream(server, this.handlersOf(cluster), request) : server.handle(request);
+  }
+
   /** Carries out a write. The changes include those of the server's own controllers. */
   write(cluster: string, request: RoutedRequest): { reply: ApiReply; changes: StoredChange[] } {
-    const reply = this.serverOf(cluster).handle(request);
+    const reply = this.answer(cluster, request);
     return { reply, changes: this.changesIn(cluster) };
   }
 
@@ -90,6 +101,16 @@ export class World {
         return snapshot.get({ name, namespace: addressed({ verb: 'get', kind, name, namespace }).namespace });
       },
       list: (kind, options) => this.snapshotOf(cluster, kind).list(options),
+    };
+  }
+
+  /** A command goes on when the operator that sent it dies. */
+  private handlersOf(cluster: string): ContainerHandlers {
+    const { host, fakes } = this;
+    const { logs, exec } = this.clusters[cluster]!;
+    return {
+      logs: logs && ((pod, asked) => host.run(() => logs(pod, { ...asked, fakes }))),
+      exec: exec && ((pod, command, asked) => host.run(() => exec(pod, command, { ...asked, fakes }))),
     };
   }
 

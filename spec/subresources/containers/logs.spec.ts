@@ -1,0 +1,220 @@
+import { describe, expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import { from, lastValueFrom, NEVER, ReplaySubject, toArray } from 'rxjs';
+import { logs, request } from 'rxkube';
+import { Pod } from 'rxkube/kinds';
+import { fixture, memoryCluster } from 'rxkube/testing';
+import { logLines } from '../../../src/subresources/containers/logLines.js';
+import { LogPosition } from '../../../src/subresources/containers/logPosition.js';
+import { eventually } from '../../support/eventually.js';
+import { recordingLogger } from '../../support/loggers.js';
+import { record } from '../../support/observables.js';
+import { manualClock, pass, useVirtualTime } from '../../support/virtualTime.js';
+import { pod, socketServer, useConnect } from './server.js';
+
+const { open } = useConnect();
+
+test.each([
+  [{ tailLines: -1 }, /"tailLines" must be a whole number, 0 or more/],
+  [{ sinceTime: 'yesterday' }, /"sinceTime" must be a Date, or a time/],
+  [{ sinceTime: new Date(NaN) }, /"sinceTime" is not a valid time/],
+  [{ sinceTime: new Date(0), sinceSeconds: 1 }, /not both/],
+  [{ follow: true, limitBytes: 1 }, /"limitBytes" does not go with "follow"/],
+  [{ tail: 1 }, /"tail" is unknown/],
+])('refuses %j at the call', (options: any, expected) => {
+  expect(() => logs(memoryCluster(), pod, options)).toThrow(expected);
+});
+
+test('lines are the same however the bytes are split, and a long one is cut between characters', () => {
+  const line = fc.array(fc.constantFrom('a', 'é', '€', '😀', '\ufeff'), { maxLength: 8 });
+  const property = fc.property(
+    fc.array(line),
+    fc.integer({ min: 1, max: 9 }),
+    fc.integer({ min: 1, max: 40 }),
+    (lines, size, limit) => {
+      const bytes = Buffer.from(lines.map((each) => `${each.join('')}\n`).join(''));
+      const frames = Array.from({ length: Math.ceil(bytes.length / size) }, (_, index) => ({
+        type: 'STDOUT' as const,
+        bytes: bytes.subarray(index * size, (index + 1) * size),
+      }));
+      const fitting = (each: string[]) =>
+        each.filter((_, index) => Buffer.byteLength(each.slice(0, index + 1).join('')) <= limit).join('');
+      expect(record(from(frames).pipe(logLines(limit))).values).toEqual(lines.map(fitting));
+    },
+  );
+  fc.assert(property, { seed: 1 });
+});
+
+test('after a resume, lines of one stamp, of another zone and out of order each come once', () => {
+  const at = (time: string, text: string) => `2030-01-01T${time} ${text}`;
+  const log = [
+    at('00:00:00.1Z', 'a'),
+    at('01:00:00.3+01:00', 'b'),
+    at('00:00:00.2Z', 'c'),
+    at('00:00:00.3Z', 'b'),
+    at('00:00:00.300000001Z', 'd'),
+  ];
+  for (let read = 0; read <= log.length; read++) {
+    const position = new LogPosition();
+    const first = log.slice(0, read).filter((line) => position.advance(line));
+    position.rewind();
+    expect([...first, ...log.filter((line) => position.advance(line))]).toEqual(log);
+  }
+});
+
+describe('over a connection', () => {
+  test('a line without end is cut at 1 MiB, and the next one is whole', async () => {
+    const server = await socketServer();
+    server.onRequest = (_, response) => response.end(`${'x'.repeat(5 * 2 ** 20)}\nnext\n`);
+    const lines = await lastValueFrom(logs(open(server.entry), pod).pipe(toArray()));
+    expect(lines.map(({ length }) => length)).toEqual([2 ** 20, 4]);
+  });
+
+  test('a log that breaks off is an error, after its whole lines', async () => {
+    const server = await socketServer();
+    server.onRequest = (_, response) => response.write('one\ntw');
+    const log = record(logs(open(server.entry), pod));
+    await eventually(() => log.values.length === 1);
+    server.all[0]!.destroy();
+    await eventually(() => log.error !== undefined);
+    expect(log).toMatchObject({ values: ['one'], error: { name: 'ConnectionError' } });
+  });
+
+  test('a followed log has no timeout and takes none of maxConnections; another has both', async () => {
+    const server = await socketServer();
+    server.onRequest = ({ url }, response) => (url === '/version' ? response.end('ok') : response.write('one\n'));
+    const { scheduler, advance } = manualClock();
+    const cluster = open(server.entry, {}, { maxConnections: 1, scheduler });
+    const followed = [1, 2].map(() => record(logs(cluster, pod, { follow: true })));
+    await eventually(() => followed.every(({ values }) => values.length === 1));
+    expect(await request(cluster, { path: '/version' })).toBe('ok');
+
+    const first = record(logs(cluster, pod));
+    await eventually(() => first.values.length === 1);
+    const second = record(logs(cluster, pod, { timeout: 1000 }));
+    advance(3_600_000);
+    expect(first.error.message).toMatch(/timed out after 60000 ms$/);
+    expect(second.error.message).toContain('"maxConnections"');
+    expect(followed).toMatchObject([{ error: undefined }, { error: undefined }]);
+  });
+
+  describe.each(['unsubscribe', 'abort', 'close'])('%s closes the socket', (how) => {
+    test.each(['opening', 'open'])('of a log that is %s', async (stage) => {
+      const server = await socketServer();
+      server.onRequest = (_, response) => stage === 'open' && response.write('one\n');
+      const [cluster, stop] = [open(server.entry), new AbortController()];
+      const log = record(logs({ ...cluster }, pod, { follow: true, signal: stop.signal }));
+      await eventually(() => (stage === 'open' ? log.values : server.seen).length === 1);
+      ({ unsubscribe: log.stop, abort: () => stop.abort(), close: cluster.close })[how]!();
+      await eventually(() => server.open.size === 0);
+      expect([log.completed, log.error?.name]).toEqual([false, { abort: 'AbortError', close: 'TerminalError' }[how]]);
+    });
+  });
+});
+
+describe('a followed log', () => {
+  useVirtualTime({ now: Date.UTC(2030, 0), jitter: false });
+
+  function follow(handler, options = {}) {
+    const logger = recordingLogger();
+    const status = { containerStatuses: [{ name: 'app', state: { running: {} } }] };
+    const objects = [fixture(Pod, { metadata: pod, spec: { containers: [{ name: 'app', image: 'none' }] }, status })];
+    const cluster = memoryCluster({ objects, logger, logs: handler });
+    const setStatus = async (container: object, phase?: string) =>
+      cluster.direct.patchStatus(Pod, (await cluster.direct.get(Pod, pod))!, {
+        phase,
+        containerStatuses: [{ name: 'app', ...container }],
+      } as never);
+    const queries = () => cluster.requests.filter(({ subresource }) => subresource).map(({ query }) => query);
+    return {
+      cluster,
+      logger,
+      objects,
+      setStatus,
+      queries,
+      log: record(logs(cluster, pod, { follow: true, ...options })),
+    };
+  }
+
+  test('that is quiet stays open and sends nothing', async () => {
+    const { cluster, log } = follow(() => NEVER);
+    await pass(86_400_000);
+    expect([log.completed, log.error, cluster.requests.length]).toEqual([false, undefined, 1]);
+  });
+
+  test('that keeps ending is asked for less and less often, and no more after unsubscribing', async () => {
+    const { log, queries } = follow(() => 'one');
+    await pass(99);
+    expect(queries()).toHaveLength(1);
+    await pass(1 + 200 + 400 + 800 + 1600 + 3200 + 5000 + 5000);
+    expect(queries()).toHaveLength(9);
+    log.stop();
+    await pass(60_000);
+    expect([queries().length, log.values]).toEqual([9, ['one']]);
+  });
+
+  test.each([
+    [{ tailLines: 0 }, '2030-01-01T00:00:00Z'],
+    [{ sinceSeconds: 60 }, '2029-12-31T23:59:00Z'],
+  ])('with %j and no line yet resumes from where it began', async (options, sinceTime) => {
+    const { queries } = follow(() => '', options);
+    await pass(60_000);
+    expect(queries().at(-1)).toEqual({ sinceTime, follow: 'true', timestamps: 'true' });
+  });
+
+  test('outlasts an outage, which it logs, and loses no line', async () => {
+    const written$ = new ReplaySubject<string>();
+    const { cluster, logger, log } = follow(() => written$);
+    written$.next('one');
+    const undo = cluster.faults.outage();
+    written$.next('two');
+    await pass(120_000);
+    expect(log.values).toEqual(['one']);
+    undo();
+    await pass(20_000);
+    expect(log).toMatchObject({ values: ['one', 'two'], completed: false, error: undefined });
+    expect(logger.lines[0]).toMatch(/^log was cut off, and will be resumed: /);
+  });
+
+  test('fails when it is no longer allowed', async () => {
+    const { cluster, log } = follow(() => 'one');
+    cluster.faults.fail({ subresource: 'log' }, { code: 403 });
+    await pass(100);
+    expect(log.error).toMatchObject({ code: 403 });
+  });
+
+  const terminated = { terminated: { exitCode: 1 } };
+  test.each([
+    ['has ended', { state: terminated }, undefined, false],
+    ['waits to restart', { state: { waiting: {} }, lastState: terminated }, undefined, false],
+    ['is in a pod that has failed', { state: { running: {} } }, 'Failed', false],
+    [
+      'has restarted',
+      { state: { running: { startedAt: '2030-01-01T00:00:01Z' } }, lastState: terminated },
+      undefined,
+      true,
+    ],
+  ])('reads the last lines and completes when the container %s', async (_, container, phase, wasPrevious) => {
+    let hasEnded = false;
+    const { log, setStatus } = follow((_, { previous }) =>
+      !hasEnded ? 'one' : previous === wasPrevious ? 'one\nlast' : 'wrong',
+    );
+    hasEnded = true;
+    await setStatus(container, phase);
+    await pass(100);
+    expect(log).toMatchObject({ values: ['one', 'last'], completed: true });
+  });
+
+  test('does not go on with another pod of the same name', async () => {
+    const { cluster, objects, log, queries } = follow(() => 'one');
+    await pass(100);
+    await cluster.direct.delete(Pod, pod);
+    await cluster.direct.create(Pod, { metadata: pod, spec: objects[0]!.spec });
+    await pass(200);
+    expect([log.completed, queries().length]).toEqual([true, 2]);
+  });
+
+  test('cuts a line without counting the stamp that it asked for', () => {
+    expect(follow(() => 'aéé', { maxLineBytes: 4 }).log.values).toEqual(['aé']);
+  });
+});

@@ -1,0 +1,23 @@
+import type { KubeConfig } from '@kubernetes/client-node' with { 'resolution-mode': 'import' };
+import { accessOf } from '../../cluster/access.js';
+import type { Cluster } from '../../cluster/cluster.js';
+import { aCluster } from '../../cluster/parts.js';
+
+/**
+ * A `KubeConfig` with which other code of `@kubernetes/client-node` reaches the cluster's server as the cluster does:
+ * with its credentials, TLS settings, impersonation and proxy.
+ *
+ * ```ts
+ * const forward = new PortForward(await kubeConfigOf(cluster));
+ * ```
+ *
+ * It asks the cluster for the credentials at each request, so it can be kept while they rotate, and fails once the
+ * cluster is closed. Its requests pass no middleware and show in no metric, and their sockets are the caller's to close.
+ */
+export async function kubeConfigOf(cluster: Cluster): Promise<KubeConfig> {
+  aCluster(cluster, 'kubeConfigOf: cluster');
+  const { client, kubeConfig } = accessOf(cluster);
+  if (client.isClosed) throw client.closedError();
+  if (kubeConfig) return kubeConfig();
+  throw new TypeError(`kubeConfigOf: cluster "${cluster.name}" is in memory, so client-node cannot reach it`);
+}

@@ -1,0 +1,52 @@
+/** The time that a kubelet puts before a line, such as `2030-01-31T12:00:00.123456789Z `. */
+const STAMP = /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.(\d{1,9}))?(Z|[+-]\d\d:\d\d) /;
+
+/** The most bytes that a stamp takes. */
+export const STAMP_BYTES = '2030-01-31T12:00:00.123456789+01:00 '.length;
+
+export function withoutStamp(line: string): string {
+  return line.replace(STAMP, '');
+}
+
+/**
+ * How far a log has been read. The server can resume only at a whole second, so it repeats lines. Their stamps tell which,
+ * but not alone: lines can share a stamp, and one of stderr can follow a later one of stdout.
+ */
+export class LogPosition {
+  /** The latest stamp so far, in nanoseconds. */
+  private latest = -1n;
+  /** How many lines have come since the first with that stamp, itself included. */
+  private count = 0;
+  /** While lines are being repeated, how many of those `count` have come again. */
+  private repeated: number | undefined;
+
+  /** The latest stamp in milliseconds, once there is one. */
+  get time(): number | undefined {
+    return this.latest > 0n ? Number(this.latest / 1_000_000n) : undefined;
+  }
+
+  /** Call it before the lines of another connection. */
+  rewind(): void {
+    this.repeated = 0;
+  }
+
+  /** Takes the next line, and tells whether it is new. */
+  advance(line: string): boolean {
+    const stamp = nanosecondsOf(line);
+    if (stamp > this.latest) [this.latest, this.count, this.repeated] = [stamp, 0, undefined];
+    if (this.repeated !== undefined && this.repeated < this.count) {
+      if (this.repeated > 0 || stamp === this.latest) this.repeated++;
+      return false;
+    }
+    this.repeated = undefined;
+    this.count++;
+    return true;
+  }
+}
+
+/** 0 for a line with no stamp, such as a kubelet's own complaint. */
+function nanosecondsOf(line: string): bigint {
+  const [, second, fraction = '', zone] = STAMP.exec(line) ?? [];
+  const time = second ? Date.parse(second + zone) : NaN;
+  return Number.isNaN(time) ? 0n : BigInt(time) * 1_000_000n + BigInt(fraction.padEnd(9, '0'));
+}
