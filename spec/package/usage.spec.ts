@@ -44,6 +44,21 @@ describe('module formats', () => {
     expect(evaluate(`return (await ${load}('./${file}')).authorizationOf(${providerUser});`)).toBe('Bearer provided');
   });
 
+  test.each([
+    ['esm', 'exec.mjs', 'import'],
+    ['cjs', 'exec.cjs', 'require'],
+  ])("exec loads only client-node's WebSocket code from %s, and kubeConfigOf the rest", (format, file, load) => {
+    app.transpile('exec.ts', format, file);
+    const hasRest = "() => Object.keys(require.cache).some((path) => path.includes('tar-fs'))";
+
+    expect(evaluate(`return (await ${load}('./${file}')).runCommand(${hasRest});`)).toEqual([
+      'done',
+      false,
+      'default',
+      true,
+    ]);
+  });
+
   describe.each([
     ['require', 'import'],
     ['import', 'require'],

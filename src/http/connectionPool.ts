@@ -1,11 +1,13 @@
+import { once } from 'node:events';
 import { Agent as HttpAgent, request as httpRequest, type ClientRequest } from 'node:http';
 import { Agent as HttpsAgent, request as httpsRequest, type AgentOptions, type RequestOptions } from 'node:https';
 import type { Socket } from 'node:net';
+import { promisify } from 'node:util';
 import type { ServerSettings } from '../kubeconfig/serverSettings.js';
 import type { Lane } from '../model/request.js';
 import type { TlsMaterial } from './auth/credentials.js';
 import { dialOptionsOf } from './dialOptions.js';
-import { tunnelThrough, type Connect, type Connected, type TunnelOptions } from './proxy/tunnel.js';
+import { tunnelThrough, type Connect, type TunnelOptions } from './proxy/tunnel.js';
 import { tlsOptionsOf } from './tlsOptions.js';
 
 const KEEP_ALIVE_DELAY = 30_000;
@@ -36,7 +38,7 @@ export interface SingleUse {
   /** Call it on the request's event `socket`, before the request is written. */
   prepare(request: ClientRequest, socket: Socket): void;
   /** Opens the connection alone, for an HTTP client that takes no agent. */
-  connect(done: Connected): void;
+  connect(): Promise<Socket>;
 }
 
 /** Makes a pool. It connects on the first request. */
@@ -65,12 +67,13 @@ export function connectionPool(server: ServerSettings, material: TlsMaterial): C
   function singleUse(): SingleUse {
     // An agent's own options win over a request's, so whoever is given this agent reaches this server and no other.
     const { agent, prepare } = newLane(target);
-    const { createConnection } = agent as unknown as { createConnection: Connect };
-    return {
-      options: { agent, maxHeaderSize: HEADER_LIMIT },
-      prepare,
-      connect: (done) => (proxy ? createConnection(target, done) : done(null, createConnection.call(agent, target))),
-    };
+    const dial = (agent as unknown as { createConnection: Connect }).createConnection.bind(agent);
+    async function connect(): Promise<Socket> {
+      const socket = (proxy ? await promisify(dial)(target) : dial(target))!;
+      if (secure || !proxy) await once(socket, secure ? 'secureConnect' : 'connect');
+      return socket.setKeepAlive(true, KEEP_ALIVE_DELAY).setNoDelay();
+    }
+    return { options: { agent, maxHeaderSize: HEADER_LIMIT }, prepare, connect };
   }
 
   return {

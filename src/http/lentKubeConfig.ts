@@ -1,9 +1,9 @@
 import type { KubeConfig } from '@kubernetes/client-node';
 import type { Agent, ClientRequest, IncomingMessage } from 'node:http';
 import type { RequestOptions } from 'node:https';
+import { callbackify } from 'node:util';
 import { KubeConfigError } from '../model/errors/errors.js';
 import { newKubeConfig } from './clientNode.js';
-import type { Connected } from './proxy/tunnel.js';
 import type { Loan } from './serverClient.js';
 
 const TWO_VERSIONS =
@@ -57,7 +57,8 @@ export async function lentKubeConfig(name: string, lend: () => Promise<Loan>): P
     for (const [header, value] of Object.entries(headersOf(loan))) context.setHeaderParam(header, String(value));
     if (context.setAgent) return context.setAgent(agentOf(loan));
 
-    const connect = (_: unknown, done: Connected) => loan.pool.single.connect(done);
+    // Only client-node 2 can make a dispatcher of its own undici. It takes the options from this method.
+    const connect = callbackify((_options: unknown) => loan.pool.single.connect());
     const view = Object.create(config, { createDispatcherOptions: { value: () => ({ type: 'agent', connect }) } });
     if (!('createDispatcherOptions' in config)) throw new KubeConfigError(TWO_VERSIONS);
     await applyOwn.call(view, given);

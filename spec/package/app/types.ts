@@ -1,5 +1,5 @@
 // Loads the declarations of every entry point, and checks that they agree and have not decayed to `any`.
-import { manifest, type Cluster } from 'rxkube';
+import { kubeConfigOf, manifest, type Cluster } from 'rxkube';
 import { ConfigMap, type Pod } from 'rxkube/kinds';
 import { snapshotOf, type Snapshot } from 'rxkube/operators';
 import { memoryCluster } from 'rxkube/testing';
@@ -12,6 +12,9 @@ declare const pod: Pod;
 export const cluster: Cluster = memoryCluster();
 export const pods: Snapshot<Pod> = snapshotOf([pod]);
 export const started: string | undefined = pod.status?.startTime;
+export const server = kubeConfigOf(cluster).then((config): string | undefined => config.getCurrentCluster()?.server);
+// @ts-expect-error a KubeConfig has no such method
+export const missing = kubeConfigOf(cluster).then((config) => config.getServer());
 // @ts-expect-error a pod has no such field
 export const misspelt = pod.spec?.container;
 // @ts-expect-error the values of a ConfigMap are strings

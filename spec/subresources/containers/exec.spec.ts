@@ -99,9 +99,10 @@ test('is sent again after a 429, and with new credentials after a 401; metrics c
 
 test('an error shows neither the token nor the arguments', async () => {
   const server = await socketServer();
-  server.onUpgrade = (request, socket) => socket.end(refusal(502, '', request.headers.authorization));
+  server.onUpgrade = (request, socket) =>
+    socket.end(refusal(502, '', `No way to ${request.url} for ${request.headers.authorization}`));
   const error = await failureOf(exec(open(server.entry), pod, ['login', 'hunter2']));
-  expect(error.message).toContain('[redacted]');
+  expect(error.message).toContain('a proxy may have sent it');
   expect(everythingIn(error)).not.toMatch(/Bearer token|hunter2/);
 });
 

@@ -205,6 +205,14 @@ describe('a followed log', () => {
     expect(log).toMatchObject({ values: ['one', 'last'], completed: true });
   });
 
+  test('fails in the end when the last lines cannot be read', async () => {
+    const { cluster, log, setStatus, queries } = follow(() => 'one');
+    cluster.faults.fail({ subresource: 'log' });
+    await setStatus({ state: terminated });
+    await pass(60_000);
+    expect([log.error?.code, queries().length]).toEqual([500, 11]);
+  });
+
   test('does not go on with another pod of the same name', async () => {
     const { cluster, objects, log, queries } = follow(() => 'one');
     await pass(100);

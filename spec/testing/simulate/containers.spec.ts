@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { lastValueFrom } from 'rxjs';
-import { controller, exec, logs } from 'rxkube';
-import { Lease, Pod } from 'rxkube/kinds';
+import { controller, defineKind, exec, logs } from 'rxkube';
+import { Pod } from 'rxkube/kinds';
 import { simulate } from 'rxkube/testing';
 import { failureOf } from '../../support/failures.js';
 import { sleep } from '../../support/virtualTime.js';
@@ -46,18 +46,19 @@ test('a command that must not run twice is found, and the trace shows no argumen
 });
 
 test('a kind can be absent, in the only cluster or in one of several', async () => {
+  const Widget = defineKind({ apiVersion: 'example.com/v1', kind: 'Widget', plural: 'widgets', namespaced: true });
   const codes = new Set<unknown>();
   const options = {
     operator: ({ cluster }) => cluster.watch(Pod),
     workload: ({ cluster }) =>
-      cluster.list(Lease).then(
+      cluster.list(Widget).then(
         () => codes.add(200),
         ({ code }) => codes.add(code),
       ),
     mixedRuns: 0,
   };
-  await simulate({ ...options, absent: [Lease] });
-  await simulate({ ...options, clusters: { hub: { absent: [Lease] }, spoke: {} } });
+  await simulate({ ...options, absent: [Widget] });
+  await simulate({ ...options, clusters: { hub: { absent: [Widget] }, spoke: {} } });
   expect([...codes]).toEqual([404]);
-  await expect(simulate({ ...options, absent: [Lease], clusters: { hub: {} } })).rejects.toThrow('its own "absent"');
+  await expect(simulate({ ...options, absent: [Widget], clusters: { hub: {} } })).rejects.toThrow('its own "absent"');
 });

@@ -113,9 +113,9 @@ function waitHint({ verb }: ClusterRequest, code: number, wait: number | undefin
   return `the server asks to wait ${Math.ceil(wait / 1000)} s${limits}`;
 }
 
-// A proxy's page may quote the request, so it is shown only when the request had no body to give away.
+// A proxy's page may quote the request, so it is shown only when the request had no body or command to give away.
 function nonStatusHint(request: ClusterRequest, body: unknown): string | undefined {
-  const shown = typeof body === 'string' && body !== '' && request.body === undefined;
+  const shown = typeof body === 'string' && body !== '' && request.body === undefined && !request.command;
   // For a non-resource URL, such as /readyz, plain text comes from the API server itself and not from a proxy.
   if (!addressIn(request.path)) return shown ? body : undefined;
   return `the reply is no Kubernetes Status, so a proxy may have sent it${shown ? `: ${body}` : ''}`;

@@ -19,7 +19,7 @@ export type AddressRequest = (request: ClientRequest, socket: Socket) => void;
 
 /** An agent's `createConnection`. */
 export type Connect = (options: TunnelOptions & TlsOptions, done?: Connected) => Socket | undefined;
-export type Connected = (error: Error | null, socket?: Socket) => void;
+type Connected = (error: Error | null, socket?: Socket) => void;
 
 /**
  * Makes `agent` reach `server` through a proxy. The agents that client-node has for this cannot give up on a proxy that

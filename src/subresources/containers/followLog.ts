@@ -52,6 +52,8 @@ interface Start {
 type Life = 'running' | 'ended' | 'restarted' | 'over';
 
 const PAUSES = completeBackoff({ initial: 100, max: 5000 });
+/** How often to ask for the rest of an ended container's log. Its node may be gone for good, while its pod stays. */
+const MOST_LAST_READS = 10;
 
 /**
  * Follows a log over as many connections as it takes. The end of one says nothing: a proxy's idle limit, the kubelet's
@@ -76,6 +78,7 @@ class Follower {
   private state: 'new' | 'open' | 'broken' | 'done' = 'new';
   /** How many connections in a row have brought no new line. */
   private idle = 0;
+  private lastReads = 0;
   /** The start of a line at which the last connection ended. The next one brings it again. */
   private rest: string | undefined;
 
@@ -119,6 +122,7 @@ class Follower {
         this.uid ??= pod?.metadata.uid;
         const life = pod && pod.metadata.uid === this.uid ? this.lifeIn(pod) : 'over';
         if (life === 'running') return this.read(this.nextStart(), life);
+        this.lastReads++;
         const last$ = life === 'over' ? EMPTY : this.read(this.nextStart(), life);
         return last$.pipe(
           catchError((error: unknown) => (isWithoutLog(error) ? EMPTY : throwError(() => error))),
@@ -162,10 +166,12 @@ class Follower {
   /** Throws unless another connection may fare better. The first one's refusal is the caller's to see. */
   private survive(error: unknown): Observable<never> {
     const isPassing = error instanceof ApiError && (error.code === 429 || error.code >= 500 || isWithoutLog(error));
-    if (this.state === 'new' || !(isPassing || error instanceof ConnectionError)) throw error;
-    this.state = 'broken';
+    const mayTryAgain = this.state !== 'new' && this.lastReads < MOST_LAST_READS;
+    if (!mayTryAgain || !(isPassing || error instanceof ConnectionError)) throw error;
     const { cluster } = this.settings;
-    const level = this.idle === 0 ? 'debug' : 'warn';
+    // One cut is routine for a quiet log.
+    const level = this.state === 'broken' ? 'warn' : 'debug';
+    this.state = 'broken';
     cluster.logger[level](
       { cluster: cluster.name, pod: keyOf(this.pod), err: error },
       'log was cut off, and will be resumed',
