@@ -1,1 +1,1 @@
-export {};
+export { isManifestOf, parseManifests, type ParsedManifest } from './parseManifests.js';

@@ -1,0 +1,71 @@
+import { flawOf, type Node } from './nodes.js';
+import { fieldsOf, isNull, valueOf } from './values.js';
+
+interface ObjectType {
+  readonly apiVersion: string;
+  readonly kind: string;
+}
+
+/**
+ * Adds the object that `node` is to `objects`, or each of its items when it is a List. `implied` is the type of an item
+ * that names none, as in the ConfigMapList that the server sends.
+ */
+export function collectObjects(node: Node, objects: object[], implied?: ObjectType): void {
+  if (node.kind !== 'mapping') {
+    const found =
+      node.kind === 'sequence' ? 'a list: put its objects in the items of a "kind: List"' : 'a single value';
+    throw flawOf(node, `expected an object with apiVersion and kind, but found ${found}`);
+  }
+  const fields = fieldsOf(node);
+  const named = {
+    apiVersion: textOf(fields.get('apiVersion'), 'apiVersion'),
+    kind: textOf(fields.get('kind'), 'kind'),
+  };
+  const type = implied && !named.apiVersion && !named.kind ? implied : named;
+  const items = fields.get('items');
+  if (items && isList(type.kind, items)) {
+    if (items.kind !== 'sequence' && !isNull(items)) throw flawOf(items, 'the items of a List must be a list');
+    const itemType = { apiVersion: type.apiVersion, kind: type.kind.replace(/List$/, '') };
+    for (const item of items.kind === 'sequence' ? items.items : []) {
+      collectObjects(item, objects, itemType.kind ? itemType : undefined);
+    }
+    return;
+  }
+  const missing = (['apiVersion', 'kind'] as const).filter((field) => !type[field]);
+  if (missing.length > 0) throw flawOf(node, `the object has no ${missing.join(' and no ')}`);
+  if (type.kind === 'List') throw flawOf(node, 'the List has no items');
+  checkMetadata(fields.get('metadata'));
+  const object = valueOf(node) as { metadata?: unknown };
+  objects.push({ ...object, ...type, metadata: object.metadata ?? {} });
+}
+
+/** kubectl takes whatever has `items` for a List. That would lose a custom resource whose items are not objects. */
+function isList(kind: string, items: Node): boolean {
+  if (kind.endsWith('List')) return true;
+  const first = items.kind === 'sequence' ? items.items[0] : undefined;
+  return kind !== '' && first?.kind === 'mapping' && ['apiVersion', 'kind'].every((key) => fieldsOf(first).has(key));
+}
+
+/** Catches `name: 123` and `enabled: yes`, as kubectl does, while their lines are known. */
+function checkMetadata(metadata: Node | undefined): void {
+  const fields = optionalFieldsOf(metadata, 'metadata');
+  for (const name of ['name', 'generateName', 'namespace']) textOf(fields.get(name), `metadata.${name}`);
+  for (const name of ['labels', 'annotations']) {
+    const label = `metadata.${name}`;
+    for (const value of optionalFieldsOf(fields.get(name), label).values()) textOf(value, `each value of ${label}`);
+  }
+}
+
+function optionalFieldsOf(node: Node | undefined, label: string): Map<string, Node> {
+  if (!node || isNull(node)) return new Map();
+  if (node.kind !== 'mapping') throw flawOf(node, `${label} must be a mapping`);
+  return fieldsOf(node);
+}
+
+/** The string that `node` is; empty when it is missing or null. */
+function textOf(node: Node | undefined, label: string): string {
+  if (!node) return '';
+  const value = valueOf(node) ?? '';
+  if (typeof value !== 'string') throw flawOf(node, `${label} must be a string: put it in quotes`);
+  return value;
+}
