@@ -1,5 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import { ConnectionError, deleteAll } from 'rxkube';
+import { CustomResourceDefinition } from 'rxkube/kinds';
 import { scriptedCluster, Thing, Zone } from '../support/scriptedCluster.js';
 
 const selection = { namespace: 'ns', labelSelector: 'app=old' };
@@ -46,6 +47,7 @@ describe('deleteAll', () => {
     [[Thing, { ...selection, namespace: ['a', 'b'] }], '"namespace" must be a string'],
     [[Zone, selection], 'Zone is cluster-scoped, so it takes no namespace'],
     [[Thing, { ...selection, name: 'a' }], '"name" is unknown'],
+    [[CustomResourceDefinition, { labelSelector: 'a' }], 'would keep their custom resources'],
     [[Thing, selection, { dryRun: true }], 'belong in the third argument'],
   ])('refuses other bad input (%#)', async (args, message) => {
     expect(await refusalOf(...args)).toContain(message);

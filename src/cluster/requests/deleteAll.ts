@@ -1,5 +1,5 @@
 import { deepFreeze } from '../../model/json.js';
-import { checkKind, type Kind } from '../../model/kind.js';
+import { checkKind, groupKindOf, type Kind } from '../../model/kind.js';
 import type { KubeObject } from '../../model/object.js';
 import { checkOptions, required, type Rule } from '../../model/options.js';
 import { aPathSegment, pathOf } from '../../model/paths.js';
@@ -61,6 +61,9 @@ export function deleteAll<T extends KubeObject>(
     checkOptions('deleteAll', options, deleteAllRules);
     if (kind.namespaced && !options.namespace) {
       throw new TypeError(`deleteAll: ${kind.kind} is namespaced, so option "namespace" is required`);
+    }
+    if (groupKindOf(kind) === 'CustomResourceDefinition.apiextensions.k8s.io') {
+      throw new TypeError('deleteAll: delete definitions one by one, or the server would keep their custom resources');
     }
     const list = listRequestsOf('deleteAll', kind, options)[0]!;
     // By its path, because a delete that is addressed by its kind must have a name.
