@@ -10,9 +10,9 @@ export const summary = 'A node is cordoned, and its pods are evicted as their di
 export function run(options: DemoOptions): Promise<void> {
   return onStage(options, [], async (stage) => {
     const { cluster, namespace } = stage;
-    // It has no machine and no address, and its taint keeps other pods away.
+    // It has no machine and no address. Its taint keeps other pods away, and its label a cloud's load balancers.
     const node = await cluster.create(Node, {
-      metadata: { name: namespace },
+      metadata: { name: namespace, labels: { 'node.kubernetes.io/exclude-from-external-load-balancers': 'true' } },
       spec: { taints: [{ key: 'rxkube-demo', effect: 'NoSchedule' }] },
     });
     try {

@@ -30,6 +30,8 @@ export async function* drain(
       yield { pod: name, result, why };
       if (result !== 'blocked') break;
       await waitFor(timer(1000), () => true, signal);
+      // The server would go on answering for a later pod of this name.
+      if ((await cluster.get(Pod, pod, { signal }))?.metadata.uid !== uid) break;
     }
     await waitFor(watchOne(cluster, Pod, pod), (latest) => latest?.metadata.uid !== uid, signal);
   }

@@ -1,5 +1,5 @@
 import { expect, it, jest } from '@jest/globals';
-import { Node, Pod } from 'rxkube/kinds';
+import { Node, Pod, PodDisruptionBudget } from 'rxkube/kinds';
 import { fixture, memoryCluster } from 'rxkube/testing';
 import { run } from '../../demos/drain/demo.js';
 import { drain } from '../../demos/drain/drain.js';
@@ -33,4 +33,19 @@ it('drain cordons the node, takes only its pods, and waits until each has stoppe
   await pass(0);
   expect(ended).toHaveBeenCalledWith({ done: true });
   expect(await cluster.list(Pod)).toMatchObject([{ metadata: other!.metadata }]);
+});
+
+it('drain stops asking for a blocked pod once another has taken its name', async () => {
+  const node = fixture(Node);
+  const pod = fixture(Pod, { spec: { nodeName: 'node' }, status: { phase: 'Running' } });
+  const cluster = memoryCluster({ objects: [node, pod, fixture(PodDisruptionBudget, { spec: { selector: {} } })] });
+  const steps = drain(cluster, node, { namespace: 'default', signal });
+  expect((await steps.next()).value).toMatchObject({ result: 'blocked' });
+  await cluster.delete(Pod, pod);
+  const successor = await cluster.create(Pod, { metadata: { namespace: 'default', name: 'pod' } });
+  await cluster.patchStatus(Pod, successor, { phase: 'Running' });
+
+  const next = steps.next();
+  await pass(1_000);
+  expect(await next).toEqual({ done: true });
 });
