@@ -28,8 +28,8 @@ export function evictionRules(scene: Scene): void {
   }
   const livePod = (): Promise<any> => scene.direct.get(Pod, scene.at('a'));
   const liveBudget = (): Promise<any> => scene.direct.get(PodDisruptionBudget, scene.at('web'));
-  const evictRaw = (body) =>
-    request(scene.direct, { verb: 'create', kind: Pod, ...scene.at('a'), subresource: 'eviction', body });
+  const evictRaw = (body, more = {}) =>
+    request(scene.direct, { verb: 'create', kind: Pod, ...scene.at('a'), subresource: 'eviction', body, ...more });
   const eviction = { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name: 'a' } };
 
   test('a pod on no node goes at once, and is then gone', async () => {
@@ -75,6 +75,23 @@ export function evictionRules(scene: Scene): void {
   ])('a pod on a node goes at once when it %s', async (_, status, spec, options) => {
     await evict(scene.cluster, await pod(status, { nodeName: 'stand-in', ...spec }), options);
     expect(await livePod()).toBeUndefined();
+  });
+
+  test('a second eviction can only shorten the grace period, and only by asking', async () => {
+    const made = await pod(READY, { nodeName: 'stand-in' });
+    async function after(gracePeriodSeconds?: number) {
+      await evict(scene.cluster, made, { gracePeriodSeconds });
+      const metadata = (await livePod())?.metadata;
+      return metadata && [metadata.deletionGracePeriodSeconds, Date.parse(metadata.deletionTimestamp)];
+    }
+    const [, deadline] = await after(3_000);
+    await scene.direct.patchStatus(Pod, await livePod(), { phase: 'Succeeded' });
+    expect([await after(), await after(4_000), await after(2_000), await after(0)]).toEqual([
+      [3_000, deadline],
+      [3_000, deadline],
+      [2_000, deadline - 1_000_000],
+      undefined,
+    ]);
   });
 
   test('a finalizer keeps an evicted pod', async () => {
@@ -162,6 +179,15 @@ export function evictionRules(scene: Scene): void {
     expect((await failureOf(evictRaw(pinned))).code).toBe(409);
     expect((await liveBudget()).status.disruptionsAllowed).toBe(1);
     expect([await evict(scene.cluster, first), await livePod()]).toEqual(['gone', second]);
+  });
+
+  test('a later pod that is not ready is left alone, and the server blames its budget', async () => {
+    const first = await pod();
+    await scene.direct.delete(Pod, first);
+    const [second, open] = [await pod(UNREADY), await budget(healthy(3, 2))];
+    const pinned = { ...eviction, deleteOptions: { preconditions: { uid: first.metadata.uid } } };
+    await expect(evictRaw(pinned, { timeout: 9_000 })).rejects.toMatchObject({ code: 429, retryAfter: 10_000 });
+    expect([await livePod(), await liveBudget()]).toEqual([second, open]);
   });
 
   test('a later pod that is still Pending is left alone too', async () => {

@@ -1,7 +1,7 @@
 import { describe, expect, it, jest } from '@jest/globals';
 import { ConnectionError, evict } from 'rxkube';
-import { ConfigMap, Pod } from 'rxkube/kinds';
-import { fixture } from 'rxkube/testing';
+import { ConfigMap, Pod, PodDisruptionBudget } from 'rxkube/kinds';
+import { fixture, memoryCluster } from 'rxkube/testing';
 import { scriptedCluster } from '../cluster/support/scriptedCluster.js';
 import { failureOf } from '../support/failures.js';
 import { pass, useVirtualTime } from '../support/virtualTime.js';
@@ -80,6 +80,21 @@ describe('evict', () => {
     ["a proxy's sign-in page", (call) => call.reply('<html>'), expect.any(ConnectionError)],
   ])('takes %s for an error', async (_, answer, error) => {
     expect({ error: await failureOf(evict(scriptedCluster(answer).cluster, pod)) }).toMatchObject({ error });
+  });
+
+  it.each([
+    'Operation cannot be fulfilled on poddisruptionbudgets.policy "uid-service": the object has been modified',
+    'Operation cannot be fulfilled on Pod "uid-0": the ResourceVersion in the precondition (1) does not match',
+    'admission webhook "uid.example.com" denied the request: not now',
+  ])('does not take a name for a word about the uid, nor does delete: %s', async (message) => {
+    const { cluster } = scriptedCluster((call) => call.refuse(409, { message }));
+    await expect(evict(cluster, pod)).rejects.toMatchObject({ code: 409 });
+    await expect(cluster.delete(Pod, pod)).rejects.toMatchObject({ code: 409 });
+  });
+
+  it('needs no budgets to be served in memory', async () => {
+    const running = fixture(Pod, { status: { phase: 'Running' } });
+    expect(await evict(memoryCluster({ objects: [running], absent: [PodDisruptionBudget] }), running)).toBe('evicted');
   });
 
   it.each<[any, any, string]>([

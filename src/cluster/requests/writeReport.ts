@@ -49,10 +49,15 @@ export function provesGone(error: unknown, body: unknown): error is ApiError {
   const { namespace, subresource } = addressIn(error.path) ?? {};
   const isEviction = subresource === 'eviction';
   if (!isEviction && (error.verb !== 'delete' || subresource)) return false;
-  if (isConflict(error) && pinnedUidIn(body)) return /\buid\b/i.test(error.status?.message ?? '');
+  if (isConflict(error) && pinnedUidIn(body)) return speaksOfUid(error);
   // An eviction is a create, for which the server first looks for the namespace.
   const { kind, name } = error.status?.details ?? {};
   return isMissingObject(error) || (isEviction && isNotFound(error) && kind === 'namespaces' && name === namespace);
+}
+
+/** Only the message tells a wrong uid from other conflicts. A name that it quotes, such as "uid-server", does not count. */
+function speaksOfUid({ status }: ApiError): boolean {
+  return /\buid\b/i.test(String(status?.message).replace(/"[^"]*"/g, ''));
 }
 
 /** The uid in the preconditions of a delete or an eviction. */

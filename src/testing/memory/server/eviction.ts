@@ -29,19 +29,26 @@ export function evict(call: Call): Document {
   const dryRun = asksForDryRun(deletion);
 
   const pod = existingTargetOf(call);
-  const budget = budgetToSpend(call, pod);
-  if (budget) checkAllowed(budget);
-  if (budget && !dryRun) spend(call, budget);
+  const budget = budgetOf(call, pod);
+  if (budget && isFreeToGo(pod, budget)) {
+    // A real server guards this delete by resource version, and takes a wrong uid for a change of the pod.
+    const { uid = pod.metadata.uid, resourceVersion } = options.preconditions ?? {};
+    if (uid !== pod.metadata.uid && !resourceVersion) throw unprocessed(budget);
+  } else if (budget) {
+    checkAllowed(budget);
+    if (!dryRun) spend(call, budget);
+  }
   checkPreconditions(call.resource, pod, options.preconditions ?? {});
   if (!dryRun) stop(deletion, markedAsTarget(call, pod), options);
   return { kind: 'Status', apiVersion: 'v1', metadata: {}, status: 'Success', code: 201 };
 }
 
-/** The budget that must allow this eviction, if there is one. */
-function budgetToSpend({ storage, registry }: Call, { metadata, status }: ServerObject): ServerObject | undefined {
-  if (metadata.deletionTimestamp || ['Pending', ...ENDED].includes(status.phase)) return undefined;
+/** The budget that protects this pod, if there is one. */
+function budgetOf({ storage, registry }: Call, { metadata, status }: ServerObject): ServerObject | undefined {
+  const budgets = registry.find(BUDGETS);
+  if (!budgets || metadata.deletionTimestamp || ['Pending', ...ENDED].includes(status.phase)) return undefined;
   const [budget, second] = storage
-    .list(registry.find(BUDGETS)!.collection)
+    .list(budgets.collection)
     .filter((each) => each.metadata.namespace === metadata.namespace)
     .filter(({ spec }) => spec.selector && matches(spec.selector, metadata.labels));
   if (second) {
@@ -49,22 +56,35 @@ function budgetToSpend({ storage, registry }: Call, { metadata, status }: Server
       'This pod has more than one PodDisruptionBudget, which the eviction subresource does not support.',
     );
   }
-  if (!budget || conditionIn(status, 'Ready')?.status === 'True') return budget;
-  // A pod that is not ready is not among the healthy ones, so its eviction costs nothing.
-  const { currentHealthy, desiredHealthy } = budget.status;
-  const isHealthy = desiredHealthy > 0 && currentHealthy >= desiredHealthy;
-  return isHealthy || budget.spec.unhealthyPodEvictionPolicy === 'AlwaysAllow' ? undefined : budget;
+  return budget;
 }
 
-function checkAllowed({ metadata: { name, generation = 0 }, status }: ServerObject): void {
-  const { observedGeneration = 0, disruptionsAllowed, disruptedPods = {}, desiredHealthy, currentHealthy } = status;
-  if (observedGeneration < generation) throw blocked(`${name} is still being processed by the server.`, 10);
+/** A pod that is not ready is not among the healthy ones, so its eviction may cost nothing. */
+function isFreeToGo(pod: ServerObject, { spec, status: { currentHealthy, desiredHealthy } }: ServerObject): boolean {
+  if (conditionIn(pod.status, 'Ready')?.status === 'True') return false;
+  return spec.unhealthyPodEvictionPolicy === 'AlwaysAllow' || (desiredHealthy > 0 && currentHealthy >= desiredHealthy);
+}
+
+function checkAllowed(budget: ServerObject): void {
+  const { name, generation = 0 } = budget.metadata;
+  const {
+    observedGeneration = 0,
+    disruptionsAllowed,
+    disruptedPods = {},
+    desiredHealthy,
+    currentHealthy,
+  } = budget.status;
+  if (observedGeneration < generation) throw unprocessed(budget);
   if (Object.keys(disruptedPods).length > MOST_DISRUPTED) {
     const why = 'DisruptedPods map too big - too many evictions not confirmed by PDB controller';
     throw forbidden({ group: 'policy', plural: 'poddisruptionbudget' }, name, why);
   }
   if (disruptionsAllowed > 0) return;
   throw blocked(`${name} needs ${desiredHealthy} healthy pods and has ${currentHealthy} currently`);
+}
+
+function unprocessed({ metadata }: ServerObject): Refusal {
+  return blocked(`${metadata.name} is still being processed by the server.`, 10);
 }
 
 function blocked(why: string, retryAfterSeconds?: number): Refusal {
@@ -99,22 +119,26 @@ function markedAsTarget({ storage, resource, now }: Call, pod: ServerObject): Se
   return storage.put(resource.collection, resource.decode({ ...pod, status }));
 }
 
-/** A pod that runs on a node stays, terminating, until a delete does the kubelet's part. Any other is deleted now. */
-function stop(deletion: Call, pod: ServerObject, { gracePeriodSeconds }: Document): void {
+/** A pod that has a grace period stays, terminating, until a delete does the kubelet's part. Any other is deleted now. */
+function stop(deletion: Call, pod: ServerObject, options: Document): void {
   const { storage, resource, stopping, now } = deletion;
-  const { uid, deletionTimestamp, generation = 0 } = pod.metadata;
-  const seconds: number = gracePeriodSeconds ?? pod.spec.terminationGracePeriodSeconds;
-  if (!pod.spec.nodeName || ENDED.includes(pod.status.phase) || !seconds) {
-    remove({ ...deletion, body: { ...(deletion.body as Document), preconditions: undefined } });
-  } else if (!deletionTimestamp) {
-    const marks = {
-      deletionTimestamp: timestampOf(Date.parse(now()) + seconds * 1000),
-      deletionGracePeriodSeconds: seconds,
-      generation: generation + 1,
-    };
-    stopping.add(uid);
-    storage.put(resource.collection, withMetadata(pod, marks));
-  }
+  const { uid, deletionTimestamp, deletionGracePeriodSeconds: earlier = 0, generation = 0 } = pod.metadata;
+  const seconds = gracePeriodOf(pod, options.gracePeriodSeconds);
+  if (!seconds) return void remove({ ...deletion, body: { ...options, preconditions: undefined } });
+  const start = deletionTimestamp ? Date.parse(deletionTimestamp) - earlier * 1000 : Date.parse(now());
+  const marks = {
+    deletionTimestamp: timestampOf(start + seconds * 1000),
+    deletionGracePeriodSeconds: seconds,
+    ...(!deletionTimestamp && { generation: generation + 1 }),
+  };
+  stopping.add(uid);
+  storage.put(resource.collection, withMetadata(pod, marks));
+}
+
+/** Only a pod that runs on a node gets a grace period, and one that has begun can only be shortened. */
+function gracePeriodOf({ metadata, spec, status }: ServerObject, asked: number | undefined): number {
+  if (metadata.deletionTimestamp) return Math.min(metadata.deletionGracePeriodSeconds ?? 0, asked ?? Infinity);
+  return spec.nodeName && !ENDED.includes(status.phase) ? (asked ?? spec.terminationGracePeriodSeconds) : 0;
 }
 
 function conditionIn({ conditions = [] }: Document, type: string): Document | undefined {
