@@ -63,6 +63,7 @@ function lineOf({ time, type, text }: TraceLine): string {
 export function describeRequest(request: RoutedRequest): string {
   const { verb, kind, namespace, name, subresource, patchType, body, unrouted } = request;
   if (unrouted) return `${verb} ${unrouted}`;
+  if (verb === 'delete' && !name) return `delete each matching ${kind.kind}${namespace ? ` in ${namespace}` : ''}`;
   const created = (body as Partial<KubeObject> | undefined)?.metadata;
   const metadata = { namespace, name: name ?? created?.name ?? `${created?.generateName}*****` };
   if (request.command) return `exec in ${describeObject({ kind: kind.kind, metadata })}`;
@@ -78,6 +79,7 @@ export function describeResult(
 ): () => string {
   if (code >= 400) return () => `${code} ${(body as { reason?: string }).reason ?? 'refused'}`;
   if (request.command) return () => 'started';
+  if (request.verb === 'delete' && !request.name && changes.length > 0) return () => 'deleted';
   const name = request.name ?? (body as KubeObject).metadata.name;
   const own = changes.find(
     ({ before, after = before! }) => after.kind === request.kind.kind && after.metadata.name === name,

@@ -71,7 +71,7 @@ export class Traffic {
       this.used = true;
       injector.checkReach(cluster, request);
       const reply = this.answer('operator', cluster, request);
-      if (reply.code >= 400 && !ROUTINE_CODES.includes(reply.code)) {
+      if (isFailure(request, reply)) {
         activity.failed(`${request.verb} ${request.kind.plural} is refused with ${reply.code}`);
       }
       return reply;
@@ -138,4 +138,9 @@ export class Traffic {
     if (at.by === 'operator') this.targets.writes.push({ at, creates, follows: gap <= STRAIGHT_AFTER });
     else if (gap > 0) this.targets.actions.push(at);
   }
+}
+
+/** A disruption budget's 429 is no failure: `evict` gives `blocked`, and the operator may ask again for ever. */
+function isFailure({ subresource }: RoutedRequest, { code }: ApiReply): boolean {
+  return code >= 400 && !ROUTINE_CODES.includes(code) && !(code === 429 && subresource === 'eviction');
 }
