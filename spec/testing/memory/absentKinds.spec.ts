@@ -57,6 +57,19 @@ test('a kind without a definition is listed from its first use, which an optiona
   expect(await findKind(cluster, 'pp')).toMatchObject({ ...names, subresources: [] });
 });
 
+test.each([
+  ['Pump', 'pumps'],
+  ['Policy', 'policies'],
+  ['Gateway', 'gateways'],
+  ['GatewayClass', 'gatewayclasses'],
+  ['Patch', 'patches'],
+  ['Sandbox', 'sandboxes'],
+])('a %s among the objects, with no definition, is served as %s', async (name, plural) => {
+  const kind = { ...Widget, kind: name, plural };
+  const cluster = memoryCluster({ objects: [fixture(kind, {})] });
+  expect([await isServed(cluster, kind), (await findKind(cluster, name))?.plural]).toEqual([true, plural]);
+});
+
 test.each([[[]], [[unaggregated]]])('discovery is not among the requests, in form %#', async (middleware) => {
   const cluster = memoryCluster({ middleware });
   expect((await servedKinds(cluster)).length).toBeGreaterThan(60);

@@ -85,7 +85,7 @@ export class Registry {
 
   /** The resource of an object that no request names. Without a definition its scope and plural are guessed. */
   resourceOf({ apiVersion, kind, metadata }: ServerObject): Resource {
-    const guess = { apiVersion, kind, plural: `${kind.toLowerCase()}s`, namespaced: Boolean(metadata.namespace) };
+    const guess = { apiVersion, kind, plural: usualPluralOf(kind), namespaced: Boolean(metadata.namespace) };
     if (this.isAbsent(guess)) throw new Error('its kind is among those of the option "absent"');
     // An object stays in the version that it was written in, even when that is no longer served.
     const definition = this.definitionOf(collectionOf(guess));
@@ -155,4 +155,11 @@ export class Registry {
     this.resources.set(resource.collection, versions.set(resource.apiVersion, resource));
     return resource;
   }
+}
+
+/** Such as `gateways`, `policies` and `classes`. */
+function usualPluralOf(kind: string): string {
+  const singular = kind.toLowerCase();
+  if (/[^aeiou]y$/.test(singular)) return `${singular.slice(0, -1)}ies`;
+  return /(s|x|ch|sh)$/.test(singular) ? `${singular}es` : `${singular}s`;
 }
