@@ -18,6 +18,12 @@ const APIS = {
   'v1.example.org/v3': ['Odd'],
 };
 
+async function failureOf(result: Promise<unknown>): Promise<unknown> {
+  const failure = result.catch((error) => error.message);
+  await pass(1000);
+  return failure;
+}
+
 describe('findKind', () => {
   test.each<[any, string | undefined]>([
     ['other', 'example.com/v2 Other'],
@@ -60,6 +66,24 @@ describe('findKind', () => {
   describe('while an API is down', () => {
     const find = (wanted) => findKind(discoveryServer({ 'metrics.io/v1': 'down', ...APIS }).cluster, wanted);
 
+    test('for a moment, as when a CRD is being installed, it waits', async () => {
+      const { cluster, state } = discoveryServer({ 'example.com/v1': 'down' });
+      const found = findKind(cluster, Thing).then(nameOf, String);
+      await pass(700);
+      state.apis = APIS;
+      await pass(300);
+      expect(await found).toBe('example.com/v1 Thing');
+    });
+
+    test('an abort ends that wait', async () => {
+      const stop = new AbortController();
+      const { cluster } = discoveryServer({ 'example.com/v1': 'down' });
+      const failure = findKind(cluster, Thing, { signal: stop.signal }).catch((error) => error);
+      await pass(100);
+      stop.abort();
+      expect([await failure, jest.getTimerCount()]).toEqual([stop.signal.reason, 0]);
+    });
+
     test('other kinds resolve, and a miss in another group is one', async () => {
       expect((await Promise.all(['th', 'nothings.example.com', 'a.b.c'].map(find))).map(nameOf)).toEqual([
         'example.com/v1 Thing',
@@ -70,7 +94,7 @@ describe('findKind', () => {
 
     test.each<any>(['meters', 'meters.metrics.io', 'meters.metrics', { apiVersion: 'metrics.io/v2', kind: 'Meter' }])(
       '%j, which may be in it, is unknown',
-      (wanted) => expect(find(wanted)).rejects.toThrow(/cannot tell whether .* the API metrics.io\/v1 is down/),
+      async (wanted) => expect(await failureOf(find(wanted))).toMatch(/cannot tell .* the API metrics.io\/v1 is down/),
     );
   });
 
@@ -91,7 +115,7 @@ describe('findKind', () => {
       else if (call.request.path === '/apis/example.com') call.reply({ kind: 'APIGroup', versions: [{}] });
       else call.refuse(403);
     });
-    await expect(findKind(cluster, Thing)).rejects.toThrow('does not yet list every version of the group');
+    expect(await failureOf(findKind(cluster, Thing))).toContain('does not yet list every version of the group');
   });
 
   test("a proxy's page is no miss", async () => {

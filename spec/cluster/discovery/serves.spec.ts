@@ -1,6 +1,8 @@
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { expect, jest, test } from '@jest/globals';
 import { firstValueFrom } from 'rxjs';
-import { serves } from 'rxkube';
+import { connect, KubeConfigError, serves } from 'rxkube';
 import { record } from '../../support/observables.js';
 import { pass, useVirtualTime } from '../../support/virtualTime.js';
 import { discoveryServer } from '../support/discoveryServer.js';
@@ -43,10 +45,28 @@ test.each<[string, object]>([
   await pass(1);
   const late = record(serves(cluster, Thing));
   await pass(130_000);
-  expect([early.values, late.values, logger.lines]).toEqual([[true], [], []]);
+  expect([early.values, late.values]).toEqual([[true], []]);
+  expect(logger.lines).toEqual([expect.stringContaining('cannot tell yet whether Thing in example.com/v1 is served')]);
   Object.assign(state, healthy, { apis: {} });
   await pass(30_000);
   expect([early.values, late.values]).toEqual([[true, false], [false]]);
+});
+
+test('only a subscriber that has had no answer for 30 s is worth a warning', async () => {
+  const { cluster, state, logger } = discoveryServer({ 'example.com/v1': 'down' });
+  record(serves(cluster, Thing));
+  await pass(15_000);
+  state.apis = INSTALLED;
+  await pass(10_000);
+  state.apis = { 'example.com/v1': 'down' };
+  await pass(600_000);
+  expect(logger.lines).toEqual([]);
+});
+
+test('a kubeconfig that cannot be used is an error, as it is to a watch', async () => {
+  const cluster = connect({ kubeConfig: join(tmpdir(), 'rxkube-no-such-folder', 'config') });
+  await expect(firstValueFrom(serves(cluster, Thing))).rejects.toThrow(KubeConfigError);
+  expect(jest.getTimerCount()).toBe(0);
 });
 
 test('a new subscriber gets a fresh answer, not that of the last poll', async () => {

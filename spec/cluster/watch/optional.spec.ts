@@ -62,6 +62,17 @@ test('it is quiet while discovery still lists a CRD that has just gone', async (
   expect([events.values, complaints()]).toEqual([['SYNC a', 'SYNC'], []]);
 });
 
+test.each([
+  ['only another version is listed', { 'example.com/v2': ['Thing'] }],
+  ['its version is listed, but does not answer', { 'example.com/v1': 'down' }],
+])('it is quiet when it starts while its CRD is being installed, and %s', async (_, apis) => {
+  const { events, become, complaints } = optionalWatch(apis, notFound);
+  await pass(300);
+  become(INSTALLED, serving);
+  await pass(1000);
+  expect([events.values, complaints()]).toEqual([['SYNC a'], []]);
+});
+
 test("it is quiet while the server's cache of a new CRD is starting", async () => {
   const { become, complaints, last } = optionalWatch({}, notFound);
   const starting = (call: Call) => call.refuse(429, { message: 'storage is (re)initializing' }, 1000);
@@ -99,7 +110,7 @@ test.each([
 ])('it reports a kind that arrives, but %s', async (_, apis, answer, code) => {
   const { states, become, codes } = optionalWatch({}, notFound);
   become(apis, answer);
-  await pass(10_000);
+  await pass(12_000);
   expect([states.at(-1), codes()]).toEqual(['retrying', [code]]);
 });
 
@@ -122,6 +133,22 @@ test('500 watches share their proof and their polls, and leave no timer', async 
   expect(paths().filter((path) => !path.endsWith('/things'))).toEqual(['/apis', '/apis/example.com', '/apis', '/apis']);
   events.stop();
   expect(jest.getTimerCount()).toBe(0);
+});
+
+test('500 ordinary watches share their proof too', async () => {
+  let answer: (call: Call) => unknown = (call) => {
+    const { verb, namespace } = call.request;
+    return verb === 'list' ? call.page([{ metadata: { ...thing('a').metadata, namespace } }]) : call.open();
+  };
+  const namespace = Array.from({ length: 500 }, (_, index) => `ns-${index}`);
+  const { cluster, become, paths } = optionalWatch(INSTALLED, (call) => answer(call), { namespace, optional: false });
+  const sizes = record(cluster.reflect(Thing, { namespace }).pipe(map(({ size }) => size))).values;
+  await pass(5000);
+  answer = notFound;
+  become({}, notFound);
+  await pass(100);
+  expect([sizes[0], sizes.at(-1)]).toEqual([500, 0]);
+  expect(paths().filter((path) => !path.endsWith('/things'))).toEqual(['/apis', '/apis/example.com']);
 });
 
 test('it asks nothing of discovery while its kind is served', async () => {

@@ -1,8 +1,8 @@
 import { catchError, concatMap, defaultIfEmpty, defer, firstValueFrom, map, of, type Observable } from 'rxjs';
 import { isForbidden, isNotFound } from '../../model/errors/apiError.js';
+import { KubeConfigError } from '../../model/errors/errors.js';
 import { isRecord } from '../../model/json.js';
 import { groupOf, type Kind } from '../../model/kind.js';
-import type { ApiClient } from '../client/apiClient.js';
 import type { Cluster } from '../cluster.js';
 import { requesterOf } from '../requests/requester.js';
 import type { RequestOptions } from '../requests/requestOptions.js';
@@ -19,25 +19,14 @@ import { discoverGroup, type DiscoveredVersion, type ReadPath } from './groups.j
 export type Presence = 'served' | 'absent' | 'unusable' | 'unknown';
 
 /**
- * Emits once whether the server is proven to have no such kind, and so no objects of it: fresh discovery lists it in no
- * version of its group. A 404 does not prove that, since a gateway sends one too, and so does the server for a version
- * that it no longer serves. It never fails: whatever is unknown is `false`.
+ * Whether the server is proven to have no such kind, and so no objects of it: fresh discovery lists it in no version of
+ * its group. A 404 does not prove that, since a gateway sends one too, and so does the server for a version that it no
+ * longer serves. Whatever is unknown is `false`.
  */
-export function isKindAbsent(client: ApiClient, kind: Kind): Observable<boolean> {
-  return presenceOf(watchReader(client), kind).pipe(map((presence) => presence === 'absent'));
-}
-
-/** {@link isKindAbsent} for a caller that has a `Cluster`. It rejects only when `signal` aborts. */
 export async function isKindAbsentFrom(cluster: Cluster, kind: Kind, signal?: AbortSignal): Promise<boolean> {
   const presence = await firstValueFrom(presenceOf(requestReader(cluster, { signal }), kind));
   signal?.throwIfAborted();
   return presence === 'absent';
-}
-
-/** Reads as a watch does: with no retry, and past the rate limit. */
-export function watchReader(client: ApiClient, timeout?: number): ReadPath {
-  const options = { decoding: { anyReply: true }, timeout };
-  return (request) => client.send({ ...request, forWatch: true }, options).pipe(map(({ body }) => body));
 }
 
 /** Reads as any request does. */
@@ -45,7 +34,10 @@ export function requestReader(cluster: Cluster, options: RequestOptions): ReadPa
   return (request) => defer(() => requesterOf(cluster)(request, options));
 }
 
-/** Emits the presence of `kind` once, and never fails. One that was `proven` just before needs no second proof. */
+/**
+ * Emits the presence of `kind` once. One that was `proven` just before needs no second proof. It fails only with a
+ * `KubeConfigError`, which no retry can mend.
+ */
 export function presenceOf(read: ReadPath, kind: Kind, proven?: Presence): Observable<Presence> {
   const group = groupOf(kind.apiVersion);
   return discoverGroup(read, group).pipe(
@@ -54,7 +46,10 @@ export function presenceOf(read: ReadPath, kind: Kind, proven?: Presence): Obser
       if (listed === 'served' || listed === 'unknown' || listed === proven) return of(listed);
       return isWholeGroup(read, group, versions).pipe(map((isWhole) => (isWhole ? listed : 'unknown')));
     }),
-    catchError(() => of<Presence>('unknown')),
+    catchError((error: unknown) => {
+      if (error instanceof KubeConfigError) throw error;
+      return of<Presence>('unknown');
+    }),
     defaultIfEmpty<Presence, Presence>('unknown'),
   );
 }

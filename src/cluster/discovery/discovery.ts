@@ -1,11 +1,11 @@
 import { AsyncResource } from 'node:async_hooks';
-import { defer, exhaustMap, finalize, Observable, repeat, ReplaySubject, share, startWith, tap } from 'rxjs';
+import { defer, exhaustMap, finalize, map, Observable, repeat, ReplaySubject, share, startWith, tap } from 'rxjs';
 import { groupOf, type Kind } from '../../model/kind.js';
 import { after } from '../../rx/scheduling.js';
 import type { ApiClient } from '../client/apiClient.js';
 import { clusterPart } from '../parts.js';
 import type { Write } from '../writeLog.js';
-import { presenceOf, watchReader, type Presence } from './absence.js';
+import { presenceOf, type Presence } from './absence.js';
 import type { ReadPath } from './groups.js';
 
 /** How often discovery is read while anything follows a kind. */
@@ -35,7 +35,7 @@ export class Discovery {
     this.polls$ = after(POLL_PERIOD, client.scheduler).pipe(repeat(), share());
   }
 
-  /** Emits the presence of `kind` once. It never fails. */
+  /** Emits the presence of `kind` once. */
   ask(kind: Kind): Observable<Presence> {
     return presenceOf(this.read, kind);
   }
@@ -72,9 +72,11 @@ export class Discovery {
         read.endedAt = scheduler.now();
         void Promise.resolve().then(() => this.reads.get(request.path) === read && this.reads.delete(request.path));
       };
-      const reply$ = watchReader(this.client, READ_TIMEOUT)(request);
+      // As a watch reads: with no retry, and past the rate limit.
+      const options = { decoding: { anyReply: true }, timeout: READ_TIMEOUT };
       const read: SharedRead = {
-        reply$: reply$.pipe(
+        reply$: this.client.send({ ...request, forWatch: true }, options).pipe(
+          map(({ body }) => body),
           finalize(end),
           share({ connector: () => new ReplaySubject(1), resetOnComplete: false, resetOnError: false }),
         ),

@@ -1,13 +1,22 @@
-import { firstValueFrom } from 'rxjs';
+import { firstValueFrom, merge } from 'rxjs';
 import { groupOf } from '../../model/kind.js';
 import { checkOptions } from '../../model/options.js';
+import { whenAborted } from '../../rx/cancellation.js';
+import { after } from '../../rx/scheduling.js';
 import type { Cluster } from '../cluster.js';
-import { aCluster } from '../parts.js';
+import { aCluster, schedulerOf } from '../parts.js';
 import { requestRules, type RequestOptions } from '../requests/requestOptions.js';
 import { isWholeGroup, requestReader, whenGroupsAreKnown } from './absence.js';
-import { discoverGroups, type DiscoveredVersion, type ServedKind } from './groups.js';
-import { kindQueryOf } from './kindQuery.js';
+import { discoverGroups, type DiscoveredVersion, type ReadPath, type ServedKind } from './groups.js';
+import { kindQueryOf, type KindQuery } from './kindQuery.js';
 import { kindsIn } from './servedKinds.js';
+
+/**
+ * While a CRD comes or goes, the paths of discovery disagree for a moment. So a miss that is in doubt is looked at again
+ * this often, and this far apart.
+ */
+const RETRIES = 2;
+const RETRY_DELAY = 500;
 
 /**
  * Finds a kind by the `apiVersion` and `kind` of a manifest or an owner reference, or by text as kubectl does.
@@ -30,8 +39,6 @@ export async function findKind(
   const query = kindQueryOf(kind);
   checkOptions('findKind', options, requestRules);
   const read = requestReader(cluster, options);
-  const unknown = (why: string): Error =>
-    new Error(`findKind: cannot tell whether cluster "${cluster.name}" serves ${query.text}: ${why}`);
 
   async function look(): Promise<{ found: ServedKind | undefined; versions: readonly DiscoveredVersion[] }> {
     const versions = query.narrow(await firstValueFrom(discoverGroups(read, query.mayBeIn)));
@@ -42,16 +49,30 @@ export async function findKind(
   if (first.found) return first.found;
   // A server that is starting leaves groups out of its list, so only a list from after its start can prove a miss.
   await firstValueFrom(whenGroupsAreKnown(read));
-  const { found, versions } = await look();
-  if (found) return found;
+  for (let retries = 0; ; retries++) {
+    const { found, versions } = await look();
+    const doubt = found ? undefined : await doubtAboutMiss(read, query, versions);
+    if (!doubt) return found;
+    if (retries === RETRIES) {
+      throw new Error(`findKind: cannot tell whether cluster "${cluster.name}" serves ${query.text}: ${doubt}`);
+    }
+    // After an abort, the next request rejects.
+    await firstValueFrom(merge(after(RETRY_DELAY, schedulerOf(cluster)), whenAborted(options.signal)));
+  }
+}
 
+/** Why the kind may be served though `versions` lack it; `undefined` when they prove that it is not. */
+async function doubtAboutMiss(
+  read: ReadPath,
+  query: KindQuery,
+  versions: readonly DiscoveredVersion[],
+): Promise<string | undefined> {
   const down = versions.filter(({ resources }) => !resources);
-  if (down.length > 0) throw unknown(`the API ${down.map(({ apiVersion }) => apiVersion).join(', ')} is down`);
+  if (down.length > 0) return `the API ${down.map(({ apiVersion }) => apiVersion).join(', ')} is down`;
   for (const group of query.groups) {
     const listed = versions.filter(({ apiVersion }) => groupOf(apiVersion) === group);
-    if (!(await firstValueFrom(isWholeGroup(read, group, listed)))) {
-      throw unknown(`discovery does not yet list every version of the group "${group}"`);
-    }
+    const isWhole = await firstValueFrom(isWholeGroup(read, group, listed));
+    if (!isWhole) return `discovery does not yet list every version of the group "${group}"`;
   }
   return undefined;
 }

@@ -76,7 +76,7 @@ function discoverBelow(
           return discoverEach(versions.map(({ groupVersion }) => textOf(groupVersion)));
         }
         case 'APIVersions':
-          return discoverEach((reply.versions as unknown[]).map(textOf));
+          return discoverEach(textsOf(reply.versions));
         default:
           throw new NotDiscovery();
       }

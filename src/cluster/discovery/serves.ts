@@ -1,8 +1,13 @@
-import { defer, distinctUntilChanged, filter, map, takeUntil, type Observable } from 'rxjs';
+import { defer, distinctUntilChanged, filter, map, takeUntil, tap, type Observable } from 'rxjs';
 import { checkKind, type Kind } from '../../model/kind.js';
+import { scheduleAfter } from '../../rx/scheduling.js';
 import type { Cluster } from '../cluster.js';
 import { aCluster } from '../parts.js';
+import { warnOnceOf } from '../warnOnce.js';
 import { discoveryOf } from './discovery.js';
+
+/** A program may be waiting for the first value, so the log says why it stands still after this long. */
+const WARN_AFTER = 30_000;
 
 /**
  * Emits whether the server serves `kind` in the kind's own version, and again within 30 s of each change.
@@ -17,20 +22,29 @@ import { discoveryOf } from './discovery.js';
  * ```
  *
  * It needs no RBAC rule. It is silent while it cannot tell, as when the server or the kind's API is down, and completes
- * when the cluster is closed. It errors only when the cluster was closed already. All subscribers of a cluster share one
- * poll, which stops with the last of them.
+ * when the cluster is closed. It errors only when the cluster was closed already, or has no usable kubeconfig. All
+ * subscribers of a cluster share one poll, which stops with the last of them.
  */
 export function serves(cluster: Cluster, kind: Kind): Observable<boolean> {
   aCluster(cluster, 'serves: cluster');
   checkKind('serves', kind);
   const discovery = discoveryOf(cluster);
   const { client } = discovery;
+  const warn = (): void =>
+    warnOnceOf(cluster)(
+      { cluster: cluster.name },
+      `cannot tell yet whether ${kind.kind} in ${kind.apiVersion} is served: discovery fails, or that API is down`,
+    );
   return defer(() => {
     if (client.isClosed) throw client.closedError();
-    return discovery.follow(kind).pipe(takeUntil(client.closed$));
-  }).pipe(
-    filter((presence) => presence !== 'unknown'),
-    map((presence) => presence === 'served'),
-    distinctUntilChanged(),
-  );
+    const warning = scheduleAfter(client.scheduler, WARN_AFTER, warn);
+    const spareWarning = (): void => warning.unsubscribe();
+    return discovery.follow(kind).pipe(
+      filter((presence) => presence !== 'unknown'),
+      tap({ next: spareWarning, finalize: spareWarning }),
+      map((presence) => presence === 'served'),
+      distinctUntilChanged(),
+      takeUntil(client.closed$),
+    );
+  });
 }

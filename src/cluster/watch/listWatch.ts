@@ -8,7 +8,6 @@ import { after } from '../../rx/scheduling.js';
 import type { ApiClient } from '../client/apiClient.js';
 import { isExpired, isThrottled } from '../client/refusal.js';
 import type { Frame } from '../client/replies.js';
-import { isKindAbsent } from '../discovery/absence.js';
 import type { Discovery } from '../discovery/discovery.js';
 import { Pager } from '../pager.js';
 import { probeHistory, type LatestChange } from './historyProbe.js';
@@ -76,8 +75,8 @@ const BOOKMARK_PERIOD = 60_000;
 const STARTING_RETRIES = 3;
 
 /**
- * Discovery lists a deleted CRD for a moment after its path has gone. So an optional watch tries again this often, and
- * this far apart, before a 404 for a listed kind counts as an error.
+ * While a CRD comes or goes, discovery and the kind's own path disagree for a moment. So an optional watch tries again
+ * this often, and this far apart, before a 404 without proof of absence counts as an error.
  */
 const LAGGING_RETRIES = 2;
 const LAGGING_DELAY = 1000;
@@ -242,7 +241,7 @@ export function listWatch(settings: ListWatchSettings, report: (notice: Notice) 
 
   function waiting({ delay, then, asksDiscovery }: Waiting): Observable<ListWatchState> {
     const since = scheduler.now();
-    const proof$ = asksDiscovery ? isKindAbsent(client, list.kind) : of(false);
+    const proof$ = asksDiscovery ? discovery.ask(list.kind).pipe(map((presence) => presence === 'absent')) : of(false);
     const reported$ = proof$.pipe(tap((isAbsent) => isAbsent && report({ type: 'absent' })));
     return forkJoin([after(delay, scheduler), reported$]).pipe(
       map((): ListWatchState => {
@@ -257,7 +256,7 @@ export function listWatch(settings: ListWatchSettings, report: (notice: Notice) 
     return discovery.ask(list.kind).pipe(
       map((presence): ListWatchState => {
         if (presence === 'absent') return { name: 'unserved' };
-        const mayLag = presence === 'served' && isNotFound(error) && pacing.tally('lagging') <= LAGGING_RETRIES;
+        const mayLag = isNotFound(error) && pacing.tally('lagging') <= LAGGING_RETRIES;
         return mayLag ? { name: 'waiting', delay: LAGGING_DELAY, then: newList() } : setBack('error', error, newList());
       }),
     );
