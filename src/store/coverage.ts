@@ -14,9 +14,11 @@ export const ALL_NAMESPACES = '';
 
 /** Which namespaces a snapshot covers. It is never changed, and an update costs O(log n). */
 export class Coverage {
-  /** Of a store that is not limited to some namespaces, or cannot tell. */
   static readonly WHOLE = new Coverage(undefined, [ALL_NAMESPACES]);
+  /** Of a store that is made from watch events, which do not say what is watched. It passes for whole. */
+  static readonly UNTOLD = Object.assign(new Coverage(undefined, [ALL_NAMESPACES]), { isUntold: true });
 
+  readonly isUntold: boolean = false;
   #pendingNames: readonly string[] | undefined;
 
   constructor(

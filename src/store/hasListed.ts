@@ -10,10 +10,15 @@ import type { Snapshot } from './snapshot.js';
  * reconcile((ref, { stores }) => hasListed(stores.things, ref.namespace!) && sync(ref, stores.things.get(ref)), { stores });
  * ```
  *
- * Watch events do not say what is watched, so this is always true for a snapshot from `scanStore` or `snapshotOf`.
+ * Watch events do not say what is watched, so it throws for a snapshot from `scanStore`. One from `snapshotOf` has listed
+ * every namespace.
  */
 export function hasListed(snapshot: Snapshot<unknown>, namespace: string): boolean {
   withMethods('a Snapshot, from reflect', 'list')(snapshot, 'hasListed: snapshot');
   aName(namespace, 'hasListed: namespace');
-  return coverageOf(snapshot).stateOf(namespace) === 'listed';
+  const coverage = coverageOf(snapshot);
+  if (coverage.isUntold) {
+    throw new TypeError('hasListed: a snapshot from scanStore does not know what is watched; use cluster.reflect');
+  }
+  return coverage.stateOf(namespace) === 'listed';
 }

@@ -33,7 +33,7 @@ const BATCH = 10_000;
 /** The state of one subscription to `scanStore`. */
 export class Store<T extends KubeObject> {
   #contents: Contents<T>;
-  #coverage = Coverage.WHOLE;
+  #coverage: Coverage = Coverage.UNTOLD;
   #isSynced = false;
   readonly #labels = new LabelSearch<T>();
   readonly #drafts = new Map<string | undefined, ListDraft<T>>();

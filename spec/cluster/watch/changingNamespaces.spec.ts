@@ -281,6 +281,18 @@ describe('bad input', () => {
     ]);
   });
 
+  test('a name that no namespace can have is logged', () => {
+    const { events, logs } = setUp('a', 'a,b', ' c');
+    events();
+    expect(logs).toMatchObject([{ namespace: 'a,b' }, { namespace: ' c' }]);
+  });
+
+  test('hasListed refuses a snapshot that cannot tell', () => {
+    const { cluster, namespace } = setUp('a');
+    const [snapshot] = record(cluster.watch(ConfigMap, { namespace }).pipe(scanStore())).values;
+    expect(() => hasListed(snapshot!, 'b')).toThrow('use cluster.reflect');
+  });
+
   test('a cluster-scoped kind, and a list, take no Observable', async () => {
     const { cluster, namespace } = setUp('a');
     expect(() => cluster.watch(Node, { namespace })).toThrow('cluster-scoped');

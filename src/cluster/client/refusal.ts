@@ -88,7 +88,8 @@ function hintFor(request: ClusterRequest, code: number, body: unknown): string |
   if (code === 404 && name && !saysIsMissing(status, address) && status.details?.kind !== 'namespaces') {
     return 'this is not how the API server says that the object is missing, so a proxy or a webhook may have sent it';
   }
-  if (code === 404 && (subresource === 'status' || subresource === 'scale')) {
+  const mayBeCustom = groupOf(kind.apiVersion).includes('.');
+  if (code === 404 && mayBeCustom && (subresource === 'status' || subresource === 'scale')) {
     return `if the object exists, its CRD has no ${subresource} subresource`;
   }
   if (code === 403 && / cannot \w+ resource /.test(message)) return rbacHint(verb, address);

@@ -16,7 +16,8 @@ export function checkNoNamespace(where: string, kind: Kind, namespace: unknown):
 export function addressed(request: ResourceRequest): ResourceRequest {
   const { verb, kind, name, namespace, subresource, patchType } = request;
   checkKind(verb, kind);
-  const where = `${patchType === 'apply' ? 'apply' : verb} ${kind.kind}`;
+  const isAction = subresource !== undefined && subresource !== 'status';
+  const where = `${patchType === 'apply' ? 'apply' : verb} ${kind.kind}${isAction ? `/${subresource}` : ''}`;
   const byName = subresource !== undefined || (verb !== 'list' && verb !== 'create');
   if (byName) aPathSegment(name, `${where}: the name`);
   else if (name !== undefined) throw new TypeError(`${where}: the path of a ${verb} has no name`);

@@ -40,6 +40,8 @@ export interface Follower {
 /** A routine setback is worth a warning when it has come this many times in a row. */
 const WARN_AFTER = 3;
 
+const NAMESPACE_NAME = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
+
 /** The connection and the objects of one namespace, or of all at once. Each watch that includes it follows it. */
 export class NamespaceWatch {
   readonly followers = new Set<Follower>();
@@ -76,6 +78,10 @@ export class NamespaceWatch {
     if (this.phase !== 'new') return;
     this.phase = 'running';
     const { plan, list, cache } = this;
+    // The server answers for any name, with an empty list.
+    if (list.namespace && !NAMESPACE_NAME.test(list.namespace)) {
+      this.logger.warn({}, 'no namespace can have this name, so the watch stays empty');
+    }
     const { client, discovery, pauses } = this.surroundings;
     const decoding = { dropManagedFields: plan.dropManagedFields, readSpec: cache.readSpec };
     const settings = { ...plan, client, discovery, pauses, list, decoding, holdsObjects: () => cache.size > 0 };
