@@ -18,6 +18,8 @@ interface ParserState {
 /** A value that js-yaml is reading, and the usage before it. */
 interface Open extends Pick<Usage, 'characters' | 'nodes'> {
   readonly start: number;
+  /** The keys of its pairs so far. */
+  readonly keys: Node[];
   /** js-yaml forgets these when a `|` or `>` follows on the next line. */
   properties?: Pick<ParserState, 'tag' | 'anchor'>;
 }
@@ -28,12 +30,12 @@ export class Parsed {
     readonly node: Node,
     readonly characters: number,
     readonly nodes: number,
-    private readonly keys: Node[],
+    private readonly opened: readonly Open[],
   ) {}
 
-  /** js-yaml makes a string of each key. This one gives its place in `keys`, so pairs keep their order and none is lost. */
+  /** js-yaml makes a string of each key. This one gives its place in the mapping, so no pair is moved or lost. */
   toString(): string {
-    return String(this.keys.push(this.node) - 1);
+    return String(this.opened.at(-1)!.keys.push(this.node) - 1);
   }
 
   /** js-yaml would not call the `toString` of a plain object. */
@@ -55,18 +57,18 @@ export function nodeListener(
   usage: Usage,
 ): (event: EventType, state: State) => void {
   const opened: Open[] = [];
-  const keys: Node[] = [];
   const anchors = new Map<string, { start: number; parsed: Parsed }>();
   let previous: Parsed | undefined;
 
   function open({ position, tag, anchor }: ParserState): void {
     const parent = opened.at(-1);
     if (parent) parent.properties ??= { tag, anchor };
-    opened.push({ start: position, characters: usage.characters, nodes: usage.nodes });
+    opened.push({ start: position, keys: [], characters: usage.characters, nodes: usage.nodes });
   }
 
   function close(state: ParserState): void {
-    const { start, characters, nodes, properties } = opened.pop()!;
+    const closed = opened.pop()!;
+    const { start, characters, nodes, properties } = closed;
     const { kind, result, position } = state;
     const [tag, anchor] = [state.tag ?? properties?.tag, state.anchor ?? properties?.anchor];
     if (result === null && !tag && !anchor) return;
@@ -80,9 +82,9 @@ export function nodeListener(
     if (!isCounted && kind === null && result !== null) useAlias(result, start);
     else if (!isCounted) use('nodes', 1, start);
 
-    const node = typeof result === 'string' ? scalarFrom(result, start, position, tag) : nodeFrom(result, start, tag);
+    const node = typeof result === 'string' ? scalarFrom(result, start, position, tag) : nodeFrom(result, closed, tag);
     if (node.depth > LIMITS.depth) throw flawOf(node, EXCESS.depth);
-    const parsed = new Parsed(node, position - start + usage.characters - characters, usage.nodes - nodes, keys);
+    const parsed = new Parsed(node, position - start + usage.characters - characters, usage.nodes - nodes, opened);
     state.result = previous = parsed;
     // js-yaml would merge at a key with the tag `!!merge`.
     state.tag &&= '!';
@@ -118,14 +120,15 @@ export function nodeListener(
     return scalar;
   }
 
-  function nodeFrom(value: unknown, start: number, tag?: string | null): Node {
+  function nodeFrom(value: unknown, within: Open, tag?: string | null): Node {
+    const { start, keys } = within;
     if (value instanceof Parsed) return tag && value.node.kind === 'scalar' ? { ...value.node, tag } : value.node;
     if (value === null) return scalarFrom('', start, start, tag ?? '?');
     let depth = 1;
     const childFrom = (child: unknown): Node => {
       // The listener has not seen an empty value, nor the pair in `[a: b]`.
       if (!(child instanceof Parsed)) use('nodes', 1, start);
-      const node = nodeFrom(child, start);
+      const node = nodeFrom(child, within);
       depth = Math.max(depth, node.depth + 1);
       return node;
     };
