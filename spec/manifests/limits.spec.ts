@@ -33,9 +33,19 @@ it.each([
   ['aliases of empty values', () => aliases(3000, `\n${'-\n'.repeat(1000)}`), '2,000,000 keys and values'],
   ['many aliases', () => aliases(10_001, '1'), 'line 10007: the text has more than the limit of 10,000 aliases'],
   ['many documents', () => '---\n'.repeat(100_001), 'more than the limit of 100,000 documents'],
+  ['many lines', () => '\r\n'.repeat(2_000_001), 'more than the limit of 2,000,000 lines'],
   ['a huge tag', () => yaml('a', `v: !${'t'.repeat(20 * MIB)} x`), 'a YAML tag that is too long'],
 ])('%s: refused', (_, text, message) => {
   expect(parsing(text())).toThrow(message);
+});
+
+it('lines up to the limit are read', () => {
+  expect(parseManifests(yaml('a', '\n'.repeat(2_000_000 - 4)))).toHaveLength(1);
+});
+
+it('a long line of dashes between Unicode line separators is read', () => {
+  const v = `${'-\u2028'.repeat(MIB / 2)}a`;
+  expect(parseManifests(yaml('a', `v: "${v}"`))[0]!.v === v).toBe(true);
 });
 
 it('aliases up to the limits are expanded', () => {

@@ -19,6 +19,8 @@ const REFUSED: readonly (readonly [RegExp, string])[] = [
 const ODD_ESCAPE = /\\(?='|\n[ \t]*\n)/g;
 /** In `[a:, -]` kubectl reads the strings `a:` and `-`. */
 const ODD_ENDING = /[-:](?=[,\]}])(?<!["'\]}] *:)/g;
+/** js-yaml fails at yq's `!!merge <<:` on the line after an anchor. Padded, it is a plain key, which `isMergeKey` knows. */
+const TAGGED_MERGE = /\n +(?=!!merge <<:)/g;
 /** A line that ends with the dash of a list item. */
 const BARE_DASH = /^[-?: ]*(?<!\S)-(?=[ \t]*$|[ \t]+#)/gm;
 /** After a backslash in double quotes, `_` is an escape, and comes back as U+00A0. */
@@ -36,17 +38,19 @@ export function sourceOf({ text, syntax }: Document): string {
     .replace(/^---.*/, '')
     .replace(ODD_ESCAPE, '$&_\uFDD0')
     .replace(ODD_ENDING, '$&_\uFDD0')
+    .replace(TAGGED_MERGE, '$&_\uFDD0')
     .replace(BARE_DASH, padEmptyItem);
 }
 
 /** After a list whose last item is empty, js-yaml would put the next item of the outer list in the inner one. */
 function padEmptyItem(dashes: string, at: number, text: string): string {
   const next = skipBlanks(text, at + dashes.length);
+  if (text[next] !== '-') return dashes;
   const indent = next - text.lastIndexOf('\n', next) - 1;
-  return text[next] === '-' && indent < dashes.length - 1 ? `${dashes} \uFDD1` : dashes;
+  return indent < dashes.length - 1 ? `${dashes} \uFDD1` : dashes;
 }
 
-/** A scalar of {@link sourceOf} as the document has it. */
-export function unpadded(scalar: string, { syntax }: Document): string {
-  return syntax === 'JSON' ? scalar : scalar.replace(PADDING, '');
+/** A scalar of {@link sourceOf} as the document has it. `written` is its part of the source. */
+export function unpadded(scalar: string, written: string, { syntax }: Document): string {
+  return syntax !== 'JSON' && /[\uFDD0\uFDD1]/.test(written) ? scalar.replace(PADDING, '') : scalar;
 }

@@ -1,5 +1,5 @@
 import { lineAt } from './flaw.js';
-import { LIMITS } from './limits.js';
+import { EXCESS, LIMITS } from './limits.js';
 
 /** One document of a text, not yet parsed. */
 export interface Document {
@@ -12,11 +12,10 @@ export interface Document {
 
 /**
  * Splits a text as kubectl does, before any YAML parser sees it: JSON objects for as long as there are some, and then
- * YAML at each line that starts with `---`. Each line end becomes `\n`.
+ * YAML at each line that starts with `---`.
  */
 export function* documentsIn(given: string): Generator<Document> {
-  // A second conversion to Windows line ends leaves CR CR LF. Files that were joined have a byte order mark each.
-  const text = given.replace(/\r\r\n|\r\n?/g, '\n').replace(/(?<![^\n])\uFEFF/g, '');
+  const text = withPlainLines(given);
   let [start, line] = [0, 0];
 
   function takeUntil(end: number, syntax: Document['syntax']): Document {
@@ -39,19 +38,31 @@ export function* documentsIn(given: string): Generator<Document> {
   while (start < text.length) yield takeUntil(nextSeparator(text, start + 1), 'YAML');
 }
 
+/** Makes each line end `\n`, and drops byte order marks, of which files that were joined have one each. */
+function withPlainLines(text: string): string {
+  // A second conversion to Windows line ends leaves CR CR LF.
+  const lines = text.split(/\r\r\n|\r\n?|\n/, LIMITS.lines + 2);
+  if (lines.length - (lines.at(-1) ? 0 : 1) > LIMITS.lines) throw new SyntaxError(`parseManifests: ${EXCESS.lines}`);
+  return lines.join('\n').replace(/(?<![^\n])\uFEFF/g, '');
+}
+
 function nextSeparator(text: string, from: number): number {
   if (from === 0 && text.startsWith('---')) return 0;
   return text.indexOf('\n---', from) + 1 || text.length;
 }
 
-/** Where the JSON object ends that is next after `start`, if a valid one is. */
+/**
+ * Where the JSON object ends that is next after `start`, if a valid one is. One that is past a limit is left for the
+ * YAML parser to refuse, since `JSON.parse` cannot be stopped.
+ */
 function endOfJsonObject(text: string, start: number): number | undefined {
-  let [depth, inString] = [0, false];
-  for (let at = start; at < text.length && depth <= LIMITS.depth; at++) {
+  let [depth, nodes, inString] = [0, 0, false];
+  for (let at = start; at < text.length && depth <= LIMITS.depth && nodes <= LIMITS.nodes; at++) {
     const char = text[at]!;
     if (depth === 0 && !'{ \t\n'.includes(char)) break;
     if (char === '"') inString = !inString;
     else if (inString) at += char === '\\' ? 1 : 0;
+    else if (char === ',' || char === ':') nodes++;
     else if (char === '{' || char === '[') depth++;
     else if ((char === '}' || char === ']') && --depth === 0)
       return isJson(text.slice(start, at + 1)) ? at + 1 : undefined;

@@ -4,7 +4,7 @@ import type { Document } from './documents.js';
 import { EXCESS, LIMITS, type Usage } from './limits.js';
 import { flawOf, type Node, type Scalar } from './nodes.js';
 
-/** The fields of js-yaml's state that the listener reads and sets. */
+/** The fields of js-yaml's state that the listener reads and sets. js-yaml does not document them. */
 interface ParserState {
   readonly position: number;
   /** Null for an alias, and for an empty value. */
@@ -111,9 +111,11 @@ export function nodeListener(
     use('characters', target.characters, start);
   }
 
-  function scalarFrom(text: string, start: number, end: number, tag?: string | null): Scalar {
-    const scalar: Scalar = { kind: 'scalar', source, start, depth: 0, text: unpadded(text, document), tag: tag ?? '!' };
-    if (text.includes('\uFFFD') && source.slice(start, end).includes('\uFFFD')) throw flawOf(scalar, NOT_UTF8);
+  function scalarFrom(read: string, start: number, end: number, tag?: string | null): Scalar {
+    const written = source.slice(start, end);
+    const text = unpadded(read, written, document);
+    const scalar: Scalar = { kind: 'scalar', source, start, depth: 0, text, tag: tag ?? '!' };
+    if (text.includes('\uFFFD') && written.includes('\uFFFD')) throw flawOf(scalar, NOT_UTF8);
     // YAML would take it for a string.
     const overflows = document.syntax === 'JSON' && tag === '?' && Math.abs(Number(text)) === Infinity;
     if (overflows) throw flawOf(scalar, 'a number is too large');

@@ -37,9 +37,9 @@ export function resolve(scalar: Scalar): Resolved {
   return value;
 }
 
-/** Whether a key is `<<`, which copies the fields of other mappings. */
+/** Whether a key is `<<`, which copies the fields of other mappings. `sourceOf` may have made its tag part of its text. */
 export function isMergeKey({ tag, text }: Scalar): boolean {
-  return text === '<<' && (tag === '?' || tag === `${STANDARD_TAG}merge`);
+  return tag === '?' ? text === '<<' || text === '!!merge <<' : text === '<<' && tag === `${STANDARD_TAG}merge`;
 }
 
 function resolvePlain(text: string): Resolved {
@@ -63,7 +63,7 @@ function integerOf(text: string): bigint | undefined {
 
 function decodeBinary(scalar: Scalar): string {
   try {
-    const bytes = Uint8Array.from(atob(scalar.text), (char) => char.charCodeAt(0));
+    const bytes = Buffer.from(atob(scalar.text), 'latin1');
     return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
   } catch {
     throw flawOf(
