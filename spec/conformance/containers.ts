@@ -129,6 +129,20 @@ export function containerRules(open: Open, takesStdin = () => true): void {
       expect(log.values).toEqual(['same', 'same', 'same', 'last']);
     });
 
+    test.each([[[]], [['old']], [['older', 'old']]])('is followed from its end, after %j', async (old) => {
+      const pod = await podOf();
+      await setState(pod, { running: {} });
+      const written: string[] = [...old];
+      handlers.logs = () => [...written];
+      const log = record(logs(cluster, pod, { follow: true, tailLines: 0 }));
+      await eventually(() => heard.length >= 3);
+
+      written.push('one', 'two');
+      await setState(pod, { terminated: { exitCode: 0 } });
+      await eventually(() => log.completed);
+      expect(log.values).toEqual(['one', 'two']);
+    });
+
     test('is followed as it is written, until the pod is gone', async () => {
       const pod = await podOf(['app'], { terminationGracePeriodSeconds: 0 });
       await setState(pod, { running: {} });

@@ -3,8 +3,9 @@ import type { WebSocketHandler } from '@kubernetes/client-node/dist/web-socket-h
 import type { EventEmitter } from 'node:events';
 import type { ClientRequest, IncomingMessage } from 'node:http';
 import { Readable } from 'node:stream';
-import { defer, map, Observable, switchMap, type Subscriber } from 'rxjs';
+import { defer, map, Observable, repeat, switchMap, type SchedulerLike, type Subscriber } from 'rxjs';
 import type { ApiReply, StreamFrame } from '../model/transport.js';
+import { after } from '../rx/scheduling.js';
 import { webSocketHandlerClass } from './clientNode.js';
 import { parseJson } from './decode/parseJson.js';
 import type { Route } from './send.js';
@@ -15,11 +16,14 @@ import type { WireRequest } from './wireRequest.js';
 const [V5, V4] = ['v5.channel.k8s.io', 'v4.channel.k8s.io'];
 /** The server holds each message whole, and refuses one over 32 MiB. */
 const STDIN_MESSAGE = 2 ** 15;
+/** As in kubectl. A gateway closes a WebSocket that is silent, often after 60 s, and the exit code would be lost. */
+const PING_PERIOD = 5000;
 
 /** What is used of the `WebSocket` that client-node makes. */
 interface Socket extends EventEmitter {
   readonly protocol: string;
   onmessage: ((message: { data: Buffer | string }) => void) | null;
+  ping(): void;
   terminate(): void;
 }
 
@@ -35,6 +39,7 @@ export function execSocket(
   route: Route,
   stdin: Uint8Array | undefined,
   readRefusal: (response: IncomingMessage) => Observable<ApiReply>,
+  scheduler: SchedulerLike,
 ): Observable<StreamFrame> {
   const run = (Handler: typeof WebSocketHandler) =>
     new Observable<StreamFrame>((subscriber) => {
@@ -54,7 +59,11 @@ export function execSocket(
             .pipe(map((reply) => ({ type: 'REFUSED', reply }) as const))
             .subscribe(subscriber),
         );
-        socket.on('open', () => converse(Handler, socket, stdin, subscriber));
+        socket.on('open', () => {
+          const pings$ = after(PING_PERIOD, scheduler).pipe(repeat());
+          subscriber.add(pings$.subscribe(() => socket.ping()));
+          converse(Handler, socket, stdin, subscriber);
+        });
         subscriber.add(() => {
           if (!request.socket) tunnel.abort();
           socket.terminate();
@@ -102,12 +111,11 @@ function converse(
   });
   subscriber.next({ type: 'OPENED', code: 101 });
   if (!stdin) return;
-  if (Handler.supportsClose(socket.protocol))
-    Handler.handleStandardInput(socket as never, Readable.from(messagesOf(stdin)));
-  else
-    subscriber.error(
-      new Error(`option "stdin" needs ${V5}, but the server started the command with ${socket.protocol}`),
-    );
+  if (!Handler.supportsClose(socket.protocol)) {
+    const problem = `option "stdin" needs ${V5}, but the server started the command with ${socket.protocol}`;
+    return subscriber.error(new Error(problem));
+  }
+  Handler.handleStandardInput(socket as never, Readable.from(messagesOf(stdin)));
 }
 
 function* messagesOf(input: Uint8Array): Generator<Buffer> {

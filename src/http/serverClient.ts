@@ -98,7 +98,7 @@ export function serverClient(profile: Profile, scheduler: SchedulerLike, { env, 
       attempt(
         request,
         (response, secret) => readReply(response, secret, request, {}),
-        (wire, route, readRefusal) => execSocket(server.url, wire, route, stdin, readRefusal),
+        (wire, route, readRefusal) => execSocket(server.url, wire, route, stdin, readRefusal, scheduler),
       ),
     loan$: grants$.pipe(map(loanOf)),
     delayOf,

@@ -29,7 +29,7 @@ export interface ClusterRequest {
   readonly command?: readonly string[];
   /** The name of the cluster that it goes to. */
   readonly cluster?: string;
-  /** Set on a watch, the lists that fill its cache, and the discovery that it asks after a 404. */
+  /** Set on a watch, the lists that fill its cache, and the discovery that a watch or `serves` asks. */
   readonly forWatch?: true;
   /** Set on the requests of a leader election for its Lease. */
   readonly forElection?: true;

@@ -15,11 +15,13 @@ import {
   request,
 } from 'rxkube';
 import { Pod, Role, RoleBinding } from 'rxkube/kinds';
+import { telemetryOf } from '../../../src/cluster/telemetry.js';
 import { containerRules, unscheduledRules } from '../../conformance/containers.js';
 import { configOf, useFolder } from '../../http/support/files.js';
 import { failureOf } from '../../support/failures.js';
 import { base64 } from '../../support/objects.js';
 import { record } from '../../support/observables.js';
+import { manualClock } from '../../support/virtualTime.js';
 import { useKubelet } from '../support/kubelet.js';
 import { eventually, freshNamespace, useSharedPlane } from '../support/plane.js';
 
@@ -165,6 +167,21 @@ test('exec needs get and create on pods/exec, and its refusal says so', async ()
   expect(await exec(await clusterAllowed(pod, ['pods/exec', 'get', 'create']), pod, ['true'])).toMatchObject({
     code: 0,
   });
+});
+
+test('a command outlasts the pings that keep its connection open', async () => {
+  let session;
+  kubelet.onExec = (given) => (session = given);
+  const { scheduler, advance } = manualClock();
+  const cluster = connect({ kubeConfig: plane.kubeConfig, scheduler });
+  opened.push(cluster);
+  const sent = record(telemetryOf(cluster).requests$);
+  const running = exec(cluster, await runningPod(), ['sleep']);
+  await eventually(() => session !== undefined && sent.values.length === 1);
+  advance(30_000);
+  await request(cluster, { path: '/version' });
+  session.exit(3);
+  expect(await running).toMatchObject({ code: 3 });
 });
 
 describe("client-node's code, through kubeConfigOf", () => {

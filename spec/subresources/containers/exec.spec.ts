@@ -145,6 +145,19 @@ test('does not trust a server that the cluster does not', async () => {
   expect(server.seen).toEqual([]);
 });
 
+test('pings while a command is silent, so that no proxy takes it for idle, and leaves no timer', async () => {
+  const server = await socketServer();
+  server.onSocket = (socket) => socket.on('ping', () => socket.send(SUCCESS));
+  const { scheduler, advance } = manualClock();
+  const cluster = open(server.entry, {}, { scheduler });
+  const sent = record(telemetryOf(cluster).requests$);
+  const running = exec(cluster, pod, ['sleep'], { timeout: Infinity });
+  await eventually(() => sent.values.length === 1);
+  advance(5000);
+  expect(await running).toMatchObject({ code: 0 });
+  expect(scheduler.actions).toEqual([]);
+});
+
 test('takes none of maxConnections', async () => {
   const server = await socketServer();
   const sockets: any[] = [];

@@ -1,7 +1,7 @@
 import { createServer } from 'node:http';
 import { CoreV1Api } from '@kubernetes/client-node';
 import { expect, test } from '@jest/globals';
-import { exec, kubeConfigOf, logs } from 'rxkube';
+import { connect, exec, kubeConfigOf, logs, request } from 'rxkube';
 import { memoryCluster } from 'rxkube/testing';
 import { connectRenewable } from '../../../src/cluster/connect.js';
 import { documentOf } from '../../../src/kubeconfig/kubeConfigDocument.js';
@@ -48,6 +48,15 @@ test('follows a token and a certificate as their files change', async () => {
     'old, Bearer old',
     'new, Bearer new',
   ]);
+});
+
+test('can be given to connect, which then has the same user', async () => {
+  const server = await socketServer();
+  const first = open(server.entry, { token: 'token', as: 'zoe', 'as-groups': ['a', 'b'] });
+  const second = connect({ kubeConfig: await kubeConfigOf(first) });
+  afterTest(second.close);
+  await request(second, { path: '/version' });
+  expect(server.seen[0]!.headers).toMatchObject({ authorization: ['Bearer token'], 'impersonate-group': ['a', 'b'] });
 });
 
 test('gets new credentials after a 401', async () => {

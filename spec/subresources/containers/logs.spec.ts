@@ -62,6 +62,18 @@ test('after a resume, lines of one stamp, of another zone and out of order each 
   }
 });
 
+test.each([
+  ['a tail began among lines of one stamp', '2030-01-01T00:00:00Z ', ['b'], ['a', 'b', 'c'], ['c']],
+  ['the lines have no stamps', '', ['a'], ['a', 'b'], ['b']],
+  ['the lines have no stamps, and the tail has moved on', '', ['a', 'b'], ['c', 'd', 'e'], ['c', 'd', 'e']],
+])('a resume neither repeats nor loses a line when %s', (_, stamp, first, second, expected) => {
+  const position = new LogPosition();
+  const newIn = (texts: string[]) => texts.filter((text) => position.advance(stamp + text));
+  expect(newIn(first)).toEqual(first);
+  position.rewind();
+  expect(newIn(second)).toEqual(expected);
+});
+
 describe('over a connection', () => {
   test('a line without end is cut at 1 MiB, and the next one is whole', async () => {
     const server = await socketServer();
@@ -78,6 +90,17 @@ describe('over a connection', () => {
     server.all[0]!.destroy();
     await eventually(() => log.error !== undefined);
     expect(log).toMatchObject({ values: ['one'], error: { name: 'ConnectionError' } });
+  });
+
+  test('a followed log gives its unfinished last line once the pod is gone', async () => {
+    const server = await socketServer();
+    const gone = { kind: 'Status', reason: 'NotFound', details: { kind: 'pods', name: 'web' } };
+    server.onRequest = ({ url }, response) =>
+      url.includes('/log')
+        ? response.end('2030-01-01T00:00:00Z one\n2030-01-01T00:00:00Z two')
+        : response.writeHead(404, { 'content-type': 'application/json' }).end(JSON.stringify(gone));
+    const log$ = logs(open(server.entry), pod, { follow: true });
+    expect(await lastValueFrom(log$.pipe(toArray()))).toEqual(['one', 'two']);
   });
 
   test('a followed log has no timeout and takes none of maxConnections; another has both', async () => {
@@ -153,13 +176,10 @@ describe('a followed log', () => {
     expect([queries().length, log.values]).toEqual([9, ['one']]);
   });
 
-  test.each([
-    [{ tailLines: 0 }, '2030-01-01T00:00:00Z'],
-    [{ sinceSeconds: 60 }, '2029-12-31T23:59:00Z'],
-  ])('with %j and no line yet resumes from where it began', async (options, sinceTime) => {
-    const { queries } = follow(() => '', options);
-    await pass(60_000);
-    expect(queries().at(-1)).toEqual({ sinceTime, follow: 'true', timestamps: 'true' });
+  test("with sinceSeconds and no line yet resumes from where it began, by the node's clock", async () => {
+    const { queries } = follow(() => '', { sinceSeconds: 60 });
+    await pass(100 + 200 + 400 + 800);
+    expect(queries().at(-1)).toEqual({ sinceSeconds: '62', follow: 'true', timestamps: 'true' });
   });
 
   test('outlasts an outage, which it logs, and loses no line', async () => {

@@ -23,6 +23,15 @@ test('logs and commands are recorded, but not those of `direct`', async () => {
   expect(cluster.requests[1]!.command).toEqual(['ls', '-l']);
 });
 
+test('a pod whose fixture leaves out the containers has any that is asked for', async () => {
+  const cluster = memoryCluster({
+    objects: [fixture(Pod, { metadata: { namespace: 'shop', name: 'web' } })],
+    logs: (_, { container }) => `<${container}>`,
+  });
+  expect(record(logs(cluster, pod)).values).toEqual(['<>']);
+  expect(record(logs(cluster, pod, { container: 'db' })).values).toEqual(['<db>']);
+});
+
 test('without a handler, the refusal names the option', async () => {
   expect(record(logs(withPod(), pod)).error).toMatchObject({ code: 501, message: expect.stringContaining('"logs"') });
   await expect(exec(withPod(), pod, ['ls'])).rejects.toThrow(/501 .* "exec"/);

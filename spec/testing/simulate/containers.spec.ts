@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
-import { lastValueFrom } from 'rxjs';
+import { lastValueFrom, tap } from 'rxjs';
 import { controller, defineKind, exec, logs } from 'rxkube';
 import { Pod } from 'rxkube/kinds';
-import { simulate } from 'rxkube/testing';
+import { fixture, simulate } from 'rxkube/testing';
 import { failureOf } from '../../support/failures.js';
 import { sleep } from '../../support/virtualTime.js';
 
@@ -43,6 +43,20 @@ test('a command that must not run twice is found, and the trace shows no argumen
   const { message } = await failureOf(simulation(false));
   expect(message).toContain('exec in Pod default/db: started');
   expect(message).not.toContain('zoe');
+});
+
+test('an operator that follows a log comes to rest, though the stream keeps ending', async () => {
+  const simulation = simulate({
+    objects: [fixture(Pod, { ...database, status: { phase: 'Running' } })],
+    fakes: () => ({ seen: new Set<string>() }),
+    logs: () => ['ready'],
+    operator: ({ cluster, fakes }) =>
+      logs(cluster, database.metadata, { follow: true }).pipe(tap((line) => fakes.seen.add(line))),
+    workload: ({ cluster }) => cluster.patch(Pod, database.metadata, { metadata: { labels: { done: 'yes' } } }),
+    invariant: ({ fakes }) => fakes.seen.has('ready'),
+    mixedRuns: 2,
+  });
+  await expect(simulation).resolves.toBeDefined();
 });
 
 test('a kind can be absent, in the only cluster or in one of several', async () => {

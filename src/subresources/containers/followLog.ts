@@ -1,15 +1,18 @@
 import {
   catchError,
+  concat,
   concatMap,
   concatWith,
   defer,
   EMPTY,
   filter,
   from,
+  ignoreElements,
   map,
   Observable,
   of,
   repeat,
+  take,
   tap,
   throwError,
 } from 'rxjs';
@@ -22,11 +25,11 @@ import { ConnectionError } from '../../model/errors/connectionError.js';
 import { keyOf, type Ref } from '../../model/ref.js';
 import type { ResourceRequest } from '../../model/request.js';
 import { timestampOf } from '../../model/timestamps.js';
-import { after } from '../../rx/scheduling.js';
+import { after, monotonicClock } from '../../rx/scheduling.js';
 import { BoundedText } from './boundedText.js';
 import { logLines } from './logLines.js';
 import { LogPosition, STAMP_BYTES, withoutStamp } from './logPosition.js';
-import { openStream, queryOf } from './podStream.js';
+import { openStream, queryOf, wholeStream } from './podStream.js';
 
 /** What to follow. */
 export interface FollowSettings {
@@ -66,12 +69,16 @@ const MOST_LAST_READS = 10;
  * ```
  */
 export function followLog(settings: FollowSettings): Observable<string> {
-  return defer(() => new Follower(settings).lines());
+  return defer(() => {
+    const follower = new Follower(settings);
+    return concat(settings.parameters.tailLines === 0 ? follower.findEnd() : EMPTY, follower.lines());
+  });
 }
 
 class Follower {
   private readonly position = new LogPosition();
   private readonly pod: Ref;
+  private readonly now: () => number;
   private readonly startedAt: number;
   private uid: string | undefined;
   /** `broken` from a failure until the next connection is open. */
@@ -84,8 +91,21 @@ class Follower {
 
   constructor(private readonly settings: FollowSettings) {
     this.pod = { namespace: settings.request.namespace, name: settings.request.name! };
-    this.startedAt = schedulerOf(settings.cluster).now();
+    this.now = monotonicClock(schedulerOf(settings.cluster));
+    this.startedAt = this.now();
     this.uid = settings.uid;
+  }
+
+  /** Notes the log's last line, for a resume before any new one. Our own clock cannot say where the node's log ended. */
+  findEnd(): Observable<never> {
+    const { cluster, request, parameters, maxLineBytes, timeout } = this.settings;
+    const query = queryOf({ ...parameters, tailLines: 1, timestamps: true });
+    return wholeStream(cluster, { ...request, query }, timeout).pipe(
+      logLines(maxLineBytes + STAMP_BYTES),
+      take(1),
+      tap((line) => this.position.advance(line)),
+      ignoreElements(),
+    );
   }
 
   lines(): Observable<string> {
@@ -108,9 +128,9 @@ class Follower {
     return openStream(cluster, { ...request, query }, timeout).pipe(
       tap((frame) => {
         if (frame.type !== 'OPENED') return;
+        if (this.state !== 'new') this.position.rewind();
         this.state = 'open';
         this.rest = undefined;
-        this.position.rewind();
       }),
       logLines(maxLineBytes + STAMP_BYTES, (rest) => (this.rest = rest)),
     );
@@ -141,7 +161,7 @@ class Follower {
   }
 
   private lifeIn({ spec, status = {} }: Pod): Life {
-    const name = this.settings.parameters.container ?? spec?.containers[0]?.name;
+    const name = this.settings.parameters.container ?? spec?.containers?.[0]?.name;
     const { containerStatuses = [], initContainerStatuses = [], ephemeralContainerStatuses = [] } = status;
     const all = [...containerStatuses, ...initContainerStatuses, ...ephemeralContainerStatuses];
     const { state, lastState } = all.find((each) => each.name === name) ?? {};
@@ -155,12 +175,14 @@ class Follower {
 
   private nextStart(): Start {
     const { tailLines, sinceSeconds, sinceTime } = this.settings.parameters;
-    const { time } = this.position;
+    const { time, isAtStart } = this.position;
     if (time !== undefined) return { sinceTime: timestampOf(time) };
-    // These count back from now, and would pass over what was written between two connections.
-    if (tailLines === 0) return { sinceTime: timestampOf(this.startedAt) };
-    if (sinceSeconds) return { tailLines, sinceTime: timestampOf(Math.max(0, this.startedAt - sinceSeconds * 1000)) };
-    return { tailLines, sinceTime };
+    // These two count back from now, and would pass over what was written between two connections.
+    return {
+      tailLines: tailLines === 0 && isAtStart ? undefined : tailLines,
+      sinceSeconds: sinceSeconds && sinceSeconds + Math.ceil((this.now() - this.startedAt) / 1000),
+      sinceTime,
+    };
   }
 
   /** Throws unless another connection may fare better. The first one's refusal is the caller's to see. */

@@ -15,7 +15,9 @@ export function withoutStamp(line: string): string {
 export class LogPosition {
   /** The latest stamp so far, in nanoseconds. */
   private latest = -1n;
-  /** How many lines have come since the first with that stamp, itself included. */
+  /** The first line that came with that stamp. With `tailLines`, the log may have others before it. */
+  private first: string | undefined;
+  /** How many lines have come since `first`, itself included. */
   private count = 0;
   /** While lines are being repeated, how many of those `count` have come again. */
   private repeated: number | undefined;
@@ -23,6 +25,10 @@ export class LogPosition {
   /** The latest stamp in milliseconds, once there is one. */
   get time(): number | undefined {
     return this.latest > 0n ? Number(this.latest / 1_000_000n) : undefined;
+  }
+
+  get isAtStart(): boolean {
+    return this.first === undefined;
   }
 
   /** Call it before the lines of another connection. */
@@ -33,9 +39,13 @@ export class LogPosition {
   /** Takes the next line, and tells whether it is new. */
   advance(line: string): boolean {
     const stamp = nanosecondsOf(line);
-    if (stamp > this.latest) [this.latest, this.count, this.repeated] = [stamp, 0, undefined];
+    // Some virtual kubelets give no stamps. If their log starts elsewhere this time, nothing tells what has come before.
+    const startsElsewhere = this.latest === 0n && this.repeated === 0 && line !== this.first;
+    if (stamp > this.latest || startsElsewhere) {
+      [this.latest, this.first, this.count, this.repeated] = [stamp, line, 0, undefined];
+    }
     if (this.repeated !== undefined && this.repeated < this.count) {
-      if (this.repeated > 0 || stamp === this.latest) this.repeated++;
+      if (this.repeated > 0 || line === this.first) this.repeated++;
       return false;
     }
     this.repeated = undefined;
