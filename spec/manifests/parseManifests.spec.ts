@@ -53,6 +53,7 @@ describe('where some or all versions of kubectl fail, it', () => {
 describe('nothing is lost:', () => {
   it.each([
     ['an object after "..."', `${yaml('a')}...\n${yaml('b')}`, 'line 6: kubectl would ignore this'],
+    ['files that were joined with no "---"', yaml('a') + yaml('b'), 'line 6: this kind is a second object'],
     ['a second JSON object in a YAML document', `---\n${json('a')}\n${json('b')}`, 'line 3: not valid'],
     ['a YAML integer that would be rounded', yaml('a', 'v: 9007199254740993'), 'line 5: an integer is too large'],
     [

@@ -1,4 +1,4 @@
-import { flawOf, type Node } from './nodes.js';
+import { flawOf, type Mapping, type Node } from './nodes.js';
 import { fieldsOf, isNull, valueOf } from './values.js';
 
 interface ObjectType {
@@ -16,6 +16,7 @@ export function collectObjects(node: Node, objects: object[], implied?: ObjectTy
       node.kind === 'sequence' ? 'a list: put its objects in the items of a "kind: List"' : 'a single value';
     throw flawOf(node, `expected an object with apiVersion and kind, but found ${found}`);
   }
+  checkIsOne(node);
   const fields = fieldsOf(node);
   const named = {
     apiVersion: textOf(fields.get('apiVersion'), 'apiVersion'),
@@ -37,6 +38,14 @@ export function collectObjects(node: Node, objects: object[], implied?: ObjectTy
   checkMetadata(fields.get('metadata'));
   const object = valueOf(node) as { metadata?: unknown };
   objects.push({ ...object, ...type, metadata: object.metadata ?? {} });
+}
+
+/** Of files that were joined with `cat`, kubectl would mix the objects into one, under the last one's name. */
+function checkIsOne({ pairs }: Mapping): void {
+  const secondOf = (name: string) => pairs.filter(([key]) => key.kind === 'scalar' && key.text === name)[1]?.[0];
+  const kind = secondOf('kind');
+  if (kind && secondOf('metadata'))
+    throw flawOf(kind, 'this kind is a second object\'s: put a line "---" between them');
 }
 
 /** kubectl takes whatever has `items` for a List. That would lose a custom resource whose items are not objects. */
