@@ -32,6 +32,20 @@ test('a pod whose fixture leaves out the containers has any that is asked for', 
   expect(record(logs(cluster, pod, { container: 'db' })).values).toEqual(['<db>']);
 });
 
+test("a Pod's annotation names the container when the caller does not", async () => {
+  const annotations = { 'kubectl.kubernetes.io/default-container': 'app' };
+  const containers = ['proxy', 'app'].map((name) => ({ name, image: 'none' }));
+  const meshed = fixture(Pod, { metadata: { ...pod.metadata, annotations }, spec: { containers } });
+  const cluster = memoryCluster({
+    objects: [meshed],
+    logs: (_, { container }) => container,
+    exec: (_pod, _command, { container }) => ({ stdout: container }),
+  });
+  expect(record(logs(cluster, meshed)).values).toEqual(['app']);
+  expect(record(logs(cluster, meshed, { container: 'proxy' })).values).toEqual(['proxy']);
+  expect(await exec(cluster, meshed, ['ls'])).toMatchObject({ stdout: 'app' });
+});
+
 test('without a handler, the refusal names the option', async () => {
   expect(record(logs(withPod(), pod)).error).toMatchObject({ code: 501, message: expect.stringContaining('"logs"') });
   await expect(exec(withPod(), pod, ['ls'])).rejects.toThrow(/501 .* "exec"/);

@@ -15,11 +15,11 @@ import { pathOf } from '../../model/paths.js';
 import type { Ref } from '../../model/ref.js';
 import type { ResourceRequest } from '../../model/request.js';
 import { BoundedText, aTextSize } from './boundedText.js';
-import { podRequest, queryOf, untilStopped, wholeStream } from './podStream.js';
+import { defaultContainerOf, podRequest, queryOf, untilStopped, wholeStream } from './podStream.js';
 
 /** The options of {@link exec}. */
 export interface ExecOptions {
-  /** Needed when the pod has more than one. */
+  /** Needed when the pod has more than one, unless it is an object with kubectl's `default-container` annotation. */
   readonly container?: string;
   /** The command's whole input, which is closed after it. It needs Kubernetes 1.30. Default: none. */
   readonly stdin?: string | Uint8Array;
@@ -75,7 +75,8 @@ async function checkAndRun(
     stdin: satisfying((value) => typeof value === 'string' || isUint8Array(value), 'a string or a Uint8Array'),
     maxOutputBytes: aTextSize,
   });
-  const { container, signal, timeout = DEFAULT_TIMEOUT, maxOutputBytes = MAX_OUTPUT_BYTES } = options;
+  const container = options.container ?? defaultContainerOf(pod);
+  const { signal, timeout = DEFAULT_TIMEOUT, maxOutputBytes = MAX_OUTPUT_BYTES } = options;
   // A command with no input reads the end of it at once, on any server.
   const stdin = options.stdin?.length ? Buffer.from(options.stdin) : undefined;
   const request = {

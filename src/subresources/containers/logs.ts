@@ -10,11 +10,11 @@ import { isKubeObject, type Ref } from '../../model/ref.js';
 import { aTextSize } from './boundedText.js';
 import { followLog } from './followLog.js';
 import { logLines } from './logLines.js';
-import { podRequest, queryOf, untilStopped, wholeStream } from './podStream.js';
+import { defaultContainerOf, podRequest, queryOf, untilStopped, wholeStream } from './podStream.js';
 
 /** The options of {@link logs}. */
 export interface LogOptions {
-  /** Needed when the pod has more than one. */
+  /** Needed when the pod has more than one, unless it is an object with kubectl's `default-container` annotation. */
   readonly container?: string;
   /** Goes on with new lines until the container ends. Default: false. */
   readonly follow?: boolean;
@@ -65,7 +65,8 @@ export function logs(cluster: Cluster, pod: Ref | KubeObject, options: LogOption
   aCluster(cluster, 'logs: cluster');
   checkLogOptions(options);
   const { follow, signal, timeout, maxLineBytes = MAX_LINE_BYTES, sinceTime, ...others } = options;
-  const parameters = { ...others, sinceTime: isDate(sinceTime) ? sinceTime.toISOString() : sinceTime };
+  const container = options.container ?? defaultContainerOf(pod);
+  const parameters = { ...others, container, sinceTime: isDate(sinceTime) ? sinceTime.toISOString() : sinceTime };
   const request = podRequest('logs', pod, { verb: 'get', subresource: 'log' });
   const uid = isKubeObject(pod) ? pod.metadata.uid : undefined;
   // The log from before a restart has no more to come.

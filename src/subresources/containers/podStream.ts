@@ -25,6 +25,11 @@ export function podRequest(
   return addressed({ ...content, kind: Pod, namespace, name });
 }
 
+/** The container that a Pod names for kubectl to use when none is asked for, as those with an injected sidecar do. */
+export function defaultContainerOf(pod: Ref | KubeObject): string | undefined {
+  return isKubeObject(pod) ? pod.metadata.annotations?.['kubectl.kubernetes.io/default-container'] : undefined;
+}
+
 /** A request's query, of those `parameters` that are neither `undefined` nor `false`. */
 export function queryOf(parameters: Record<string, string | number | boolean | undefined>): ResourceRequest['query'] {
   const given = Object.entries(parameters).filter(([, value]) => value !== undefined && value !== false);
