@@ -37,12 +37,18 @@ describe('where some or all versions of kubectl fail, it', () => {
       [object('a', { items: [{ kind: 'pear' }] })],
     ],
     ['an object with empty items', yaml('a', 'items: []'), [object('a', { items: [] })]],
+    [
+      'a custom resource whose kind ends in List',
+      yaml('a', 'items: [{cidr: 10.0.0.0/8}]').replace('ConfigMap', 'AllowList'),
+      [object('a', { kind: 'AllowList', items: [{ cidr: '10.0.0.0/8' }] })],
+    ],
   ])('reads %s', (_, text, objects) => {
     expect(parseManifests(text)).toEqual(objects);
   });
 
   it.each([
     ['an item with no kind', `kind: List\nitems:\n- ${json('a')}\n- apiVersion: v1`, 'line 4: the object has no kind'],
+    ['an empty item', `kind: List\nitems:\n- ${json('a')}\n-\n`, 'line 3: item 2 of the List is empty'],
     ['no apiVersion', '# top\n---\nkind: Pod', 'document 1, line 3: the object has no apiVersion'],
     ['a List with no items', 'apiVersion: v1\nkind: List', 'line 1: the List has no items'],
   ])('names the line of %s', (_, text, message) => {
@@ -51,9 +57,15 @@ describe('where some or all versions of kubectl fail, it', () => {
 });
 
 describe('nothing is lost:', () => {
+  const yamlList = `kind: List\nitems:\n- ${json('b')}\n`;
+
   it.each([
     ['an object after "..."', `${yaml('a')}...\n${yaml('b')}`, 'line 6: kubectl would ignore this'],
     ['files that were joined with no "---"', yaml('a') + yaml('b'), 'line 6: this kind is a second object'],
+    ['a List joined to a List', yamlList + yamlList, 'line 4: this kind is a second object'],
+    ['a List joined to an object', yaml('a') + yamlList, 'line 5: this kind is a second object'],
+    ['an object joined to a List', yamlList + yaml('a'), 'line 5: this kind is a second object'],
+    ['a kind with no metadata joined to an object', yaml('a', 'kind: Kustomization'), 'line 5: this kind is a second'],
     ['a second JSON object in a YAML document', `---\n${json('a')}\n${json('b')}`, 'line 3: not valid'],
     ['a YAML integer that would be rounded', yaml('a', 'v: 9007199254740993'), 'line 5: an integer is too large'],
     [

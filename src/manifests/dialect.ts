@@ -1,5 +1,6 @@
 import type { Document } from './documents.js';
 import { Flaw, lineAt, skipBlanks } from './flaw.js';
+import { EXCESS, LIMITS } from './limits.js';
 
 // js-yaml reads the syntax of YAML 1.2, and kubectl a dialect of 1.1. Where the two would read a text differently, it is
 // refused, or gets padding that steers js-yaml. Padding ends in a Unicode noncharacter, and is taken out of each scalar
@@ -23,7 +24,7 @@ const ODD_ENDING = /[-:](?=[,\]}])(?<!["'\]}] *:)/g;
 const TAGGED_MERGE = /\n +(?=!!merge <<:)/g;
 /** A line that ends with the dash of a list item. */
 const BARE_DASH = /^[-?: ]*(?<!\S)-(?=[ \t]*$|[ \t]+#)/gm;
-/** After a backslash in double quotes, `_` is an escape, and comes back as U+00A0. */
+/** What {@link unpadded} takes out. In double quotes, js-yaml makes U+00A0 of an `_` that follows a backslash. */
 const PADDING = /[_\u00A0]\uFDD0| ?\uFDD1/g;
 
 /** A text with the lines of `document`, which js-yaml reads as kubectl would. Its scalars need {@link unpadded}. */
@@ -34,12 +35,23 @@ export function sourceOf({ text, syntax }: Document): string {
     const at = text.search(pattern);
     if (at >= 0) throw new Flaw(lineAt(text, at), reason);
   }
+  checkOddities(text);
   return text
     .replace(/^---.*/, '')
     .replace(ODD_ESCAPE, '$&_\uFDD0')
     .replace(ODD_ENDING, '$&_\uFDD0')
     .replace(TAGGED_MERGE, '$&_\uFDD0')
     .replace(BARE_DASH, padEmptyItem);
+}
+
+/** The other paddings come at most once in a line, so the limit on lines bounds them. */
+function checkOddities(text: string): void {
+  let count = 0;
+  for (const pattern of [ODD_ESCAPE, ODD_ENDING]) {
+    for (const { index } of text.matchAll(pattern)) {
+      if (++count > LIMITS.oddities) throw new Flaw(lineAt(text, index), EXCESS.oddities);
+    }
+  }
 }
 
 /** After a list whose last item is empty, js-yaml would put the next item of the outer list in the inner one. */

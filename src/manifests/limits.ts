@@ -9,10 +9,12 @@ export const LIMITS = {
   aliases: 10_000,
   /** js-yaml recurses, so this is less than the server's 10,000 levels. */
   depth: 500,
+  /** For one document. They are padded before any node is counted, at about 160 bytes of memory each. */
+  oddities: 100_000,
 } as const;
 
 /** How much of {@link LIMITS} the documents of a text have used so far. */
-export type Usage = Record<Exclude<keyof typeof LIMITS, 'lines' | 'depth'>, number>;
+export type Usage = Record<Exclude<keyof typeof LIMITS, 'lines' | 'depth' | 'oddities'>, number>;
 
 const count = (limit: number): string => String(limit).replace(/\B(?=(\d{3})+$)/g, ',');
 
@@ -24,4 +26,5 @@ export const EXCESS: Readonly<Record<keyof typeof LIMITS, string>> = {
   documents: `the text has more than the limit of ${count(LIMITS.documents)} documents`,
   aliases: `the text has more than the limit of ${count(LIMITS.aliases)} aliases`,
   depth: `a value is nested deeper than the limit of ${LIMITS.depth} levels`,
+  oddities: `the document has more than the limit of ${count(LIMITS.oddities)} odd forms, such as \\' or -,`,
 };

@@ -116,7 +116,7 @@ export function nodeListener(
     const text = unpadded(read, written, document);
     const scalar: Scalar = { kind: 'scalar', source, start, depth: 0, text, tag: tag ?? '!' };
     if (text.includes('\uFFFD') && written.includes('\uFFFD')) throw flawOf(scalar, NOT_UTF8);
-    // YAML would take it for a string.
+    // YAML would take a JSON number such as 1e999 for a string.
     const overflows = document.syntax === 'JSON' && tag === '?' && Math.abs(Number(text)) === Infinity;
     if (overflows) throw flawOf(scalar, 'a number is too large');
     return scalar;

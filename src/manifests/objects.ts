@@ -24,10 +24,11 @@ export function collectObjects(node: Node, objects: object[], implied?: ObjectTy
   };
   const type = implied && !named.apiVersion && !named.kind ? implied : named;
   const items = fields.get('items');
-  if (items && isList(type.kind, items)) {
+  if (items && isList(type.kind, items, fields.get('metadata'))) {
     if (items.kind !== 'sequence' && !isNull(items)) throw flawOf(items, 'the items of a List must be a list');
     const itemType = { apiVersion: type.apiVersion, kind: type.kind.replace(/List$/, '') };
-    for (const item of items.kind === 'sequence' ? items.items : []) {
+    for (const [index, item] of (items.kind === 'sequence' ? items.items : []).entries()) {
+      if (isNull(item)) throw flawOf(items, `item ${index + 1} of the List is empty`);
       collectObjects(item, objects, itemType.kind ? itemType : undefined);
     }
     return;
@@ -42,15 +43,20 @@ export function collectObjects(node: Node, objects: object[], implied?: ObjectTy
 
 /** Of files that were joined with `cat`, kubectl would mix the objects into one, under the last one's name. */
 function checkIsOne({ pairs }: Mapping): void {
-  const secondOf = (name: string) => pairs.filter(([key]) => key.kind === 'scalar' && key.text === name)[1]?.[0];
-  const kind = secondOf('kind');
-  if (kind && secondOf('metadata'))
-    throw flawOf(kind, 'this kind is a second object\'s: put a line "---" between them');
+  const pairsOf = (name: string) => pairs.filter(([key]) => key.kind === 'scalar' && key.text === name);
+  const kinds = pairsOf('kind');
+  if (kinds.length < 2) return;
+  const kindsDiffer = new Set(kinds.map(([, value]) => textOf(value, 'kind'))).size > 1;
+  if (kindsDiffer || pairsOf('metadata').length > 1 || pairsOf('items').length > 1) {
+    throw flawOf(kinds[1]![0], 'this kind is a second object\'s: put a line "---" between them');
+  }
 }
 
 /** kubectl takes whatever has `items` for a List. That would lose a custom resource whose items are not objects. */
-function isList(kind: string, items: Node): boolean {
-  if (kind.endsWith('List')) return true;
+function isList(kind: string, items: Node, metadata: Node | undefined): boolean {
+  // The server's lists have no name, and a custom resource such as an AllowList has one.
+  const isNamed = metadata?.kind === 'mapping' && ['name', 'generateName'].some((key) => fieldsOf(metadata).has(key));
+  if (kind === 'List' || (kind.endsWith('List') && !isNamed)) return true;
   const first = items.kind === 'sequence' ? items.items[0] : undefined;
   return kind !== '' && first?.kind === 'mapping' && ['apiVersion', 'kind'].every((key) => fieldsOf(first).has(key));
 }

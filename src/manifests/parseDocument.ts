@@ -5,7 +5,7 @@ import { Flaw } from './flaw.js';
 import { LIMITS, type Usage } from './limits.js';
 import { nodeListener, Parsed } from './nodeListener.js';
 import { flawOf, type Node } from './nodes.js';
-import { syntaxFlawOf } from './syntaxFlaw.js';
+import { follow, syntaxFlawOf, type Trail } from './syntaxFlaw.js';
 
 /** Takes every tag, and resolves nothing. */
 const SCHEMA = new Schema(
@@ -16,9 +16,9 @@ const SCHEMA = new Schema(
 export function parseDocument(document: Document, usage: Usage): Node | undefined {
   const source = sourceOf(document);
   const makeNodes = nodeListener(document, source, usage);
-  let lastStart = 0;
+  const trail: Trail = { lastStart: 0 };
   function listener(event: EventType, state: State): void {
-    if (event === 'open') lastStart = state.position;
+    follow(trail, source, event, state.position);
     makeNodes(event, state);
   }
   // js-yaml counts a scalar as a level, and some values twice. The listener holds the exact limit.
@@ -29,7 +29,7 @@ export function parseDocument(document: Document, usage: Usage): Node | undefine
   } catch (error) {
     // js-yaml's pattern for tags runs out of stack on one of some megabytes.
     if (error instanceof RangeError) throw new Flaw(0, 'the document has a YAML tag that is too long to read');
-    throw error instanceof YAMLException ? syntaxFlawOf(error, source, lastStart) : error;
+    throw error instanceof YAMLException ? syntaxFlawOf(error, source, trail) : error;
   }
   if (!roots.every((root) => root === null || root instanceof Parsed)) {
     throw new Error('parseManifests does not work with the installed version of js-yaml: install version 4.3');

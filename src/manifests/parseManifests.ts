@@ -9,7 +9,10 @@ import { collectObjects } from './objects.js';
 import { parseDocument } from './parseDocument.js';
 import { isNull } from './values.js';
 
-/** An object from {@link parseManifests}, of a kind that the compiler does not know. */
+/**
+ * An object from {@link parseManifests}, of a kind that the compiler does not know. A field that the text leaves empty is
+ * `null`, in `metadata` too.
+ */
 export type ParsedManifest = Manifest<KubeObject> & { readonly [field: string]: unknown };
 
 const aText = satisfying((value) => typeof value === 'string', "a string, as from readFile(path, 'utf8')");
