@@ -42,9 +42,9 @@ export function containerRules(open: Open, takesStdin = () => true): void {
       metadata: { namespace, name: 'web' },
       spec: { nodeName, containers: containersOf(names), ...spec },
     });
-  const setState = async (pod, state) =>
+  const setState = async (pod, state, restartCount = 0) =>
     cluster.patchStatus(Pod, (await cluster.get(Pod, pod))!, {
-      containerStatuses: [{ name: 'app', image: 'none', imageID: '', ready: false, restartCount: 0, state }],
+      containerStatuses: [{ name: 'app', image: 'none', imageID: '', ready: false, restartCount, state }],
     } as never);
   const linesOf = (pod, options?) => lastValueFrom(logs(cluster, pod, options).pipe(toArray()));
 
@@ -141,6 +141,20 @@ export function containerRules(open: Open, takesStdin = () => true): void {
       await setState(pod, { terminated: { exitCode: 0 } });
       await eventually(() => log.completed);
       expect(log.values).toEqual(['one', 'two']);
+    });
+
+    test('is followed to the end of its run, when the container restarts', async () => {
+      const pod = await podOf();
+      await setState(pod, { running: {} });
+      let hasRestarted = false;
+      handlers.logs = (_, { previous }) => (previous ? ['one', 'panic'] : hasRestarted ? [] : ['one']);
+      const log = record(logs(cluster, pod, { follow: true }));
+      await eventually(() => log.values.length === 1);
+
+      hasRestarted = true;
+      await setState(pod, { running: {} }, 1);
+      await eventually(() => log.completed);
+      expect(log.values).toEqual(['one', 'panic']);
     });
 
     test('is followed as it is written, until the pod is gone', async () => {

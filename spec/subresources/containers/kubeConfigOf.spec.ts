@@ -12,7 +12,7 @@ import { eventually } from '../../support/eventually.js';
 import { failureOf } from '../../support/failures.js';
 import { record } from '../../support/observables.js';
 import { manualClock } from '../../support/virtualTime.js';
-import { pod, socketServer, SUCCESS, useConnect } from './server.js';
+import { besidePod, pod, socketServer, SUCCESS, useConnect } from './server.js';
 
 const { open, folder } = useConnect();
 
@@ -113,7 +113,10 @@ test("when a fleet's cluster gets new credentials, what is open goes on, and all
   const { onRequest, onSocket } = server;
   const read = await readerOf(cluster);
   let socket, response;
-  Object.assign(server, { onSocket: (given) => (socket = given), onRequest: (_, given) => (response = given) });
+  Object.assign(server, {
+    onSocket: (given) => (socket = given),
+    onRequest: besidePod((_, given) => (response = given)),
+  });
   const [running, log] = [exec(cluster, pod, ['sleep']), record(logs(cluster, pod, { follow: true }))];
   await eventually(() => Boolean(socket && response));
 
@@ -125,6 +128,7 @@ test("when a fleet's cluster gets new credentials, what is open goes on, and all
   expect(await running).toMatchObject({ code: 0 });
   await eventually(() => log.values.length === 1);
   expect(server.seen.map(({ headers }) => String(headers.authorization).slice(-3))).toEqual([
+    'old',
     'old',
     'old',
     'new',

@@ -10,7 +10,7 @@ import { eventually } from '../../support/eventually.js';
 import { recordingLogger } from '../../support/loggers.js';
 import { record } from '../../support/observables.js';
 import { manualClock, pass, useVirtualTime } from '../../support/virtualTime.js';
-import { pod, socketServer, useConnect } from './server.js';
+import { besidePod, pod, socketServer, useConnect } from './server.js';
 
 const { open } = useConnect();
 
@@ -92,20 +92,25 @@ describe('over a connection', () => {
     expect(log).toMatchObject({ values: ['one'], error: { name: 'ConnectionError' } });
   });
 
-  test('a followed log gives its unfinished last line once the pod is gone', async () => {
+  test.each([
+    ['its unfinished last line', '2030-01-01T00:00:00Z two', ['one', 'two']],
+    ['no part of a stamp', '2030-01-01T00:0', ['one']],
+  ])('a followed log gives %s once the pod is gone', async (_, rest, expected) => {
     const server = await socketServer();
     const gone = { kind: 'Status', reason: 'NotFound', details: { kind: 'pods', name: 'web' } };
     server.onRequest = ({ url }, response) =>
       url.includes('/log')
-        ? response.end('2030-01-01T00:00:00Z one\n2030-01-01T00:00:00Z two')
+        ? response.end(`2030-01-01T00:00:00Z one\n${rest}`)
         : response.writeHead(404, { 'content-type': 'application/json' }).end(JSON.stringify(gone));
     const log$ = logs(open(server.entry), pod, { follow: true });
-    expect(await lastValueFrom(log$.pipe(toArray()))).toEqual(['one', 'two']);
+    expect(await lastValueFrom(log$.pipe(toArray()))).toEqual(expected);
   });
 
   test('a followed log has no timeout and takes none of maxConnections; another has both', async () => {
     const server = await socketServer();
-    server.onRequest = ({ url }, response) => (url === '/version' ? response.end('ok') : response.write('one\n'));
+    server.onRequest = besidePod(({ url }, response) =>
+      url === '/version' ? response.end('ok') : response.write('one\n'),
+    );
     const { scheduler, advance } = manualClock();
     const cluster = open(server.entry, {}, { maxConnections: 1, scheduler });
     const followed = [1, 2].map(() => record(logs(cluster, pod, { follow: true })));
@@ -124,12 +129,13 @@ describe('over a connection', () => {
   describe.each(['unsubscribe', 'abort', 'close'])('%s closes the socket', (how) => {
     test.each(['opening', 'open'])('of a log that is %s', async (stage) => {
       const server = await socketServer();
-      server.onRequest = (_, response) => stage === 'open' && response.write('one\n');
+      server.onRequest = besidePod((_, response) => stage === 'open' && response.write('one\n'));
       const [cluster, stop] = [open(server.entry), new AbortController()];
       const log = record(logs({ ...cluster }, pod, { follow: true, signal: stop.signal }));
-      await eventually(() => (stage === 'open' ? log.values : server.seen).length === 1);
+      await eventually(() => (stage === 'open' ? log.values.length === 1 : server.seen.length === 2));
       ({ unsubscribe: log.stop, abort: () => stop.abort(), close: cluster.close })[how]!();
-      await eventually(() => server.open.size === 0);
+      // The connection that read the pod is kept for other requests.
+      await eventually(() => server.open.size === (how === 'close' ? 0 : 1));
       expect([log.completed, log.error?.name]).toEqual([false, { abort: 'AbortError', close: 'TerminalError' }[how]]);
     });
   });
@@ -138,10 +144,12 @@ describe('over a connection', () => {
 describe('a followed log', () => {
   useVirtualTime({ now: Date.UTC(2030, 0), jitter: false });
 
-  function follow(handler, options = {}) {
+  async function follow(handler, options = {}, { container = {}, target = pod as any } = {}) {
     const logger = recordingLogger();
-    const status = { containerStatuses: [{ name: 'app', state: { running: {} } }] };
-    const objects = [fixture(Pod, { metadata: pod, spec: { containers: [{ name: 'app', image: 'none' }] }, status })];
+    const status = { containerStatuses: [{ name: 'app', state: { running: {} }, ...container }] };
+    // In memory, the lines are stamped from this time.
+    const metadata = { ...pod, creationTimestamp: '2030-01-01T00:00:00Z' };
+    const objects = [fixture(Pod, { metadata, spec: { containers: [{ name: 'app', image: 'none' }] }, status })];
     const cluster = memoryCluster({ objects, logger, logs: handler });
     const setStatus = async (container: object, phase?: string) =>
       cluster.direct.patchStatus(Pod, (await cluster.direct.get(Pod, pod))!, {
@@ -149,24 +157,19 @@ describe('a followed log', () => {
         containerStatuses: [{ name: 'app', ...container }],
       } as never);
     const queries = () => cluster.requests.filter(({ subresource }) => subresource).map(({ query }) => query);
-    return {
-      cluster,
-      logger,
-      objects,
-      setStatus,
-      queries,
-      log: record(logs(cluster, pod, { follow: true, ...options })),
-    };
+    const log = record(logs(cluster, target, { follow: true, ...options }));
+    await pass(0);
+    return { cluster, logger, objects, setStatus, queries, log };
   }
 
   test('that is quiet stays open and sends nothing', async () => {
-    const { cluster, log } = follow(() => NEVER);
+    const { cluster, log } = await follow(() => NEVER);
     await pass(86_400_000);
-    expect([log.completed, log.error, cluster.requests.length]).toEqual([false, undefined, 1]);
+    expect([log.completed, log.error, cluster.requests.length]).toEqual([false, undefined, 2]);
   });
 
   test('that keeps ending is asked for less and less often, and no more after unsubscribing', async () => {
-    const { log, queries } = follow(() => 'one');
+    const { log, queries } = await follow(() => 'one');
     await pass(99);
     expect(queries()).toHaveLength(1);
     await pass(1 + 200 + 400 + 800 + 1600 + 3200 + 5000 + 5000);
@@ -177,14 +180,14 @@ describe('a followed log', () => {
   });
 
   test("with sinceSeconds and no line yet resumes from where it began, by the node's clock", async () => {
-    const { queries } = follow(() => '', { sinceSeconds: 60 });
+    const { queries } = await follow(() => '', { sinceSeconds: 60 });
     await pass(100 + 200 + 400 + 800);
     expect(queries().at(-1)).toEqual({ sinceSeconds: '62', follow: 'true', timestamps: 'true' });
   });
 
   test('outlasts an outage, which it logs, and loses no line', async () => {
     const written$ = new ReplaySubject<string>();
-    const { cluster, logger, log } = follow(() => written$);
+    const { cluster, logger, log } = await follow(() => written$);
     written$.next('one');
     const undo = cluster.faults.outage();
     written$.next('two');
@@ -197,26 +200,28 @@ describe('a followed log', () => {
   });
 
   test('fails when it is no longer allowed', async () => {
-    const { cluster, log } = follow(() => 'one');
+    const { cluster, log } = await follow(() => 'one');
     cluster.faults.fail({ subresource: 'log' }, { code: 403 });
     await pass(100);
     expect(log.error).toMatchObject({ code: 403 });
   });
 
   const terminated = { terminated: { exitCode: 1 } };
+  const restartedAt = (startedAt: string, restartCount = 1) => ({
+    state: { running: { startedAt } },
+    lastState: terminated,
+    restartCount,
+  });
   test.each([
     ['has ended', { state: terminated }, undefined, false],
     ['waits to restart', { state: { waiting: {} }, lastState: terminated }, undefined, false],
     ['is in a pod that has failed', { state: { running: {} } }, 'Failed', false],
-    [
-      'has restarted',
-      { state: { running: { startedAt: '2030-01-01T00:00:01Z' } }, lastState: terminated },
-      undefined,
-      true,
-    ],
+    ['has restarted', restartedAt('2030-01-01T00:00:01Z'), undefined, true],
+    ['has restarted in the second of its last line', restartedAt('2030-01-01T00:00:00Z'), undefined, true],
+    ['has restarted, and ended again', { state: terminated, lastState: terminated, restartCount: 1 }, undefined, true],
   ])('reads the last lines and completes when the container %s', async (_, container, phase, wasPrevious) => {
     let hasEnded = false;
-    const { log, setStatus } = follow((_, { previous }) =>
+    const { log, setStatus } = await follow((_, { previous }) =>
       !hasEnded ? 'one' : previous === wasPrevious ? 'one\nlast' : 'wrong',
     );
     hasEnded = true;
@@ -225,8 +230,49 @@ describe('a followed log', () => {
     expect(log).toMatchObject({ values: ['one', 'last'], completed: true });
   });
 
+  test.each([
+    ['once', 1, ['panic']],
+    ['twice, so that the node no longer has the run', 2, []],
+  ])('with no line yet completes when the container has restarted %s', async (_, count, expected) => {
+    let current = '';
+    const { log, setStatus } = await follow((_, { previous }) => (previous ? 'panic' : current));
+    current = 'next run';
+    await setStatus(restartedAt('2030-01-01T00:00:01Z', count));
+    await pass(100);
+    expect(log).toMatchObject({ values: expected, completed: true });
+  });
+
+  test('goes on in a container that had restarted before', async () => {
+    const container = restartedAt('2030-01-01T00:05:00Z');
+    const { log } = await follow((_, { previous }) => (previous ? 'old\nolder' : 'one'), {}, { container });
+    await pass(60_000);
+    expect(log).toMatchObject({ values: ['one'], completed: false });
+  });
+
+  test('goes on in a run that the status showed late', async () => {
+    const { log, setStatus } = await follow((_, { previous }) => (previous ? 'old\nolder' : 'one'));
+    await setStatus(restartedAt('2029-12-31T23:59:59Z'));
+    await pass(60_000);
+    expect(log).toMatchObject({ values: ['one'], completed: false });
+  });
+
+  test('with tailLines loses no line of a log that began empty', async () => {
+    const written: string[] = [];
+    const { log } = await follow(() => [...written], { tailLines: 2 });
+    written.push('a', 'b', 'c');
+    await pass(100);
+    expect(log.values).toEqual(written);
+  });
+
+  test('with tailLines keeps to them when the first connection ends before its lines', async () => {
+    let calls = 0;
+    const { log } = await follow(() => (++calls === 2 ? [] : ['a', 'b', 'c']), { tailLines: 2 });
+    await pass(100);
+    expect(log.values).toEqual(['b', 'c']);
+  });
+
   test('fails in the end when the last lines cannot be read', async () => {
-    const { cluster, log, setStatus, queries } = follow(() => 'one');
+    const { cluster, log, setStatus, queries } = await follow(() => 'one');
     cluster.faults.fail({ subresource: 'log' });
     await setStatus({ state: terminated });
     await pass(60_000);
@@ -234,15 +280,22 @@ describe('a followed log', () => {
   });
 
   test('does not go on with another pod of the same name', async () => {
-    const { cluster, objects, log, queries } = follow(() => 'one');
-    await pass(100);
+    const { cluster, objects, log, queries, setStatus } = await follow(() => 'one');
     await cluster.direct.delete(Pod, pod);
     await cluster.direct.create(Pod, { metadata: pod, spec: objects[0]!.spec });
+    await setStatus({ state: { running: {} } });
     await pass(200);
-    expect([log.completed, queries().length]).toEqual([true, 2]);
+    expect([log.completed, queries().length]).toEqual([true, 1]);
   });
 
-  test('cuts a line without counting the stamp that it asked for', () => {
-    expect(follow(() => 'aéé', { maxLineBytes: 4 }).log.values).toEqual(['aé']);
+  test('stays with the pod that it reached, when the one given had been replaced', async () => {
+    const target = fixture(Pod, { metadata: { ...pod, uid: 'replaced' } });
+    const { log } = await follow(() => 'one', {}, { target });
+    await pass(60_000);
+    expect(log).toMatchObject({ values: ['one'], completed: false });
+  });
+
+  test('cuts a line without counting the stamp that it asked for', async () => {
+    expect((await follow(() => 'aéé', { maxLineBytes: 4 })).log.values).toEqual(['aé']);
   });
 });

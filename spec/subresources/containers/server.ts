@@ -2,6 +2,8 @@ import type { IncomingMessage } from 'node:http';
 import { createServer } from 'node:https';
 import type { TLSSocket } from 'node:tls';
 import { connect, type ConnectOptions } from 'rxkube';
+import { Pod } from 'rxkube/kinds';
+import { fixture } from 'rxkube/testing';
 import { WebSocketServer } from 'ws';
 import { configOf, useFolder } from '../../http/support/files.js';
 import { afterTest, ca, listen } from '../../http/support/servers.js';
@@ -12,6 +14,12 @@ export const pod = { namespace: 'shop', name: 'web' };
 export const message = (channel: number, text: string | Buffer) =>
   Buffer.concat([Buffer.of(channel), Buffer.from(text)]);
 export const SUCCESS = message(3, '{"status":"Success"}');
+
+/** Answers the read of the pod that comes before a followed log, and leaves other requests to `onRequest`. */
+export const besidePod = (onRequest) => (request, response) =>
+  request.url.endsWith('/pods/web')
+    ? response.setHeader('content-type', 'application/json').end(JSON.stringify(fixture(Pod, { metadata: pod })))
+    : onRequest(request, response);
 
 /** A stand-in API server that takes WebSockets. A test may replace each of its `on` functions. */
 export async function socketServer(hosts = ['127.0.0.1']) {

@@ -46,6 +46,13 @@ test("a Pod's annotation names the container when the caller does not", async ()
   expect(await exec(cluster, meshed, ['ls'])).toMatchObject({ stdout: 'app' });
 });
 
+test.each(['', 'gone'])('a default container %j that the pod does not have is ignored', (name) => {
+  const metadata = { ...pod.metadata, annotations: { 'kubectl.kubernetes.io/default-container': name } };
+  const annotated = fixture(Pod, { metadata, spec: { containers: [{ name: 'app', image: 'none' }] } });
+  const cluster = memoryCluster({ objects: [annotated], logs: (_, { container }) => container });
+  expect(record(logs(cluster, annotated)).values).toEqual(['app']);
+});
+
 test('without a handler, the refusal names the option', async () => {
   expect(record(logs(withPod(), pod)).error).toMatchObject({ code: 501, message: expect.stringContaining('"logs"') });
   await expect(exec(withPod(), pod, ['ls'])).rejects.toThrow(/501 .* "exec"/);

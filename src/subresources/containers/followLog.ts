@@ -16,6 +16,7 @@ import {
   tap,
   throwError,
 } from 'rxjs';
+import { DEFAULT_TIMEOUT } from '../../cluster/client/apiClient.js';
 import type { Cluster } from '../../cluster/cluster.js';
 import { schedulerOf } from '../../cluster/parts.js';
 import { Pod } from '../../kinds/workloads.js';
@@ -27,6 +28,7 @@ import type { ResourceRequest } from '../../model/request.js';
 import { timestampOf } from '../../model/timestamps.js';
 import { after, monotonicClock } from '../../rx/scheduling.js';
 import { BoundedText } from './boundedText.js';
+import { FollowedRun, type Life } from './followedRun.js';
 import { logLines } from './logLines.js';
 import { LogPosition, STAMP_BYTES, withoutStamp } from './logPosition.js';
 import { openStream, queryOf, wholeStream } from './podStream.js';
@@ -36,8 +38,6 @@ export interface FollowSettings {
   readonly cluster: Cluster;
   /** Without its query. */
   readonly request: ResourceRequest;
-  /** The pod's, when the caller knows it. */
-  readonly uid: string | undefined;
   readonly parameters: Start & { readonly container?: string; readonly timestamps?: boolean };
   readonly maxLineBytes: number;
   /** For the opening of each connection. */
@@ -51,9 +51,6 @@ interface Start {
   readonly sinceTime?: string;
 }
 
-/** What the pod's status says of the container whose log has been read. With `over`, there is nothing left to ask for. */
-type Life = 'running' | 'ended' | 'restarted' | 'over';
-
 const PAUSES = completeBackoff({ initial: 100, max: 5000 });
 /** How often to ask for the rest of an ended container's log. Its node may be gone for good, while its pod stays. */
 const MOST_LAST_READS = 10;
@@ -63,15 +60,16 @@ const MOST_LAST_READS = 10;
  * and a kubelet that dies all look like the container's exit. So after each, the pod's status decides.
  *
  * ```text
- * follow ─► pause ─► read the pod ─► running: follow from the last line
- *                                 ─► ended or restarted: read what is left, and complete
- *                                 ─► gone: complete
+ * read the pod ─► follow ─► pause ─► read the pod ─► running: follow from the last line
+ *                                                 ─► ended or restarted: read what is left, and complete
+ *                                                 ─► gone or replaced: complete
  * ```
  */
 export function followLog(settings: FollowSettings): Observable<string> {
   return defer(() => {
     const follower = new Follower(settings);
-    return concat(settings.parameters.tailLines === 0 ? follower.findEnd() : EMPTY, follower.lines());
+    const end$ = settings.parameters.tailLines === undefined ? EMPTY : follower.findEnd();
+    return concat(follower.findRun(), end$, follower.lines());
   });
 }
 
@@ -80,7 +78,9 @@ class Follower {
   private readonly pod: Ref;
   private readonly now: () => number;
   private readonly startedAt: number;
-  private uid: string | undefined;
+  private readonly run: FollowedRun;
+  /** Whether {@link findEnd} found a line. */
+  private hadLines = false;
   /** `broken` from a failure until the next connection is open. */
   private state: 'new' | 'open' | 'broken' | 'done' = 'new';
   /** How many connections in a row have brought no new line. */
@@ -93,17 +93,27 @@ class Follower {
     this.pod = { namespace: settings.request.namespace, name: settings.request.name! };
     this.now = monotonicClock(schedulerOf(settings.cluster));
     this.startedAt = this.now();
-    this.uid = settings.uid;
+    this.run = new FollowedRun(settings.parameters.container);
   }
 
-  /** Notes the log's last line, for a resume before any new one. Our own clock cannot say where the node's log ended. */
+  findRun(): Observable<never> {
+    return this.readPod().pipe(
+      tap((pod) => this.run.pin(pod)),
+      ignoreElements(),
+    );
+  }
+
+  /** Notes where the log ends, for a resume before any line. Our own clock cannot say where the node's log ended. */
   findEnd(): Observable<never> {
     const { cluster, request, parameters, maxLineBytes, timeout } = this.settings;
     const query = queryOf({ ...parameters, tailLines: 1, timestamps: true });
     return wholeStream(cluster, { ...request, query }, timeout).pipe(
       logLines(maxLineBytes + STAMP_BYTES),
       take(1),
-      tap((line) => this.position.advance(line)),
+      tap((line) => {
+        this.hadLines = true;
+        if (parameters.tailLines === 0) this.position.advance(line);
+      }),
       ignoreElements(),
     );
   }
@@ -114,7 +124,7 @@ class Follower {
     return defer(() => (this.state === 'new' ? this.read(parameters, 'running') : this.resume())).pipe(
       catchError((error: unknown) => this.survive(error)),
       repeat({ delay: () => (this.state === 'done' ? EMPTY : pause()) }),
-      concatWith(defer(() => (this.rest === undefined ? EMPTY : of(this.rest)))),
+      concatWith(defer(() => (this.rest === undefined || this.position.isCutStamp(this.rest) ? EMPTY : of(this.rest)))),
       filter((line) => this.position.advance(line)),
       tap(() => (this.idle = 0)),
       map((line) => this.shown(line)),
@@ -139,8 +149,8 @@ class Follower {
   private resume(): Observable<string> {
     return this.readPod().pipe(
       concatMap((pod) => {
-        this.uid ??= pod?.metadata.uid;
-        const life = pod && pod.metadata.uid === this.uid ? this.lifeIn(pod) : 'over';
+        let life = this.run.lifeIn(pod, this.position.time);
+        if (life === 'unknown') life = this.state === 'broken' ? 'running' : 'over';
         if (life === 'running') return this.read(this.nextStart(), life);
         this.lastReads++;
         const last$ = life === 'over' ? EMPTY : this.read(this.nextStart(), life);
@@ -155,22 +165,10 @@ class Follower {
   private readPod(): Observable<Pod | undefined> {
     return new Observable((subscriber) => {
       const leaving = new AbortController();
-      from(this.settings.cluster.get(Pod, this.pod, { signal: leaving.signal })).subscribe(subscriber);
+      const timeout = Math.min(this.settings.timeout, DEFAULT_TIMEOUT);
+      from(this.settings.cluster.get(Pod, this.pod, { signal: leaving.signal, timeout })).subscribe(subscriber);
       return () => leaving.abort();
     });
-  }
-
-  private lifeIn({ spec, status = {} }: Pod): Life {
-    const name = this.settings.parameters.container ?? spec?.containers?.[0]?.name;
-    const { containerStatuses = [], initContainerStatuses = [], ephemeralContainerStatuses = [] } = status;
-    const all = [...containerStatuses, ...initContainerStatuses, ...ephemeralContainerStatuses];
-    const { state, lastState } = all.find((each) => each.name === name) ?? {};
-    // The status of a container can stay `running` in a pod that has failed, as when its node was lost.
-    if (status.phase === 'Succeeded' || status.phase === 'Failed') return 'ended';
-    if (!state) return status.phase === 'Running' || this.state === 'broken' ? 'running' : 'over';
-    if (!state.running) return state.terminated || lastState?.terminated ? 'ended' : 'running';
-    const isLaterRun = Date.parse(state.running.startedAt ?? '') > (this.position.time ?? Infinity);
-    return lastState?.terminated && isLaterRun ? 'restarted' : 'running';
   }
 
   private nextStart(): Start {
@@ -179,7 +177,7 @@ class Follower {
     if (time !== undefined) return { sinceTime: timestampOf(time) };
     // These two count back from now, and would pass over what was written between two connections.
     return {
-      tailLines: tailLines === 0 && isAtStart ? undefined : tailLines,
+      tailLines: isAtStart && !this.hadLines ? undefined : tailLines,
       sinceSeconds: sinceSeconds && sinceSeconds + Math.ceil((this.now() - this.startedAt) / 1000),
       sinceTime,
     };

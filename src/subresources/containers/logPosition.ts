@@ -31,6 +31,11 @@ export class LogPosition {
     return this.first === undefined;
   }
 
+  /** Whether an unfinished line broke off inside its stamp. */
+  isCutStamp(rest: string): boolean {
+    return this.latest > 0n && rest.length < STAMP_BYTES && !rest.includes(' ');
+  }
+
   /** Call it before the lines of another connection. */
   rewind(): void {
     this.repeated = 0;

@@ -6,7 +6,7 @@ import { aCluster } from '../../cluster/parts.js';
 import { requestRules } from '../../cluster/requests/requestOptions.js';
 import type { KubeObject } from '../../model/object.js';
 import { aBoolean, aName, aNumber, checkOptions, matching, type Rule } from '../../model/options.js';
-import { isKubeObject, type Ref } from '../../model/ref.js';
+import type { Ref } from '../../model/ref.js';
 import { aTextSize } from './boundedText.js';
 import { followLog } from './followLog.js';
 import { logLines } from './logLines.js';
@@ -18,7 +18,7 @@ export interface LogOptions {
   readonly container?: string;
   /** Goes on with new lines until the container ends. Default: false. */
   readonly follow?: boolean;
-  /** Reads the log from before the container's last restart. Default: false. */
+  /** Reads the log from before the container's last restart. It overrides `follow`. Default: false. */
   readonly previous?: boolean;
   /** Starts this many lines before the end. */
   readonly tailLines?: number;
@@ -68,11 +68,10 @@ export function logs(cluster: Cluster, pod: Ref | KubeObject, options: LogOption
   const container = options.container ?? defaultContainerOf(pod);
   const parameters = { ...others, container, sinceTime: isDate(sinceTime) ? sinceTime.toISOString() : sinceTime };
   const request = podRequest('logs', pod, { verb: 'get', subresource: 'log' });
-  const uid = isKubeObject(pod) ? pod.metadata.uid : undefined;
   // The log from before a restart has no more to come.
   const lines$ =
     follow && !parameters.previous
-      ? followLog({ cluster, request, uid, parameters, maxLineBytes, timeout: timeout ?? Infinity })
+      ? followLog({ cluster, request, parameters, maxLineBytes, timeout: timeout ?? Infinity })
       : wholeStream(cluster, { ...request, query: queryOf(parameters) }, timeout ?? DEFAULT_TIMEOUT).pipe(
           logLines(maxLineBytes),
         );

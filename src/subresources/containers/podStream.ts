@@ -27,7 +27,13 @@ export function podRequest(
 
 /** The container that a Pod names for kubectl to use when none is asked for, as those with an injected sidecar do. */
 export function defaultContainerOf(pod: Ref | KubeObject): string | undefined {
-  return isKubeObject(pod) ? pod.metadata.annotations?.['kubectl.kubernetes.io/default-container'] : undefined;
+  if (!isKubeObject(pod)) return undefined;
+  const { metadata, spec } = pod as Pod;
+  const named = metadata.annotations?.['kubectl.kubernetes.io/default-container'] || undefined;
+  // The server does not check the annotation. A pod that was read with `metadataOnly` has no spec to check it by.
+  if (!spec) return named;
+  const { containers = [], initContainers = [], ephemeralContainers = [] } = spec;
+  return [...containers, ...initContainers, ...ephemeralContainers].find(({ name }) => name === named)?.name;
 }
 
 /** A request's query, of those `parameters` that are neither `undefined` nor `false`. */
