@@ -45,8 +45,8 @@ import { triggersOf } from './triggers.js';
  *   is called only while every store that follows that has listed the object's namespace.
  *
  * Nothing starts before `subscribe`. A failed run is logged and retried, and never ends the stream. The stream errors
- * when a store does, or does not sync within `syncTimeout` (changing namespaces may take any time), and completes after `until` or when the cluster is closed. Unsubscribing aborts
- * the runs and closes the watches.
+ * when a store does, or does not sync within `syncTimeout` (changing namespaces may take any time), and completes
+ * after `until` or when the cluster is closed. Unsubscribing aborts the runs and closes the watches.
  */
 export function controller<
   T extends KubeObject,

@@ -125,6 +125,10 @@ export const aCount = aNumber(
   (value) => value === Infinity || (Number.isInteger(value) && value > 0),
   'a whole number, 1 or more',
 );
+/** A safe integer from `least` on. */
+export function aWholeNumber(least: number): Rule {
+  return aNumber((value) => Number.isSafeInteger(value) && value >= least, `a whole number, ${least} or more`);
+}
 export const anObservable = withMethods('an Observable', 'subscribe', 'pipe');
 export const aScheduler = withMethods('an RxJS scheduler', 'schedule', 'now');
 export const aSignal = withMethods('an AbortSignal', 'addEventListener');

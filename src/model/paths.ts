@@ -43,6 +43,9 @@ export function addressIn(path: string): ResourceAddress | undefined {
   };
 }
 
+/** The names that a namespace can have. */
+export const NAMESPACE_NAME = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
+
 /**
  * The rule for a name or a namespace. It refuses values such as `..` and `a/b`, which would change what the URL
  * addresses.

@@ -1,5 +1,5 @@
 import type { KubeObject } from '../model/object.js';
-import { aNumber, checkOptions, required } from '../model/options.js';
+import { aNumber, aWholeNumber, checkOptions, required } from '../model/options.js';
 import { keyOf, type Ref } from '../model/ref.js';
 
 /** One of several shards, which divide all keys among them. */
@@ -23,7 +23,7 @@ export interface ShardOptions {
  */
 export function inShard(options: ShardOptions): <T extends Ref | KubeObject>(target: T) => boolean {
   checkOptions('inShard', options, {
-    count: required(aNumber((count) => Number.isSafeInteger(count) && count > 0, 'a whole number, 1 or more')),
+    count: required(aWholeNumber(1)),
     index: required(
       aNumber(
         (index) => Number.isInteger(index) && index >= 0 && index < options.count,

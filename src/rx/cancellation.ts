@@ -1,4 +1,4 @@
-import { NEVER, Observable, takeUntil, tap, type MonoTypeOperatorFunction, type Subscriber } from 'rxjs';
+import { from, NEVER, Observable, takeUntil, tap, type MonoTypeOperatorFunction, type Subscriber } from 'rxjs';
 
 const aborts = new WeakMap<AbortSignal, Observable<unknown>>();
 
@@ -32,6 +32,20 @@ export function failWhen<T>(notifier: Observable<unknown>, errorOf: () => unknow
       }),
     ),
   );
+}
+
+/** Errors with the reason of `signal` when that aborts. */
+export function failOnAbort<T>(signal: AbortSignal | undefined): MonoTypeOperatorFunction<T> {
+  return failWhen(whenAborted(signal), () => signal?.reason);
+}
+
+/** Starts `work` for each subscriber, and emits its result. Unsubscribing aborts its signal. */
+export function abortable<T>(work: (signal: AbortSignal) => Promise<T>): Observable<T> {
+  return new Observable((subscriber) => {
+    const leaving = new AbortController();
+    subscriber.add(() => leaving.abort());
+    from(work(leaving.signal)).subscribe(subscriber);
+  });
 }
 
 /** Whether work was superseded or stopped. Unlike a timeout, that is no failure. */

@@ -1,4 +1,4 @@
-import { catchError, concatMap, EMPTY, filter, firstValueFrom, map, merge, Observable } from 'rxjs';
+import { catchError, concatMap, EMPTY, filter, firstValueFrom, map, merge, type Observable } from 'rxjs';
 import type { Cluster } from '../cluster/cluster.js';
 import { aCluster, schedulerOf } from '../cluster/parts.js';
 import { requesterOf, type SendRequest } from '../cluster/requests/requester.js';
@@ -9,11 +9,11 @@ import { asRunsWrite } from '../cluster/writeScope.js';
 import { Pod } from '../kinds/workloads.js';
 import { ApiError } from '../model/errors/apiError.js';
 import type { KubeObject } from '../model/object.js';
-import { aFunction, aNumber, checkOptions } from '../model/options.js';
+import { aFunction, aWholeNumber, checkOptions } from '../model/options.js';
 import type { Ref } from '../model/ref.js';
 import type { ResourceRequest } from '../model/request.js';
 import { fieldSelectorText } from '../model/selectors/fieldSelector.js';
-import { failWhen, whenAborted } from '../rx/cancellation.js';
+import { abortable, failOnAbort } from '../rx/cancellation.js';
 import { after } from '../rx/scheduling.js';
 
 /** What became of an eviction. */
@@ -40,7 +40,7 @@ export interface EvictOptions extends RequestOptions {
 const evictRules = {
   ...requestRules,
   onBlocked: aFunction,
-  gracePeriodSeconds: aNumber((value) => Number.isSafeInteger(value) && value >= 0, 'a whole number, 0 or more'),
+  gracePeriodSeconds: aWholeNumber(0),
   dryRun: deleteRules.dryRun,
 };
 
@@ -74,9 +74,7 @@ export function evict(cluster: Cluster, pod: Ref | KubeObject, options: EvictOpt
     const evicted$ = replyTo(cluster, request, { timeout, dryRun, isFinal, needsObject: true });
     try {
       return await firstValueFrom(
-        merge(evicted$.pipe(map(() => 'evicted' as const)), goneIfReplaced(cluster, target)).pipe(
-          failWhen(whenAborted(signal), () => signal?.reason),
-        ),
+        merge(evicted$.pipe(map(() => 'evicted' as const)), goneIfReplaced(cluster, target)).pipe(failOnAbort(signal)),
       );
     } catch (error) {
       if (provesGone(error, request.body)) return 'gone';
@@ -122,15 +120,5 @@ function goneIfReplaced(cluster: Cluster, { namespace, name, uid }: Target): Obs
 
 /** One request, which unsubscribing aborts. */
 function replyTo<R>(cluster: Cluster, ...[request, options]: Parameters<SendRequest>): Observable<R> {
-  return new Observable((subscriber) => {
-    const leaving = new AbortController();
-    requesterOf(cluster)<R>(request, { ...options, signal: leaving.signal }).then(
-      (reply) => {
-        subscriber.next(reply);
-        subscriber.complete();
-      },
-      (error: unknown) => subscriber.error(error),
-    );
-    return () => leaving.abort();
-  });
+  return abortable((signal) => requesterOf(cluster)<R>(request, { ...options, signal }));
 }

@@ -5,7 +5,7 @@ import type { KubeObject } from '../../model/object.js';
 import { pathOf, prefixOf } from '../../model/paths.js';
 import { isWrite, type PathRequest, type ResourceRequest } from '../../model/request.js';
 import { fieldSelectorText } from '../../model/selectors/fieldSelector.js';
-import { failWhen, isCancelled, whenAborted } from '../../rx/cancellation.js';
+import { failOnAbort, failWhen, isCancelled } from '../../rx/cancellation.js';
 import { after } from '../../rx/scheduling.js';
 import type { ApiClient } from '../client/apiClient.js';
 import type { SendRequest } from '../requests/requester.js';
@@ -130,8 +130,8 @@ export class RepeatGuard {
     });
     await firstValueFrom(
       merge(news$ ?? NEVER, delay$).pipe(
-        failWhen(whenAborted(signal), () => signal?.reason),
-        failWhen(whenAborted(scope.signal), () => scope.signal?.reason),
+        failOnAbort(signal),
+        failOnAbort(scope.signal),
         failWhen(client.closed$, () => client.closedError()),
       ),
     );

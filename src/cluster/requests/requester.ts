@@ -4,7 +4,7 @@ import { cloneJson, deepFreeze, isRecord } from '../../model/json.js';
 import { checkNothingRounded } from '../../model/largeIntegers.js';
 import type { KubeObject } from '../../model/object.js';
 import { isWrite, type PathRequest, type ResourceRequest } from '../../model/request.js';
-import { failWhen, whenAborted } from '../../rx/cancellation.js';
+import { failOnAbort, failWhen } from '../../rx/cancellation.js';
 import { DEFAULT_TIMEOUT, type ApiClient, type Success } from '../client/apiClient.js';
 import type { RawObject, RawPage } from '../client/replies.js';
 import { retryTransient } from '../client/retries.js';
@@ -74,7 +74,7 @@ export class Requester {
     const sending = { decoding, timeout, retry: retryTransient(patience, client.scheduler) };
     return firstValueFrom(
       (isFinal ? sendUnlessFinal(client, request, sending, isFinal) : client.send(request, sending)).pipe(
-        failWhen(whenAborted(signal), () => signal?.reason),
+        failOnAbort(signal),
         failWhen(client.closed$, () => client.closedError()),
       ),
     );

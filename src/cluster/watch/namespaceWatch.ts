@@ -1,6 +1,7 @@
 import { EMPTY, ReplaySubject, takeUntil, type Observable } from 'rxjs';
 import { KubeConfigError } from '../../model/errors/errors.js';
 import { withLogFields, type Logger } from '../../model/logger.js';
+import { NAMESPACE_NAME } from '../../model/paths.js';
 import type { ResourceRequest } from '../../model/request.js';
 import type { Sequencer } from '../../rx/sequencer.js';
 import type { ApiClient } from '../client/apiClient.js';
@@ -39,8 +40,6 @@ export interface Follower {
 
 /** A routine setback is worth a warning when it has come this many times in a row. */
 const WARN_AFTER = 3;
-
-const NAMESPACE_NAME = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
 
 /** The connection and the objects of one namespace, or of all at once. Each watch that includes it follows it. */
 export class NamespaceWatch {

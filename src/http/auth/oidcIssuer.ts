@@ -1,13 +1,14 @@
 import { once } from 'node:events';
 import { Agent as HttpAgent, request as httpRequest, type IncomingMessage } from 'node:http';
 import { Agent as HttpsAgent, request as httpsRequest } from 'node:https';
-import { Observable } from 'rxjs';
+import type { Observable } from 'rxjs';
 import type { Machine } from '../../kubeconfig/findProfile.js';
 import { basic } from '../../kubeconfig/headerText.js';
 import type { RefreshSettings } from '../../kubeconfig/oidcSettings.js';
 import { readPem } from '../../kubeconfig/pem.js';
 import { hostAndPortOf, urlWith } from '../../kubeconfig/serverSettings.js';
 import { isRecord } from '../../model/json.js';
+import { abortable } from '../../rx/cancellation.js';
 import { parseJson } from '../decode/parseJson.js';
 import { dialOptionsOf } from '../dialOptions.js';
 import { environmentProxy } from '../proxy/environmentProxy.js';
@@ -53,19 +54,9 @@ export function refreshAtIssuer(
   env: Machine['env'],
   onSend: () => void,
 ): Observable<Tokens> {
-  return new Observable((subscriber) => {
-    const abort = new AbortController();
-    readPem(settings.ca, 'certificate')
-      .then((ca) => refresh(settings, { ca, env, signal: abort.signal }, onSend))
-      .then(
-        (tokens) => {
-          subscriber.next(tokens);
-          subscriber.complete();
-        },
-        (error: unknown) => subscriber.error(error),
-      );
-    return () => abort.abort();
-  });
+  return abortable((signal) =>
+    readPem(settings.ca, 'certificate').then((ca) => refresh(settings, { ca, env, signal }, onSend)),
+  );
 }
 
 async function refresh(settings: RefreshSettings, session: Session, onSend: () => void): Promise<Tokens> {

@@ -5,12 +5,12 @@ import {
   first,
   map,
   mergeMap,
-  Observable,
   of,
   repeat,
   startWith,
   switchMap,
   tap,
+  type Observable,
   type SchedulerLike,
 } from 'rxjs';
 import type { Cluster } from '../../cluster/cluster.js';
@@ -18,7 +18,8 @@ import { isForbidden } from '../../model/errors/apiError.js';
 import { timedOut } from '../../model/errors/connectionError.js';
 import { KubeConfigError, messageOf, TerminalError } from '../../model/errors/errors.js';
 import { withLogFields, type Logger } from '../../model/logger.js';
-import { after, monotonicClock, scheduleAfter } from '../../rx/scheduling.js';
+import { abortable, failWhen } from '../../rx/cancellation.js';
+import { after, monotonicClock } from '../../rx/scheduling.js';
 import type { LeaderMonitor, LeaderState, LeaseTiming } from './leaderOptions.js';
 import { LeadershipLostError } from './leadershipLostError.js';
 import { LeaseLock, type LeaseResult } from './leaseLock.js';
@@ -155,18 +156,7 @@ export class Candidate {
   /** Runs `requests` with half the renew deadline as their limit, so that one that hangs leaves time for another. */
   private attempt<T>(requests: (signal: AbortSignal) => Promise<T>): Observable<T> {
     const limit = this.options.renewDeadline / 2;
-    return new Observable((subscriber) => {
-      const abort = new AbortController();
-      subscriber.add(() => abort.abort());
-      subscriber.add(scheduleAfter(this.options.scheduler, limit, () => subscriber.error(timedOut(limit))));
-      requests(abort.signal).then(
-        (result) => {
-          subscriber.next(result);
-          subscriber.complete();
-        },
-        (error: unknown) => subscriber.error(error),
-      );
-    });
+    return abortable(requests).pipe(failWhen(after(limit, this.options.scheduler), () => timedOut(limit)));
   }
 
   private at(time: number): Observable<void> {

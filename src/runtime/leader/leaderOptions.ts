@@ -10,6 +10,7 @@ import {
   required,
   type Rule,
 } from '../../model/options.js';
+import { NAMESPACE_NAME } from '../../model/paths.js';
 
 /** Where a candidate stands in an election. */
 export type LeaderState =
@@ -69,7 +70,7 @@ export const leaseRules: Readonly<Record<keyof LeaseOptions, Rule>> = {
       'a lower-case DNS name such as "my-operator"',
     ),
   ),
-  namespace: required(matching(/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/, 'the name of a namespace')),
+  namespace: required(matching(NAMESPACE_NAME, 'the name of a namespace')),
   identity: aName,
   // The Lease holds it as a 32-bit number of seconds.
   leaseDuration: aNumber(

@@ -6,15 +6,14 @@ import {
   defer,
   EMPTY,
   filter,
-  from,
   ignoreElements,
   map,
-  Observable,
   of,
   repeat,
   take,
   tap,
   throwError,
+  type Observable,
 } from 'rxjs';
 import { DEFAULT_TIMEOUT } from '../../cluster/client/apiClient.js';
 import type { Cluster } from '../../cluster/cluster.js';
@@ -26,6 +25,7 @@ import { ConnectionError } from '../../model/errors/connectionError.js';
 import { keyOf, type Ref } from '../../model/ref.js';
 import type { ResourceRequest } from '../../model/request.js';
 import { timestampOf } from '../../model/timestamps.js';
+import { abortable } from '../../rx/cancellation.js';
 import { after, monotonicClock } from '../../rx/scheduling.js';
 import { BoundedText } from './boundedText.js';
 import { FollowedRun, type Life } from './followedRun.js';
@@ -163,12 +163,8 @@ class Follower {
   }
 
   private readPod(): Observable<Pod | undefined> {
-    return new Observable((subscriber) => {
-      const leaving = new AbortController();
-      const timeout = Math.min(this.settings.timeout, DEFAULT_TIMEOUT);
-      from(this.settings.cluster.get(Pod, this.pod, { signal: leaving.signal, timeout })).subscribe(subscriber);
-      return () => leaving.abort();
-    });
+    const timeout = Math.min(this.settings.timeout, DEFAULT_TIMEOUT);
+    return abortable((signal) => this.settings.cluster.get(Pod, this.pod, { signal, timeout }));
   }
 
   private nextStart(): Start {

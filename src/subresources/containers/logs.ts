@@ -5,7 +5,7 @@ import type { Cluster } from '../../cluster/cluster.js';
 import { aCluster } from '../../cluster/parts.js';
 import { requestRules } from '../../cluster/requests/requestOptions.js';
 import type { KubeObject } from '../../model/object.js';
-import { aBoolean, aName, aNumber, checkOptions, matching, type Rule } from '../../model/options.js';
+import { aBoolean, aName, aWholeNumber, checkOptions, matching, type Rule } from '../../model/options.js';
 import type { Ref } from '../../model/ref.js';
 import { aTextSize } from './boundedText.js';
 import { followLog } from './followLog.js';
@@ -39,9 +39,6 @@ export interface LogOptions {
 }
 
 const MAX_LINE_BYTES = 2 ** 20;
-
-const aWholeNumber = (least: number) =>
-  aNumber((value) => Number.isSafeInteger(value) && value >= least, `a whole number, ${least} or more`);
 
 const aTime: Rule = (value, label) => {
   const expected = 'a Date, or a time such as "2030-01-31T12:00:00Z"';

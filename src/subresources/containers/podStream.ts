@@ -9,7 +9,7 @@ import { timedOut } from '../../model/errors/connectionError.js';
 import type { KubeObject } from '../../model/object.js';
 import { isKubeObject, refOf, type Ref } from '../../model/ref.js';
 import type { ResourceRequest } from '../../model/request.js';
-import { failWhen, whenAborted } from '../../rx/cancellation.js';
+import { failOnAbort, failWhen } from '../../rx/cancellation.js';
 import { after, monotonicClock } from '../../rx/scheduling.js';
 
 /** The checked request for a subresource of `pod`. `where` names the function that was given it. */
@@ -83,7 +83,7 @@ export function untilStopped<T>(cluster: Cluster, signal: AbortSignal | undefine
   const { client } = accessOf(cluster);
   return (source) =>
     defer(() => (signal?.aborted ? throwError(() => signal.reason as unknown) : source)).pipe(
-      failWhen(whenAborted(signal), () => signal?.reason),
+      failOnAbort(signal),
       failWhen(client.closed$, () => client.closedError()),
     );
 }

@@ -9,6 +9,7 @@ import {
   aName,
   aNumber,
   aString,
+  aWholeNumber,
   checkOptions,
   listOf,
   recordOf,
@@ -117,7 +118,6 @@ export interface SimulationOptions<Name extends string = string, Fakes = unknown
   readonly run?: number;
 }
 
-const aWholeNumber = aNumber((value) => Number.isSafeInteger(value) && value >= 0, 'a whole number, 0 or more');
 const aFieldPath: Rule = (value, label) => (Array.isArray(value) ? listOf(aString) : aName)(value, label);
 const patternRules = {
   kind: required((value, label) => checkKind(label, value)),
@@ -160,9 +160,9 @@ export function checkSimulationOptions(options: SimulationOptions): void {
     ignore: listOf(withFields(patternRules)),
     quietPeriod: aNumber((value) => value >= 1000 && value < Infinity, 'a number of milliseconds, 1000 or more'),
     faults: withFields(faultRules),
-    mixedRuns: aWholeNumber,
+    mixedRuns: aWholeNumber(0),
     seed: aNumber(Number.isFinite, 'a finite number'),
-    run: aWholeNumber,
+    run: aWholeNumber(0),
   });
   const stray = Object.keys(onlyClusterRules).find((name) => options[name as keyof typeof onlyClusterRules]);
   if (options.clusters && stray) {
