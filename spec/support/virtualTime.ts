@@ -1,8 +1,11 @@
 import { afterEach, beforeEach, jest } from '@jest/globals';
 import { VirtualTimeScheduler } from 'rxjs';
 
+/** Not the time of day: the server's times have whole seconds, so a result can depend on where in a second a test starts. */
+const START = Date.UTC(2030, 0);
+
 /** Runs each test on Jest's fake timers, from `now`. With `jitter: false`, `Math.random` gives 0. */
-export function useVirtualTime({ now, jitter = true }: { now?: number | Date; jitter?: boolean } = {}): void {
+export function useVirtualTime({ now = START, jitter = true }: { now?: number | Date; jitter?: boolean } = {}): void {
   beforeEach(() => {
     jest.useFakeTimers({ now });
     if (!jitter) jest.spyOn(Math, 'random').mockReturnValue(0);
