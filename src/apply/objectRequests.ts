@@ -3,7 +3,7 @@ import { request, type RawRequest } from '../cluster/requests/request.js';
 import { ApiError, isConflict } from '../model/errors/apiError.js';
 import { deepEqual } from '../model/json.js';
 import type { Kind } from '../model/kind.js';
-import type { KubeObject } from '../model/object.js';
+import { describeObject, type KubeObject } from '../model/object.js';
 import { pathOf } from '../model/paths.js';
 
 /** One object in one cluster, and the options of the requests about it. */
@@ -27,6 +27,18 @@ export function writeTo(
 ): Promise<KubeObject> {
   const target = { kind, namespace, name: content.verb === 'create' ? undefined : name };
   return request(cluster, { ...content, ...target, dryRun, signal });
+}
+
+/** {@link writeTo} for a child. An `ApiError` then names it, since the caller has written many. */
+export async function writeChildTo(
+  address: ObjectAddress,
+  content: Parameters<typeof writeTo>[1],
+): Promise<KubeObject> {
+  try {
+    return await writeTo(address, content);
+  } catch (error) {
+    throw withPrefix(error, `Could not write ${describeObject({ kind: address.kind.kind, metadata: address })}`);
+  }
 }
 
 /**

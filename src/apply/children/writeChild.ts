@@ -6,17 +6,8 @@ import { OWNER_UID_LABEL } from '../../model/markKeys.js';
 import { describeObject, type KubeObject } from '../../model/object.js';
 import { anObject } from '../../model/options.js';
 import type { CreateOnce } from '../createOnce.js';
-import { isAlteredFrom, noteAltered } from '../drift/alteredWrites.js';
-import { isUpToDate, withManifestHash } from '../drift/drift.js';
-import { isInvalid, takeOverFields } from '../drift/takeOverFields.js';
-import {
-  withPrefix,
-  retryWhenStale,
-  isUnstoredChange,
-  readLive,
-  writeTo,
-  type ObjectAddress,
-} from '../objectRequests.js';
+import { applyManifest, isApplied } from '../drift/applyManifest.js';
+import { retryWhenStale, readLive, writeChildTo } from '../objectRequests.js';
 import type { ChildBody } from '../resources.js';
 import { childAddress, type Applier } from '../applier.js';
 import { ownerChecksOf, type OwnerChecks } from './liveOwner.js';
@@ -37,12 +28,6 @@ export interface ChildWrite {
 }
 
 /**
- * An apply checks the resource version of an object that exists, and ignores it when it creates one. With a version
- * that no object has, it therefore creates or conflicts, and cannot land on what another owner has just created.
- */
-const NO_OBJECT_HAS_THIS_VERSION = '9223372036854775807';
-
-/**
  * Applies a child with force, unless it is up to date, and gives the object as the server has it.
  *
  * | the object is | result |
@@ -57,34 +42,14 @@ const NO_OBJECT_HAS_THIS_VERSION = '9223372036854775807';
 export async function applyChild(write: ChildWrite): Promise<KubeObject> {
   const { applier, kind, body, known, uncached } = write;
   const address = childAddress(applier, kind, body);
-  const wanted = withManifestHash(marked(applier, body));
+  const manifest = marked(applier, body);
   const start = uncached || (known && standingOf(applier, known).type !== 'ours') ? await readLive(address) : known;
-  const applyTo = (current: KubeObject | undefined) => {
-    const resourceVersion = current?.metadata.resourceVersion ?? NO_OBJECT_HAS_THIS_VERSION;
-    return sendChild(address, {
-      verb: 'patch',
-      patchType: 'apply',
-      query: { fieldManager: applier.fieldManager, force: 'true' },
-      body: { ...wanted, metadata: { ...wanted.metadata, resourceVersion } },
-    });
-  };
-
-  const applyOver = async (current: KubeObject | undefined) => {
-    const result = await applyTo(current).catch(async (error: unknown) => {
-      if (!current || !isInvalid(error)) throw error;
-      return takeOverFields(address, applier.fieldManager, wanted, current, error, applyTo);
-    });
-    const stored = !applier.dryRun && !isUnstoredChange(current, result);
-    if (stored && !isUpToDate(result, applier.fieldManager, wanted))
-      noteAltered(applier.target, 'body', wanted, result);
-    return result;
-  };
 
   return retryWhenStale(address, start, async (current) => {
-    if (!current) return creating(write, () => applyOver(current));
-    if (standingUnlessForeign(applier, current) !== 'ours') return adopting(write, () => applyOver(current));
-    if (isUpToDate(current, applier.fieldManager, wanted)) return current;
-    return isAlteredFrom(applier.target, 'body', wanted, current) ? current : applyOver(current);
+    const apply = (isAdoption: boolean) => applyManifest({ applier, address, manifest, isAdoption }, current);
+    if (!current) return creating(write, () => apply(false));
+    if (standingUnlessForeign(applier, current) !== 'ours') return adopting(write, () => apply(true));
+    return isApplied(applier, manifest, current) ? current : apply(false);
   });
 }
 
@@ -112,16 +77,16 @@ export async function createChildOnce(
     if (!current) {
       return creating(write, async () => {
         const whole = withContent(body, await generate());
-        return sendChild(address, { verb: 'create', query, body: marked(applier, whole) });
+        return writeChildTo(address, { verb: 'create', query, body: marked(applier, whole) });
       });
     }
     const standing = standingUnlessForeign(applier, current);
     if (standing === 'ours' && !isOwnChild(applier, current)) {
-      return sendChild(address, { verb: 'patch', patchType: 'apply', query, body: ownerLabelOf(current) });
+      return writeChildTo(address, { verb: 'patch', patchType: 'apply', query, body: ownerLabelOf(current) });
     }
     if (standing !== 'stray') return current;
     const marks = marksPatch(applier, current);
-    return adopting(write, () => sendChild(address, { verb: 'patch', patchType: 'merge', query, body: marks }));
+    return adopting(write, () => writeChildTo(address, { verb: 'patch', patchType: 'merge', query, body: marks }));
   };
   return retryWhenStale(address, start, attempt, (error) => isAlreadyExists(error) || isConflict(error));
 }
@@ -184,12 +149,4 @@ function ownerLabelOf({ apiVersion, kind, metadata }: KubeObject): object {
   const { name, namespace, uid, resourceVersion } = metadata;
   const labels = { [OWNER_UID_LABEL]: getField(metadata.labels, OWNER_UID_LABEL) };
   return { apiVersion, kind, metadata: { name, namespace, uid, resourceVersion, labels } };
-}
-
-async function sendChild(address: ObjectAddress, request: Parameters<typeof writeTo>[1]): Promise<KubeObject> {
-  try {
-    return await writeTo(address, request);
-  } catch (error) {
-    throw withPrefix(error, `Could not write ${describeObject({ kind: address.kind.kind, metadata: address })}`);
-  }
 }
