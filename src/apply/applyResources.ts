@@ -1,40 +1,32 @@
 import type { Cluster } from '../cluster/cluster.js';
-import { warnOnceOf } from '../cluster/warnOnce.js';
-import { onBehalfOf, withScope } from '../cluster/writeScope.js';
+import { onBehalfOf } from '../cluster/writeScope.js';
 import { groupKindOf, type Kind } from '../model/kind.js';
+import { markedOwnerOf } from '../model/markKeys.js';
 import type { KubeObject } from '../model/object.js';
 import { coverageOf } from '../store/coverage.js';
-import type { ChildCaches, ChildSnapshot } from './children/childCache.js';
-import { deleteChildren, isDeletable, type FoundChild } from './children/deleteChildren.js';
-import { gapWarnings, leftBehindWarnings, unsearchedWarnings, unwatchedWarning } from './children/leftovers.js';
-import { listChildren } from './children/listChildren.js';
-import { checkNotCollected, checkOwnerCurrent, isOwnerCurrent, ownerChecksOf } from './children/liveOwner.js';
+import { applierOf, type ResourcesOptions } from './applier.js';
+import { forgetCarried, hasCarried } from './children/carriedValues.js';
+import type { ChildCaches } from './children/childCache.js';
+import { findChildren } from './children/findChildren.js';
+import { checkNotCollected, ownerChecksOf } from './children/liveOwner.js';
 import { noteClaimant } from './children/otherClaimants.js';
-import { inTiers } from './children/tiers.js';
-import { applyChild, createChildOnce } from './children/writeChild.js';
-import { isCreateOnce, type CreateOnce } from './createOnce.js';
-import { childKindsOf } from './defineResources.js';
-import { withoutManagedFields } from './objectRequests.js';
+import { prune } from './children/prune.js';
+import { retainPresent } from './children/retention.js';
+import { settleSlots } from './children/settleSlots.js';
+import type { SlotState } from './children/slotState.js';
+import { wantedChildrenOf, type WantedChild } from './children/wantedChild.js';
+import { settleChild } from './children/writeChild.js';
+import { childKindsOf } from './declare/defineResources.js';
+import { identityOf } from './declare/prepare.js';
 import { ObjectWriter } from './objectWriter.js';
-import { identityOf } from './prepare.js';
 import {
   asApplied,
   checkStage,
-  type Applied,
-  type ChildBody,
+  type AppliedResources,
   type Prepared,
   type Resources,
-  type ResourceSet,
   type Slots,
 } from './resources.js';
-import { applierOf, type Applier, type ResourcesOptions } from './applier.js';
-
-interface WantedChild {
-  readonly slot: string;
-  readonly kind: Kind;
-  readonly body: ChildBody;
-  readonly generate?: CreateOnce<KubeObject>['generate'];
-}
 
 /**
  * Makes the children of an owner what was prepared, and deletes those that are no longer wanted.
@@ -48,6 +40,9 @@ interface WantedChild {
  * wrote earlier and no longer want are deleted, unless a live read shows that the owner has changed since. What it may
  * have left behind is logged as a warning, once.
  *
+ * It never waits for a child to be ready or gone. A slot that has to is left for a later call, and named in `waiting`.
+ * Until then nothing is pruned.
+ *
  * It rejects with an `ApiError` that names the child when the server refuses one, and with an `OwnershipError` when one
  * belongs to someone else. Then no later tier is written and nothing is pruned. Calling it again is always safe.
  *
@@ -57,16 +52,22 @@ export function applyResources<O extends KubeObject, S extends Slots>(
   cluster: Cluster,
   prepared: Resources<O, S, Prepared>,
   options: ResourcesOptions,
-): Promise<Resources<O, S, Applied>> {
+): Promise<AppliedResources<O, S>> {
   return onBehalfOf(prepared?.owner, options?.signal, () => apply(cluster, prepared, options));
 }
 
-/** Options of {@link applyWithCaches}. */
-export interface CachedApplyOptions extends ResourcesOptions {
+/** What a controller knows beyond the arguments of `applyResources`, and what it needs to hear. */
+export interface ApplyLink {
   /** The caches of the children in the owner's cluster. They are not used when `target` is another cluster. */
   readonly cached?: ChildCaches;
   /** Hears of a wanted child in a namespace that its cache has not listed, and may list later. */
   readonly onUnlisted?: (kind: Kind, namespace: string) => void;
+  /** Whether discovery has lately proved that `target` lacks `kind`. */
+  readonly isKnownAbsent?: (target: Cluster, kind: Kind) => boolean;
+  /** Hears that an optional slot was skipped, because `target` lacks `kind`. */
+  readonly onAbsent?: (target: Cluster, kind: Kind) => void;
+  /** Hears that a slot waits for a child whose changes no cache shows. */
+  readonly onUnwatchedWait?: () => void;
   /** The writer that the owner already has. Default: a new one. */
   readonly ownerWriter?: ObjectWriter;
 }
@@ -80,100 +81,82 @@ export interface CachedApplyOptions extends ResourcesOptions {
 export function applyWithCaches<O extends KubeObject, S extends Slots>(
   cluster: Cluster,
   prepared: Resources<O, S, Prepared>,
-  { cached, onUnlisted, ownerWriter, ...options }: CachedApplyOptions,
-): Promise<Resources<O, S, Applied>> {
-  return apply(cluster, prepared, options, { cached, onUnlisted, ownerWriter });
+  {
+    cached,
+    onUnlisted,
+    isKnownAbsent,
+    onAbsent,
+    onUnwatchedWait,
+    ownerWriter,
+    ...options
+  }: ResourcesOptions & ApplyLink,
+): Promise<AppliedResources<O, S>> {
+  return apply(cluster, prepared, options, {
+    cached,
+    onUnlisted,
+    isKnownAbsent,
+    onAbsent,
+    onUnwatchedWait,
+    ownerWriter,
+  });
 }
 
 async function apply<O extends KubeObject, S extends Slots>(
   cluster: Cluster,
   prepared: Resources<O, S, Prepared>,
   options: ResourcesOptions,
-  { cached, onUnlisted, ownerWriter }: Omit<CachedApplyOptions, keyof ResourcesOptions> = {},
-): Promise<Resources<O, S, Applied>> {
+  link: ApplyLink = {},
+): Promise<AppliedResources<O, S>> {
   checkStage('applyResources', prepared, 'prepared');
   const { set, owner } = prepared;
   const applier = applierOf('applyResources', cluster, set, owner, options);
+  const { target, dryRun } = applier;
   applier.signal?.throwIfAborted();
   checkNotCollected(applier);
   noteClaimant(applier);
 
-  const wanted = wantedChildrenOf(prepared);
-  const cacheOf: ChildCaches = (kind) => (applier.target === applier.cluster ? cached?.(kind) : undefined);
-  const lists = childKindsOf(set).map((kind) => findChildren(applier, kind, wanted, cacheOf(kind)));
-  const found = new Map((await Promise.all(lists)).flat().map((child) => [identityOf(child.object), child]));
+  const wanted = wantedChildrenOf(set, prepared.children);
+  const cacheOf: ChildCaches = (kind) => (target === cluster ? link.cached?.(kind) : undefined);
+  const isKnownAbsent = (kind: Kind) => link.isKnownAbsent?.(target, kind) ?? false;
+  const lists = await Promise.all(
+    childKindsOf(set).map((kind) => findChildren(applier, kind, wanted, { cache: cacheOf(kind), isKnownAbsent })),
+  );
+  const absent = new Set(lists.flatMap(({ kind, isAbsent }) => (isAbsent ? groupKindOf(kind) : [])));
+  const isSkipped = ({ kind, policy }: WantedChild) => policy.optional && absent.has(groupKindOf(kind));
+  for (const kind of new Set(wanted.filter(isSkipped).map((child) => child.kind))) link.onAbsent?.(target, kind);
+
+  const listed = lists.flatMap(({ children }) => children);
+  const present = await retainPresent(applier, set, listed, wanted);
+  const found = new Map(present.map((child) => [identityOf(child.object), child]));
 
   const ownerChecks = ownerChecksOf(applier);
-  const results = new Map<WantedChild, KubeObject>();
-  await inTiers(
-    wanted,
-    ({ slot }) => set.tiers[slot]!,
-    async (child) => {
-      const { kind, body, generate } = child;
-      const { namespace } = body.metadata;
-      const coverage = coverageOf(cacheOf(kind));
-      const uncached = !!namespace && coverage.stateOf(namespace) !== 'listed';
-      if (uncached && coverage.source) onUnlisted?.(kind, namespace);
-      const write = { applier, ownerChecks, kind, body, uncached, known: found.get(identityOf(body))?.object };
-      results.set(child, await (generate ? createChildOnce(write, generate) : applyChild(write)));
-    },
-  );
+  const unwatched = new Set<WantedChild>();
+  let isCarrying = hasCarried(owner, applier);
+  const states = await settleSlots(set, wanted, isSkipped, async (child, isGateShut) => {
+    const { namespace } = child.body.metadata;
+    const cache = cacheOf(child.kind);
+    const uncached = !!namespace && coverageOf(cache).stateOf(namespace) !== 'listed';
+    if (uncached && coverageOf(cache).source) link.onUnlisted?.(child.kind, namespace);
+    const known = found.get(identityOf(child.body))?.object;
+    const onCarried = () => void (isCarrying = true);
+    const result = await settleChild({ applier, ownerChecks, known, uncached, isGateShut, onCarried }, child);
+    // A cache holds only marked children, and `createOnce` and `keep` also take an object that has no owner.
+    if (!cache || uncached || (result.object && !markedOwnerOf(result.object))) unwatched.add(child);
+    return result;
+  });
 
-  for (const { body } of wanted) found.delete(identityOf(body));
-  await prune(applier, set, [...found.values()]);
-
-  const childrenIn = (slot: string) =>
-    wanted.filter((child) => child.slot === slot).map((child) => withoutManagedFields(results.get(child)!));
-  const children = Object.fromEntries(Object.keys(set.slots).map((slot) => [slot, childrenIn(slot)]));
-  return asApplied(prepared, children, { writer: ownerWriter ?? new ObjectWriter(owner), dryRun: applier.dryRun });
-}
-
-async function prune<O extends KubeObject, S extends Slots>(
-  applier: Applier,
-  set: ResourceSet<O, S>,
-  unwanted: readonly FoundChild[],
-): Promise<void> {
-  for (const warning of leftBehindWarnings(applier, unwanted)) warnOnce(applier, warning);
-  const deletable = unwanted.filter(({ object }) => isDeletable(applier, object));
-  // If the owner has changed since it was prepared, another replica may have written these children for the new spec.
-  if (deletable.length === 0 || !(await isOwnerCurrent(applier))) return;
-  await withScope({ recheck: () => checkOwnerCurrent(applier) }, () => deleteChildren(applier, set, deletable));
-}
-
-function warnOnce({ cluster, target }: Applier, message: string): void {
-  warnOnceOf(cluster)({ cluster: target.name }, message);
-}
-
-function wantedChildrenOf<O extends KubeObject, S extends Slots>({
-  set,
-  children,
-}: Resources<O, S, Prepared>): WantedChild[] {
-  return Object.entries(set.slots).flatMap(([slot, kind]) =>
-    (children[slot] as readonly unknown[]).map((item) =>
-      isCreateOnce(item)
-        ? { slot, kind, body: item.manifest as ChildBody, generate: item.generate }
-        : { slot, kind, body: item as ChildBody },
-    ),
-  );
-}
-
-async function findChildren(
-  applier: Applier,
-  kind: Kind,
-  wanted: readonly WantedChild[],
-  cache: ChildSnapshot | undefined,
-): Promise<readonly FoundChild[]> {
-  const ofKind = wanted.filter((child) => groupKindOf(child.kind) === groupKindOf(kind));
-  const namespaces = ofKind.map(({ body }) => body.metadata.namespace);
-  if (cache) {
-    for (const namespace of kind.namespaced ? new Set([...namespaces, ...(applier.namespaces ?? [])]) : []) {
-      if (!namespace || coverageOf(cache).stateOf(namespace) !== 'unwatched') continue;
-      warnOnce(applier, unwatchedWarning(applier, kind, namespace));
-    }
-    return cache.byIndex('ownerUid', applier.owner.metadata.uid).map((object) => ({ kind, object }));
+  if (states.some(({ waiting }) => waiting)) {
+    if (!dryRun && awaitedChildrenIn(states).some((child) => unwatched.has(child))) link.onUnwatchedWait?.();
+  } else {
+    for (const { body } of wanted) found.delete(identityOf(body));
+    await prune(applier, set, [...found.values()]);
+    if (isCarrying) await forgetCarried(applier);
   }
-  const list = await listChildren(applier, kind, namespaces);
-  const warnings = [...gapWarnings(applier, list), ...unsearchedWarnings(applier, kind, namespaces)];
-  for (const warning of warnings) warnOnce(applier, warning);
-  return list.children;
+  return asApplied(prepared, states, { writer: link.ownerWriter ?? new ObjectWriter(owner), dryRun });
+}
+
+function awaitedChildrenIn(states: readonly SlotState[]): WantedChild[] {
+  const awaited = new Set(states.flatMap(({ waiting }) => waiting?.waitsFor ?? []));
+  const hindrances = states.flatMap((state) => (awaited.has(state.slot) ? state.hindrances() : []));
+  return hindrances.flatMap(({ child }) => child ?? []);
 }

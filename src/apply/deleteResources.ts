@@ -8,9 +8,10 @@ import { listChildren, listUnlabelled, type ChildList } from './children/listChi
 import { referenceOf } from './children/marks.js';
 import { noteClaimant } from './children/otherClaimants.js';
 import { hasLostReference, isOwnChild } from './children/ownership.js';
-import { aResourceSet, childKindsOf } from './defineResources.js';
+import { outlivesOwner, retainPresent } from './children/retention.js';
+import { aResourceSet, childKindsOf } from './declare/defineResources.js';
 import { withoutManagedFields } from './objectRequests.js';
-import { checkOwner } from './prepare.js';
+import { checkOwner } from './declare/prepare.js';
 import type { ResourceSet, Slots } from './resources.js';
 import { applierOf, type Applier, type ResourcesOptions } from './applier.js';
 
@@ -31,8 +32,8 @@ export interface Deletion {
  * return gone ? undefined : requeueAfter(5_000);
  * ```
  *
- * It does not wait for a child to go, and leaves alone all that pruning does. It reads from the server, never a cache.
- * It rejects when a kind cannot be listed, unless discovery proves that the server has no such kind.
+ * It does not wait for a child to go, and leaves alone all that pruning does, such as a retained child. It reads from
+ * the server, never a cache. It rejects when a kind cannot be listed, unless discovery proves that the server has no such kind.
  *
  * What no further call could mend does not count against `gone`, and is a warning in the log of `cluster`:
  * - an object that cannot be told from a copy, such as a child that has lost some of its marks;
@@ -61,10 +62,12 @@ async function deleteAll<O extends KubeObject, S extends Slots>(
 ): Promise<Deletion> {
   const searchAll = (search: (applier: Applier, kind: Kind) => Promise<ChildList>) =>
     Promise.all(childKindsOf(resources).map((kind) => search(applier, kind)));
+  const foundIn = (lists: readonly ChildList[]) => allIn(lists).filter((child) => !outlivesOwner(resources, child));
   const ownIn = (lists: readonly ChildList[]) => foundIn(lists).filter(({ object }) => isOwnChild(applier, object));
 
   noteClaimant(applier);
   const before = await searchAll(listChildren);
+  await retainPresent(applier, resources, allIn(before));
   if (isOrphaning(applier, foundIn(before))) {
     warn(applier, before, orphanWarnings(applier, foundIn(before)));
     return { gone: true, remaining: [] };
@@ -94,7 +97,7 @@ function isOrphaning(applier: Applier, found: readonly FoundChild[]): boolean {
   );
 }
 
-function foundIn(lists: readonly ChildList[]): FoundChild[] {
+function allIn(lists: readonly ChildList[]): FoundChild[] {
   return lists.flatMap(({ children }) => children);
 }
 

@@ -14,7 +14,7 @@ import { settle } from '../rx/settle.js';
 import { aFieldManager } from './applier.js';
 import { conflictAt, readLive, retryWhenStale } from './objectRequests.js';
 import { ObjectWriter, type TrackWrite } from './objectWriter.js';
-import { checkOwner } from './prepare.js';
+import { checkOwner } from './declare/prepare.js';
 
 /** Options of {@link withFinalizer}, for an object of type `O`. `R` is what `apply` returns. */
 export interface WithFinalizerOptions<O extends KubeObject, R = unknown> {

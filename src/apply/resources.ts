@@ -2,7 +2,8 @@ import { deepFreeze } from '../model/json.js';
 import type { Kind, ObjectOf } from '../model/kind.js';
 import type { Manifest } from '../model/manifest.js';
 import type { KubeObject, ObjectMeta } from '../model/object.js';
-import type { CreateOnce } from './createOnce.js';
+import type { SlotState } from './children/slotState.js';
+import type { CreateOnce } from './declare/createOnce.js';
 import type { ObjectWriter } from './objectWriter.js';
 
 /** The slots of a resource set: a name for each list of children, and the kind that it holds. */
@@ -29,8 +30,29 @@ export type WantedChildren<S extends Slots> = {
   readonly [Slot in keyof S]: readonly (Manifest<ObjectOf<S[Slot]>> | CreateOnce<ObjectOf<S[Slot]>>)[];
 };
 
-/** The children as the server has them, by slot, in the order in which they were given. */
-export type AppliedChildren<S extends Slots> = { readonly [Slot in keyof S]: readonly ObjectOf<S[Slot]>[] };
+/** Marks, for the compiler, the kind of a slot that can wait or be skipped. The field is never set. */
+export interface MayWait {
+  readonly '~mayWait': true;
+}
+
+/** `S` with the slots `Named` marked {@link MayWait}. */
+export type SlotsThatWait<S extends Slots, Named> = [Named] extends [never]
+  ? S
+  : { readonly [Slot in keyof S]: Slot extends Named ? S[Slot] & MayWait : S[Slot] };
+
+// In this form the compiler takes the type for `List` in code that is generic in its slots, and for a kind that is `any`.
+type UnlessWaiting<K, List, Waiting = 0 extends 1 & K ? never : undefined> = K extends MayWait ? List | Waiting : List;
+
+/**
+ * The children as the server has them, by slot, in the order in which they were given. A slot that waits, or whose kind
+ * is not served, is `undefined`.
+ */
+export type AppliedChildren<S extends Slots> = {
+  readonly [Slot in keyof S]: UnlessWaiting<S[Slot], readonly ObjectOf<S[Slot]>[]>;
+};
+
+/** The children that exist, by slot. */
+export type PresentChildren<S extends Slots> = { readonly [Slot in keyof S]: readonly ObjectOf<S[Slot]>[] };
 
 /** The children of one owner, at one stage. */
 export interface Resources<O extends KubeObject, S extends Slots, Stage extends Prepared | Applied> {
@@ -40,6 +62,21 @@ export interface Resources<O extends KubeObject, S extends Slots, Stage extends 
   readonly children: Stage extends Applied ? AppliedChildren<S> : WantedChildren<S>;
   /** Carries the stage for the compiler. It is never set. */
   readonly '~stage': Stage;
+}
+
+/** A slot that is not yet as it was prepared, and why. */
+export interface WaitingSlot<Slot = string> {
+  readonly slot: Slot;
+  /** Those of its `after` that are not ready. It is the slot itself while one of its children is being replaced. */
+  readonly waitsFor: readonly Slot[];
+  /** For people to read. */
+  readonly message: string;
+}
+
+/** What `applyResources` gives. */
+export interface AppliedResources<O extends KubeObject, S extends Slots> extends Resources<O, S, Applied> {
+  /** The slots that wait. While there is one, nothing is pruned. */
+  readonly waiting: readonly WaitingSlot<keyof S & string>[];
 }
 
 /** The kinds of children that one kind of owner has. `defineResources` makes it. */
@@ -60,10 +97,9 @@ export interface ResourceSet<O extends KubeObject = KubeObject, S extends Slots 
 
 const STAGE = Symbol.for('rxkube.stage');
 const OWNER_WRITES = Symbol.for('rxkube.ownerWrites');
+const SLOT_STATES = Symbol.for('rxkube.slotStates');
 const MAKERS = { prepared: 'prepare', applied: 'applyResources' } as const;
 type StageName = keyof typeof MAKERS;
-
-type ChildrenBySlot = Readonly<Record<string, readonly object[]>>;
 
 /** How a status that is computed from {@link Applied} resources is written. */
 export interface OwnerWrites {
@@ -76,7 +112,7 @@ export interface OwnerWrites {
 export function asPrepared<O extends KubeObject, S extends Slots>(
   set: ResourceSet<O, S>,
   owner: O,
-  children: ChildrenBySlot,
+  children: Readonly<Record<string, readonly object[]>>,
 ): Resources<O, S, Prepared> {
   return branded({ set, owner, children: deepFreeze(children) }, { [STAGE]: { value: 'prepared' } });
 }
@@ -84,11 +120,13 @@ export function asPrepared<O extends KubeObject, S extends Slots>(
 /** Makes frozen {@link Applied} resources. */
 export function asApplied<O extends KubeObject, S extends Slots>(
   { set, owner }: Resources<O, S, Prepared>,
-  children: ChildrenBySlot,
+  states: readonly SlotState[],
   writes: OwnerWrites,
-): Resources<O, S, Applied> {
-  const brands = { [STAGE]: { value: 'applied' }, [OWNER_WRITES]: { value: writes } };
-  return branded({ set, owner, children: deepFreeze(children) }, brands);
+): AppliedResources<O, S> {
+  const children = Object.fromEntries(states.map(({ slot, children }) => [slot, children]));
+  const waiting = states.flatMap(({ waiting }) => waiting ?? []);
+  const brands = { [STAGE]: { value: 'applied' }, [OWNER_WRITES]: { value: writes }, [SLOT_STATES]: { value: states } };
+  return branded({ set, owner, children: deepFreeze(children), waiting: deepFreeze(waiting) }, brands);
 }
 
 // The brands are not enumerable, so a changed copy does not have them.
@@ -96,7 +134,12 @@ function branded<R>(resources: object, brands: PropertyDescriptorMap): R {
   return Object.freeze(Object.defineProperties(resources, brands)) as R;
 }
 
-/** What {@link asApplied} was given. */
+/** The states that {@link asApplied} was given. */
+export function slotStatesOf(applied: { readonly '~stage': Applied }): readonly SlotState[] {
+  return Reflect.get(applied, SLOT_STATES) as readonly SlotState[];
+}
+
+/** The owner's writes that {@link asApplied} was given. */
 export function ownerWritesOf(applied: { readonly '~stage': Applied }): OwnerWrites {
   return Reflect.get(applied, OWNER_WRITES) as OwnerWrites;
 }

@@ -1,5 +1,15 @@
 import type { RecordedEvent } from '../apply/events/eventBody.js';
-import type { Applied, AppliedChildren, OnlyFieldsOf, Prepared, Resources, Slots } from '../apply/resources.js';
+import type {
+  Applied,
+  AppliedChildren,
+  AppliedResources,
+  OnlyFieldsOf,
+  Prepared,
+  PresentChildren,
+  Resources,
+  ResourceSet,
+  Slots,
+} from '../apply/resources.js';
 import type { ResourcesOptions } from '../apply/applier.js';
 import type { ConditionUpdateOf, StatusUpdate } from '../apply/status/nextStatus.js';
 import type { Logger } from '../model/logger.js';
@@ -28,7 +38,7 @@ export interface SetStatus<T extends KubeObject> {
   ): Promise<T | undefined>;
 }
 
-/** What a controller's run is given beside its primary, of type `T`. The functions need no `this`. */
+/** What most reconcilers need of a {@link ReconcileContext}, and so all that their tests have to supply. */
 export interface ControllerContext<
   T extends KubeObject,
   L = Record<never, never>,
@@ -49,3 +59,27 @@ export interface ControllerContext<
   /** The controller's logger, with its name and the primary's key. */
   readonly log: Logger;
 }
+
+/** What a controller's run is given beside its primary, of type `T`. The functions need no `this`. */
+export interface ReconcileContext<
+  T extends KubeObject,
+  L = Record<never, never>,
+  S extends Stores = Record<never, never>,
+> extends ControllerContext<T, L, S> {
+  /**
+   * `applyResources` with the controller's name and the caches of `owns`: when nothing differs, nothing is sent. When a
+   * slot waits or is skipped, the primary runs again once it can go on.
+   */
+  readonly apply: <C extends Slots>(
+    prepared: Resources<T, C, Prepared>,
+    options?: Pick<ResourcesOptions, 'target' | 'namespaces' | 'dryRun'>,
+  ) => Promise<AppliedResources<T, C>>;
+  /**
+   * The primary's children of one set of `owns`, from the caches as they were when this attempt began. A child's marks
+   * do not name its slot, so the slots of one kind have the same list.
+   */
+  readonly children: <C extends Slots>(resources: ResourceSet<T, C>) => PresentChildren<C>;
+}
+
+/** The context as the controller's own code sees it. */
+export type AnyContext = ReconcileContext<KubeObject, Relations<KubeObject>, Stores>;

@@ -15,10 +15,11 @@ import { reconcile, type RunContext, type RunInfo } from '../operators/reconcile
 import { EchoFilter } from './consistency/echoFilter.js';
 import { NamespaceGate } from './consistency/namespaceGate.js';
 import { WriteBarrier } from './consistency/writeBarrier.js';
-import type { Relations } from './context.js';
+import type { ReconcileContext, Relations } from './context.js';
 import { checkControllerOptions, type AnyControllerOptions, type ControllerOptions } from './controllerOptions.js';
 import { logOutcome } from './failures.js';
 import { PrimaryRun } from './primaryRun.js';
+import { Reminders } from './reminders.js';
 import { RestlessKeys } from './restlessKeys.js';
 import { Sources } from './sources.js';
 import { triggersOf } from './triggers.js';
@@ -56,7 +57,7 @@ export function controller<
 >(
   cluster: Cluster,
   kind: Kind<T>,
-  options: ControllerOptions<NoInfer<T>, L, S, R, Namespaces>,
+  options: ControllerOptions<NoInfer<T>, L, S, R, Namespaces, NoInfer<ReconcileContext<T, L, S>>>,
 ): Observable<Outcome<Trigger, RunValue<R>>>;
 export function controller(cluster: Cluster, kind: Kind, options: AnyControllerOptions): Observable<Outcome> {
   aCluster(cluster, 'controller: cluster');
@@ -75,6 +76,7 @@ export function controller(cluster: Cluster, kind: Kind, options: AnyControllerO
     const lifetime = new AbortController();
     setMaxListeners(0, lifetime.signal);
     const restless = new RestlessKeys(scheduler, logger);
+    const reminders = new Reminders(scheduler);
     const shared = {
       cluster,
       options,
@@ -82,6 +84,7 @@ export function controller(cluster: Cluster, kind: Kind, options: AnyControllerO
       echoes,
       reads: gate.reads,
       record,
+      reminders,
       restless,
       logger,
       scheduler,
@@ -92,6 +95,7 @@ export function controller(cluster: Cluster, kind: Kind, options: AnyControllerO
     function work(trigger: Trigger, context: RunContext<Stores>): Promise<unknown> | undefined {
       hasRun = true;
       gate.reads.forget(trigger);
+      reminders.forget(trigger);
       // A namespace may have left, or left and come back, while the key was queued or `around` held the run back.
       if (!gate.isOpen(trigger) || !gate.isOpenIn(context.stores, trigger)) return undefined;
       const object = sources.primariesIn(context.stores).get(trigger);
@@ -103,7 +107,7 @@ export function controller(cluster: Cluster, kind: Kind, options: AnyControllerO
       return barrier.track(run.trigger, () => around!({ ...run, name }, () => Promise.resolve(next())));
     }
 
-    return triggersOf(sources, options, { echoes, barrier, gate, logger, scheduler }).pipe(
+    return triggersOf(sources, options, { echoes, barrier, gate, reminders, logger, scheduler }).pipe(
       gate.holdBack(),
       filter((trigger) => !options.filter || options.filter(trigger)),
       debounce ? debounceByKey(debounce, { scheduler }) : identity,
@@ -120,6 +124,7 @@ export function controller(cluster: Cluster, kind: Kind, options: AnyControllerO
       finalize(() => {
         echoes.unsubscribe();
         barrier.unsubscribe();
+        reminders.unsubscribe();
         lifetime.abort();
       }),
     );

@@ -1,6 +1,6 @@
 import type { Observable } from 'rxjs';
 import { aFieldManager } from '../apply/applier.js';
-import { aResourceSet, childKindsOf } from '../apply/defineResources.js';
+import { aResourceSet, childKindsOf } from '../apply/declare/defineResources.js';
 import { finalizerRules } from '../apply/finalizers.js';
 import type { ResourceSet } from '../apply/resources.js';
 import type { FixedNamespaces, Namespaces } from '../cluster/watch/namespaces.js';
@@ -23,7 +23,7 @@ import {
 import type { Ref, Trigger } from '../model/ref.js';
 import type { Stores } from '../operators/queue/latestStores.js';
 import { queueRules, type QueueOptions, type RunInfo } from '../operators/reconcile.js';
-import type { ControllerContext, Relations } from './context.js';
+import type { AnyContext, ControllerContext, Relations } from './context.js';
 import { aRelation } from './relations/relation.js';
 
 /** Cleans up before a primary of type `T` goes. `C` is the controller's context. */
@@ -41,8 +41,8 @@ export interface Finalizer<T, C> {
 export type OwnedResources<T extends KubeObject> = Pick<ResourceSet<T>, 'ownerKind' | 'slots'>;
 
 /**
- * The options of `controller`, for primaries of type `T`, relations `L` and stores `S`. `R` is what a run returns, and
- * `N` is the type of `watch.namespace`.
+ * The options of `controller`, for primaries of type `T`, relations `L` and stores `S`. `R` is what a run returns,
+ * `N` is the type of `watch.namespace`, and `C` that of the context. A controller gives a `ReconcileContext`.
  */
 export interface ControllerOptions<
   T extends KubeObject,
@@ -50,6 +50,7 @@ export interface ControllerOptions<
   S extends Stores = Record<never, never>,
   R = unknown,
   N extends Namespaces = FixedNamespaces,
+  C = ControllerContext<T, L, S>,
 > extends QueueOptions<S> {
   /** The field manager of its writes, and its label in logs and metrics. Children are marked with it: keep it. */
   readonly name: string;
@@ -67,15 +68,15 @@ export interface ControllerOptions<
   /** Which keys this replica handles, such as `inShard(…)`. Default: all. */
   readonly filter?: (ref: Ref) => boolean;
   /** Added before the first `reconcile`, and removed after `cleanUp` has succeeded. */
-  readonly finalizer?: Finalizer<T, NoInfer<ControllerContext<T, L, S>>>;
+  readonly finalizer?: Finalizer<T, NoInfer<C>>;
   /** Brings the world in line with `object`. It must be idempotent. It returns a value, a Promise or an Observable. */
-  readonly reconcile: (object: T, context: NoInfer<ControllerContext<T, L, S>>) => R;
+  readonly reconcile: (object: T, context: NoInfer<C>) => R;
   /**
    * Hears that `reconcile` or `cleanUp` failed or timed out, to report it in the status. It does not hear of an expected
    * conflict or an aborted run. The failure stands whatever it does, and its own failure is logged. When a request of
    * its own fails, the run is retried even after a `TerminalError`, so that the report is not lost.
    */
-  readonly onFailure?: (error: unknown, object: T, context: NoInfer<ControllerContext<T, L, S>>) => unknown;
+  readonly onFailure?: (error: unknown, object: T, context: NoInfer<C>) => unknown;
   /**
    * Wraps each run, as for a trace or a log context. `next()` gives a Promise of the whole run: the finalizer,
    * `reconcile` or `cleanUp`, and `onFailure`. The result of `around`, or its error, is the run's.
@@ -90,7 +91,14 @@ export interface ControllerOptions<
 }
 
 /** The options as the controller's own code sees them. */
-export type AnyControllerOptions = ControllerOptions<KubeObject, Relations<KubeObject>, Stores, unknown, Namespaces>;
+export type AnyControllerOptions = ControllerOptions<
+  KubeObject,
+  Relations<KubeObject>,
+  Stores,
+  unknown,
+  Namespaces,
+  AnyContext
+>;
 
 const { metadataOnly, ...primaryWatchRules } = watchRules;
 

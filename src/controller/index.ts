@@ -1,4 +1,4 @@
-export type { ControllerContext, Related, Relations, SetStatus } from './context.js';
+export type { ControllerContext, ReconcileContext, Related, Relations, SetStatus } from './context.js';
 export { controller } from './controller.js';
 export type { ControllerOptions, Finalizer, OwnedResources } from './controllerOptions.js';
 export { references } from './relations/references.js';

@@ -1,6 +1,8 @@
 import { AsyncResource } from 'node:async_hooks';
 import type { SchedulerLike } from 'rxjs';
 import { applyWithCaches } from '../apply/applyResources.js';
+import type { ChildCaches } from '../apply/children/childCache.js';
+import { presentChildren } from '../apply/children/presentChildren.js';
 import type { RecordEvent } from '../apply/events/eventRecorder.js';
 import { withFinalizerThrough } from '../apply/finalizers.js';
 import { ObjectWriter, type TrackWrite } from '../apply/objectWriter.js';
@@ -23,9 +25,10 @@ import { scheduleAfter } from '../rx/scheduling.js';
 import { settle } from '../rx/settle.js';
 import type { EchoFilter } from './consistency/echoFilter.js';
 import type { UnlistedReads } from './consistency/unlistedReads.js';
-import type { ControllerContext, Relations } from './context.js';
+import type { AnyContext as Context } from './context.js';
 import type { AnyControllerOptions } from './controllerOptions.js';
 import { isLostReport, isQuietFailure } from './failures.js';
+import type { Reminders } from './reminders.js';
 import { HASTY_REQUEUE, type RestlessKeys } from './restlessKeys.js';
 import { ownedName, type Sources } from './sources.js';
 
@@ -37,6 +40,7 @@ export interface SharedByRuns {
   readonly echoes: EchoFilter;
   readonly reads: UnlistedReads;
   readonly record: RecordEvent;
+  readonly reminders: Reminders;
   readonly restless: RestlessKeys;
   readonly logger: Logger;
   readonly scheduler: SchedulerLike;
@@ -48,7 +52,6 @@ export interface SharedByRuns {
 const STUCK_AFTER = 30_000;
 const STUCK = 'run timed out and has not stopped, so its key cannot run again: pass "signal" to all that it awaits';
 
-type Context = ControllerContext<KubeObject, Relations<KubeObject>, Stores>;
 type Callback = (object: KubeObject, context: Context) => unknown;
 
 /** A status to write, the generation that it describes, and whether it comes from a dry run. */
@@ -164,7 +167,7 @@ export class PrimaryRun {
   }
 
   private contextOf(object: KubeObject, signal: AbortSignal, scope: WriteScope & { writes: StartedWrites }): Context {
-    const { cluster, sources, reads, record } = this.shared;
+    const { cluster, sources, reads, record, reminders } = this.shared;
     const { name: fieldManager } = this.shared.options;
     const { stores, attempt } = this.run;
     const { writer, track } = this;
@@ -173,6 +176,7 @@ export class PrimaryRun {
       const writeTo = (latest: KubeObject) => write(cluster, sources.kind, latest, update as never, how);
       return withScope({ isEchoDropped: true }, () => writer.write(writeTo, how));
     };
+    const cached: ChildCaches = (kind) => sources.childrenIn(stores, kind);
     // A callback of another library may call these in its own async context.
     const start = <R>(write: () => Promise<R>) => scope.writes.add(inScope(scope, write));
     return {
@@ -181,6 +185,7 @@ export class PrimaryRun {
       log: this.log,
       stores: sources.ownStoresIn(stores),
       related: sources.relatedIn(stores, object, reads) as Context['related'],
+      children: (resources) => presentChildren(resources, object, fieldManager, cached),
       apply: (prepared, options) =>
         start(() => {
           checkOptions('apply', options, { target: anything, namespaces: anything, dryRun: aBoolean });
@@ -189,13 +194,16 @@ export class PrimaryRun {
             ...options,
             fieldManager,
             signal,
-            cached: (kind) => sources.childrenIn(stores, kind),
+            cached,
             onUnlisted: (kind, namespace) =>
               reads.add({
                 primary: refOf(object),
                 store: ownedName(kind),
                 unlistedIn: (coverage) => (coverage.stateOf(namespace) === 'listed' ? undefined : namespace),
               }),
+            isKnownAbsent: (target, kind) => reminders.isAbsent(target, kind),
+            onAbsent: (target, kind) => reminders.awaitKind(refOf(object), target, kind),
+            onUnwatchedWait: () => reminders.poll(refOf(object)),
             // Any other owner may be a newer version than the writer knows, or another object.
             ownerWriter: prepared.owner === object ? writer : undefined,
           });

@@ -1,6 +1,7 @@
 import { combineLatest, endWith, ignoreElements, map, take, type Observable, type SchedulerLike } from 'rxjs';
 import { childIndexes, childWatchOptions, type ChildSnapshot } from '../apply/children/childCache.js';
-import { childKindsOf } from '../apply/defineResources.js';
+import { childKindsOf } from '../apply/declare/defineResources.js';
+import { isOptionalKind } from '../apply/declare/slotPolicy.js';
 import type { Cluster } from '../cluster/cluster.js';
 import { isSameCluster } from '../cluster/createCluster.js';
 import { schedulerOf } from '../cluster/parts.js';
@@ -54,15 +55,13 @@ export class Sources {
     const inherited = (other: { cluster: Cluster; kind: Kind }): Namespaces | undefined =>
       isSameCluster(other.cluster, cluster) && other.kind.namespaced ? watch.namespace : undefined;
 
-    const kinds = [owns].flat().flatMap(childKindsOf);
+    const sets = [owns].flat();
+    const kinds = sets.flatMap(childKindsOf);
     this.owned = [...new Map(kinds.map((child) => [ownedName(child), child])).values()].map((child) => {
       const namespace = inherited({ cluster, kind: child });
-      return {
-        cluster,
-        namespace,
-        kind: child,
-        store$: cluster.reflect(child, { ...childWatchOptions(fieldManager), namespace, indexes: childIndexes }),
-      };
+      const optional = sets.some((set) => isOptionalKind(set, child));
+      const watch = { ...childWatchOptions(fieldManager), namespace, optional, indexes: childIndexes };
+      return { cluster, namespace, kind: child, store$: cluster.reflect(child, watch) };
     });
 
     this.related = Object.entries(related).map(([name, relation]) => {

@@ -25,6 +25,7 @@ import type { WriteBarrier } from './consistency/writeBarrier.js';
 import type { AnyControllerOptions } from './controllerOptions.js';
 import { relatedTriggers, type Others } from './relatedTriggers.js';
 import { mappingFinder, type AnySnapshot } from './relations/relation.js';
+import type { Reminders } from './reminders.js';
 import type { Sources } from './sources.js';
 
 /** All that runs a controller's primaries. It completes when their watch does. */
@@ -35,9 +36,17 @@ export function triggersOf(
     echoes,
     barrier,
     gate,
+    reminders,
     logger,
     scheduler,
-  }: { echoes: EchoFilter; barrier: WriteBarrier; gate: NamespaceGate; logger: Logger; scheduler: SchedulerLike },
+  }: {
+    echoes: EchoFilter;
+    barrier: WriteBarrier;
+    gate: NamespaceGate;
+    reminders: Reminders;
+    logger: Logger;
+    scheduler: SchedulerLike;
+  },
 ): Observable<Trigger> {
   const { kind, primaries$ } = sources;
   // A status write may point a relation at another object, such as a new Job. Changes of that Job find no primary until
@@ -59,7 +68,9 @@ export function triggersOf(
     concatMap(([, primaries]) => primaries.list()),
     map((primary): Trigger => ({ ...refOf(primary), priority: 'low', reason: 'resync' })),
   );
-  return merge(self$, ...others, outside$, resync$, barrier.shownLate$, gate.opened$).pipe(takeUntil(sources.closed$));
+  return merge(self$, ...others, outside$, resync$, barrier.shownLate$, gate.opened$, reminders.due$).pipe(
+    takeUntil(sources.closed$),
+  );
 }
 
 function othersOf(relation: Sources['related'][number], logger: Logger): Others {

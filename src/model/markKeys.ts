@@ -14,7 +14,7 @@ export const OWNER_NAME_ANNOTATION = 'rxkube/owner-name';
 export const OWNER_NAMESPACE_ANNOTATION = 'rxkube/owner-namespace';
 /** The name of the owner's cluster. Absent when the child is in that cluster too. */
 export const OWNER_CLUSTER_ANNOTATION = 'rxkube/owner-cluster';
-/** `true` on a child that is in its owner's cluster but cannot have an owner reference, as in another namespace. */
+/** `true` on a child in its owner's cluster that gets no owner reference: it is retained, or in another namespace. */
 export const LOCAL_ANNOTATION = 'rxkube/local';
 /** The `name` given to `defineResources`. */
 export const RESOURCE_SET_ANNOTATION = 'rxkube/resource-set';
@@ -22,6 +22,10 @@ export const RESOURCE_SET_ANNOTATION = 'rxkube/resource-set';
 export const CHILD_ANNOTATION = 'rxkube/child';
 /** A hash of the manifest that was last applied. */
 export const MANIFEST_HASH_ANNOTATION = 'rxkube/manifest-hash';
+/** `true` on a child that outlives its owner. */
+export const RETAIN_ANNOTATION = 'rxkube/retain';
+/** Starts the key of an annotation on an owner, which holds a child's handed-over values while it is being replaced. */
+export const CARRIED_ANNOTATION_PREFIX = 'rxkube/carried-';
 
 /** The owner that a child's marks name. */
 export interface MarkedOwner {

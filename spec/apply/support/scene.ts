@@ -3,7 +3,7 @@ import { firstValueFrom } from 'rxjs';
 import { defer, firstValueFrom } from 'rxjs';
 import { applyWithCaches } from '../../../src/apply/applyResources.js';
 import { childIndexes, childWatchOptions } from '../../../src/apply/children/childCache.js';
-import { childKindsOf } from '../../../src/apply/defineResources.js';
+import { childKindsOf } from '../../../src/apply/declare/defineResources.js';
 import { deleteResources } from '../../../src/apply/deleteResources.js';
 import type { Cluster } from '../../../src/cluster/cluster.js';
 import { createCluster } from '../../../src/cluster/createCluster.js';

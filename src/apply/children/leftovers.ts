@@ -1,3 +1,4 @@
+import { warnOnceOf } from '../../cluster/warnOnce.js';
 import type { Kind } from '../../model/kind.js';
 import { describeObject } from '../../model/object.js';
 import type { Applier } from '../applier.js';
@@ -89,6 +90,11 @@ export function unwatchedWarning({ target, fieldManager }: Applier, kind: Kind, 
     `"${fieldManager}" does not watch namespace "${namespace}" on cluster "${target.name}", ` +
     `so it never prunes its children of kind ${kind.kind} there`
   );
+}
+
+/** Logs a warning of pruning, unless the owner's cluster has logged the same before. */
+export function warnOnce({ cluster, target }: Applier, message: string): void {
+  warnOnceOf(cluster)({ cluster: target.name }, message);
 }
 
 function someOf(names: readonly string[]): string {

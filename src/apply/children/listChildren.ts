@@ -14,6 +14,8 @@ export interface ChildList {
   readonly children: readonly FoundChild[];
   /** Why there may be more, in namespaces that were not searched although the caller had not ruled them out. */
   readonly gap?: 'forbidden' | 'no namespace';
+  /** Discovery has proved that the server has no such kind. */
+  readonly isAbsent?: boolean;
 }
 
 /**
@@ -48,7 +50,7 @@ async function search(
     } catch (error) {
       if (!isNotFound(error)) throw error;
       // A kind whose CRD is not installed has no objects. Its slot may be for an optional feature.
-      if (await isKindAbsentFrom(target, kind, signal)) return { kind, children: [] };
+      if (await isKindAbsentFrom(target, kind, signal)) return { kind, children: [], isAbsent: true };
       throw withPrefix(error, `Could not list the children of kind ${kind.kind}, nor prove that there is no such kind`);
     }
   }

@@ -1,7 +1,9 @@
 import { mayBeTrimmed } from '../../cluster/objects/wireObject.js';
+import { deepEqual } from '../../model/json.js';
 import { describeObject, haveEqualSpecs, type KubeObject } from '../../model/object.js';
 import { conflictAt, readLive, type ObjectAddress } from '../objectRequests.js';
 import type { Applier } from '../applier.js';
+import { withoutCarriedValues } from './marks.js';
 
 /** While an owner has one of these, the garbage collector is at work on its children. */
 const COLLECTOR_FINALIZERS = ['foregroundDeletion', 'orphan'];
@@ -12,17 +14,23 @@ export interface OwnerChecks {
   beforeCreating(): Promise<void>;
   /** Before adopting an object that exists: it may have been orphaned on purpose, or belong to a later owner. */
   beforeAdopting(): Promise<void>;
+  /** Before creating a child from what is noted on the owner. It gives the owner as the server has it. */
+  read(): Promise<KubeObject>;
 }
 
 /** The {@link OwnerChecks} of one apply. Each rejects with a conflict, so the run is retried on the newer owner. */
 export function ownerChecksOf(applier: Applier): OwnerChecks {
-  let read: Promise<KubeObject | undefined> | undefined;
-  const check = async (mayBeDeleting: boolean): Promise<void> => {
-    const live = await (read ??= readLive(ownerAddress(applier)));
+  let reading: Promise<KubeObject | undefined> | undefined;
+  const read = async (): Promise<KubeObject> => {
+    const live = await (reading ??= readLive(ownerAddress(applier)));
     if (live?.metadata.uid !== applier.owner.metadata.uid) throw ownerConflict(applier, 'is gone');
-    if (live.metadata.deletionTimestamp && !mayBeDeleting) throw ownerConflict(applier, 'is being deleted');
+    return live;
+  };
+  const check = async (mayBeDeleting: boolean): Promise<void> => {
+    if ((await read()).metadata.deletionTimestamp && !mayBeDeleting) throw ownerConflict(applier, 'is being deleted');
   };
   return {
+    read,
     // An owner that was prepared while being deleted may still create children, such as a Job that cleans up.
     beforeCreating: () => check(applier.owner.metadata.deletionTimestamp !== undefined),
     beforeAdopting: () => check(false),
@@ -43,8 +51,12 @@ export function checkNotCollected(applier: Applier): void {
  * then no new generation would bring another run.
  */
 export async function isOwnerCurrent(applier: Applier): Promise<boolean> {
+  return isCurrent(applier, await readLive(ownerAddress(applier)));
+}
+
+/** {@link isOwnerCurrent}, for an owner that has just been read. */
+export function isCurrent(applier: Applier, live: KubeObject | undefined): live is KubeObject {
   const { uid, generation } = applier.owner.metadata;
-  const live = await readLive(ownerAddress(applier));
   if (live?.metadata.uid !== uid || live.metadata.generation !== generation) return false;
   if (generation === undefined || !hasOtherSpec(live, applier.owner)) return true;
   throw ownerConflict(applier, `has another spec in generation ${generation}, as after an etcd restore`);
@@ -55,13 +67,34 @@ export async function checkOwnerCurrent(applier: Applier): Promise<void> {
   if (!(await isOwnerCurrent(applier))) throw ownerConflict(applier, 'has changed');
 }
 
-/** An owner that is not frozen is the caller's own copy, so its spec proves as little as a trimmed one. */
-function hasOtherSpec(live: KubeObject, owner: KubeObject): boolean {
-  if (live.metadata.resourceVersion === owner.metadata.resourceVersion) return false;
-  return Object.isFrozen(owner) && !mayBeTrimmed(owner, 'spec') && !haveEqualSpecs(live, owner);
+/**
+ * Reads the owner before a child is replaced, and rejects with a conflict if it has changed. That is stricter than
+ * {@link checkOwnerCurrent}: an owner without generations, such as a ConfigMap, is judged by its content.
+ */
+export async function readUnchangedOwner(applier: Applier): Promise<KubeObject> {
+  const { owner } = applier;
+  const live = await readLive(ownerAddress(applier));
+  const isJudgedByContent = owner.metadata.generation === undefined && isAsRead(owner);
+  if (isCurrent(applier, live) && (!isJudgedByContent || deepEqual(contentOf(live), contentOf(owner)))) return live;
+  throw ownerConflict(applier, 'has changed');
 }
 
-function ownerAddress({ cluster, ownerKind, owner: { metadata }, signal }: Applier): ObjectAddress {
+function contentOf({ metadata: { labels, annotations }, ...fields }: KubeObject): object {
+  return { ...fields, status: undefined, metadata: { labels, annotations: withoutCarriedValues(annotations) } };
+}
+
+function hasOtherSpec(live: KubeObject, owner: KubeObject): boolean {
+  if (live.metadata.resourceVersion === owner.metadata.resourceVersion) return false;
+  return isAsRead(owner) && !haveEqualSpecs(live, owner);
+}
+
+/** An owner that is not frozen is the caller's own copy, so its content proves as little as that of a trimmed one. */
+function isAsRead(owner: KubeObject): boolean {
+  return Object.isFrozen(owner) && !mayBeTrimmed(owner, 'spec');
+}
+
+/** Where the applier's owner is. */
+export function ownerAddress({ cluster, ownerKind, owner: { metadata }, signal }: Applier): ObjectAddress {
   return { cluster, kind: ownerKind, namespace: metadata.namespace, name: metadata.name, signal };
 }
 

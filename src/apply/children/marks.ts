@@ -1,6 +1,7 @@
-import { withoutUndefined } from '../../model/json.js';
+import { getField, withoutUndefined } from '../../model/json.js';
 import { groupKindOf, type Kind } from '../../model/kind.js';
 import {
+  CARRIED_ANNOTATION_PREFIX,
   CHILD_ANNOTATION,
   LOCAL_ANNOTATION,
   MANAGER_LABEL,
@@ -11,10 +12,11 @@ import {
   OWNER_NAMESPACE_ANNOTATION,
   OWNER_UID_LABEL,
   RESOURCE_SET_ANNOTATION,
+  RETAIN_ANNOTATION,
 } from '../../model/markKeys.js';
 import type { KubeObject, Labels, OwnerReference } from '../../model/object.js';
 import { digestOfText } from '../digest.js';
-import { identityOf } from '../prepare.js';
+import { identityOf } from '../declare/prepare.js';
 import type { ChildBody } from '../resources.js';
 
 /** What a child's marks name: its owner, and the field manager and resource set that applied it. */
@@ -47,6 +49,7 @@ export function marksOf(claimant: Claimant, child: Child): Record<'labels' | 'an
       [LOCAL_ANNOTATION]: placementOf(claimant) === 'local' && !referenceOf(claimant, child) ? 'true' : undefined,
       [RESOURCE_SET_ANNOTATION]: claimant.setName,
       [CHILD_ANNOTATION]: identityOf(child),
+      [RETAIN_ANNOTATION]: isRetained(child) ? 'true' : undefined,
     },
   };
 }
@@ -56,10 +59,25 @@ export function managerLabelOf(fieldManager: string): Labels {
   return { [MANAGER_LABEL]: digestOfText(fieldManager) };
 }
 
-/** The child's reference to its owner, or none where the garbage collector would not find the owner. */
+/** Whether `child` has the mark that makes it outlive its owner. */
+export function isRetained({ metadata }: Child): boolean {
+  return getField(metadata.annotations, RETAIN_ANNOTATION) === 'true';
+}
+
+/** `child` with or without the mark that {@link isRetained} reads. Its other marks and its reference follow from that. */
+export function withRetention<C extends Child>(child: C, retained: boolean): C {
+  const annotations = withoutUndefined({
+    ...child.metadata.annotations,
+    [RETAIN_ANNOTATION]: retained ? 'true' : undefined,
+  });
+  return { ...child, metadata: { ...child.metadata, annotations } };
+}
+
+/** The child's reference to its owner. It gets none when it is retained, or the garbage collector would not find the owner. */
 export function referenceOf({ ownerKind, owner, ownerCluster }: Claimant, child: Child): OwnerReference | undefined {
   const { name, namespace, uid } = owner.metadata;
   if (ownerCluster !== undefined || (ownerKind.namespaced && child.metadata.namespace !== namespace)) return undefined;
+  if (isRetained(child)) return undefined;
   return {
     apiVersion: ownerKind.apiVersion,
     kind: ownerKind.kind,
@@ -81,10 +99,21 @@ export function marked<C extends Child>(claimant: Claimant, child: C): C {
     metadata: {
       ...metadata,
       labels: withoutUndefined({ ...metadata.labels, ...labels }),
-      annotations: withoutUndefined({ ...metadata.annotations, ...annotations, [MANIFEST_HASH_ANNOTATION]: undefined }),
+      annotations: withoutUndefined({
+        ...withoutCarriedValues(metadata.annotations),
+        ...annotations,
+        [MANIFEST_HASH_ANNOTATION]: undefined,
+      }),
       ...(references.length > 0 && { ownerReferences: references }),
     },
   };
+}
+
+/** An owner's annotations, less those that it has only while a child is being replaced. */
+export function withoutCarriedValues(annotations: Labels | undefined): Labels {
+  return Object.fromEntries(
+    Object.entries(annotations ?? {}).filter(([key]) => !key.startsWith(CARRIED_ANNOTATION_PREFIX)),
+  );
 }
 
 /** The {@link Placement} of the children that `claimant` applies. */

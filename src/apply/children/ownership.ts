@@ -12,7 +12,7 @@ import {
   RESOURCE_SET_ANNOTATION,
 } from '../../model/markKeys.js';
 import { describeObject, type KubeObject, type OwnerReference } from '../../model/object.js';
-import { identityOf } from '../prepare.js';
+import { identityOf } from '../declare/prepare.js';
 import { marksOf, placementOf, referenceOf, type Claimant, type Placement } from './marks.js';
 
 /** An object has the name of a wanted child, and belongs to someone else. It is left as it is. */
@@ -117,6 +117,11 @@ export function doubtAbout(claimant: Claimant, object: KubeObject): Doubt | unde
   const { type } = standingOf(claimant, object);
   if (type === 'stray') return 'lost marks';
   return type === 'ours' ? 'other writer' : undefined;
+}
+
+/** Whether `object` is the claimant's child and no copy, although it may have lost some of its marks. */
+export function isPresentChild(claimant: Claimant, object: KubeObject): boolean {
+  return isOwnChild(claimant, object) || doubtAbout(claimant, object) === 'lost marks';
 }
 
 /**

@@ -1,120 +1,171 @@
 import { withScope } from '../../cluster/writeScope.js';
-import { isAlreadyExists, isConflict } from '../../model/errors/apiError.js';
-import { cloneJson, deepEqual, getField } from '../../model/json.js';
-import type { Kind } from '../../model/kind.js';
+import { isAlreadyExists } from '../../model/errors/apiError.js';
+import { cloneJson, getField } from '../../model/json.js';
 import { OWNER_UID_LABEL } from '../../model/markKeys.js';
 import { describeObject, type KubeObject } from '../../model/object.js';
 import { anObject } from '../../model/options.js';
-import type { CreateOnce } from '../createOnce.js';
-import { applyManifest, isApplied } from '../drift/applyManifest.js';
-import { retryWhenStale, readLive, writeChildTo } from '../objectRequests.js';
-import type { ChildBody } from '../resources.js';
 import { childAddress, type Applier } from '../applier.js';
+import { applyManifest } from '../drift/applyManifest.js';
+import { isUnstoredChange, readLive, retryWhenStale, writeChildTo, type ObjectAddress } from '../objectRequests.js';
+import type { ChildBody } from '../resources.js';
+import { carriedIn } from './carriedValues.js';
+import { checkedManifestOf, handedValuesIn, withHandedValues, type HandedValues } from './handedOver.js';
 import { ownerChecksOf, type OwnerChecks } from './liveOwner.js';
-import { marked, marksOf, referenceOf } from './marks.js';
-import { isOwnChild, OwnershipError, standingOf, type Standing } from './ownership.js';
+import { isRetained, marked, referenceOf } from './marks.js';
+import { standingOf } from './ownership.js';
+import { planChild, type Step } from './planChild.js';
+import { deleteToReplace } from './replaceChild.js';
+import { hasFittingReference, isStaleOrGone, writeMarks } from './retention.js';
 import { dataOf, isSecret, withSecretDataEncoded } from './secretData.js';
+import type { ManifestChild, WantedChild } from './wantedChild.js';
 
-/** One child to create or apply. */
+/** One child to settle, and what is known of it. */
 export interface ChildWrite {
   readonly applier: Applier;
   readonly ownerChecks: OwnerChecks;
-  readonly kind: Kind;
-  readonly body: ChildBody;
   /** The object as a cache or a list has it. It may be stale, and is missing for an object without our labels. */
   readonly known: KubeObject | undefined;
   /** The cache does not cover the child's namespace, so the child may exist although `known` is missing. */
   readonly uncached: boolean;
+  /** A slot that the child's slot comes after is not ready. */
+  readonly isGateShut: boolean;
+  /** Hears that the owner has an annotation with the child's handed-over values. */
+  readonly onCarried: () => void;
 }
 
-/**
- * Applies a child with force, unless it is up to date, and gives the object as the server has it.
- *
- * | the object is | result |
- * |---|---|
- * | missing | created |
- * | ours | applied if it differs |
- * | stray or unowned | adopted, if the owner is still there |
- * | foreign | an `OwnershipError` |
- *
- * Each write carries the resource version whose marks were read, so it conflicts if the object has changed hands since.
- */
-export async function applyChild(write: ChildWrite): Promise<KubeObject> {
-  const { applier, kind, body, known, uncached } = write;
-  const address = childAddress(applier, kind, body);
-  const manifest = marked(applier, body);
-  const start = uncached || (known && standingOf(applier, known).type !== 'ours') ? await readLive(address) : known;
-
-  return retryWhenStale(address, start, async (current) => {
-    const apply = (isAdoption: boolean) => applyManifest({ applier, address, manifest, isAdoption }, current);
-    if (!current) return creating(write, () => apply(false));
-    if (standingUnlessForeign(applier, current) !== 'ours') return adopting(write, () => apply(true));
-    return isApplied(applier, manifest, current) ? current : apply(false);
-  });
-}
+/** What became of a wanted child. `object` is the object of that name as the server has it, if there is one. */
+export type ChildResult = { readonly object: KubeObject | undefined } & (
+  | { readonly type: 'settled' }
+  /** It needs a write, and its gate is shut. */
+  | { readonly type: 'held' }
+  | { readonly type: 'replacing'; readonly waitsBecause: string }
+);
 
 /**
- * Creates a child if it is missing, and gives the object as the server has it. The server refuses to create an object
- * twice, so of two writers that race, the second reads what the first created.
+ * Observes the object that has the child's name, plans a step, and takes it unless the gate is shut.
  *
- * | the object is | result |
- * |---|---|
- * | missing | created |
- * | ours or unowned | left as it is |
- * | stray, or restored in a target | marked again, with its content untouched |
- * | foreign | an `OwnershipError` |
+ * Each write carries the resource version whose marks were read, so it conflicts if the object has changed hands since,
+ * and the server refuses to create an object twice. After either, the object is read and the step is planned afresh.
  */
-export async function createChildOnce(
-  write: ChildWrite,
-  generate: CreateOnce<KubeObject>['generate'],
-): Promise<KubeObject> {
-  const { applier, kind, body, known } = write;
-  const address = childAddress(applier, kind, body);
-  const query = { fieldManager: applier.fieldManager };
-  const start = known && standingOf(applier, known).type === 'ours' ? known : await readLive(address);
-
-  const attempt = async (current: KubeObject | undefined): Promise<KubeObject> => {
-    if (!current) {
-      return creating(write, async () => {
-        const whole = withContent(body, await generate());
-        return writeChildTo(address, { verb: 'create', query, body: marked(applier, whole) });
-      });
+export async function settleChild(write: ChildWrite, child: WantedChild): Promise<ChildResult> {
+  const { applier, isGateShut } = write;
+  const address = childAddress(applier, child.kind, child.body);
+  const attempt = async (current: KubeObject | undefined): Promise<ChildResult> => {
+    const step = planChild(applier, child, current);
+    if (step === 'await deletion') return awaitingDeletion(current!);
+    if (step === 'leave' || isGateShut) {
+      const object = current && (await withFittingReference(applier, child, current, isRetained(current)));
+      return { type: step === 'leave' ? 'settled' : 'held', object };
     }
-    const standing = standingUnlessForeign(applier, current);
-    if (standing === 'ours' && !isOwnChild(applier, current)) {
-      return writeChildTo(address, { verb: 'patch', patchType: 'apply', query, body: ownerLabelOf(current) });
+    let written: KubeObject;
+    try {
+      written = await take(step, write, child, current);
+    } catch (error) {
+      if (step !== 'update' || child.mode !== 'apply') throw error;
+      return replace(write, child, current!, error);
     }
-    if (standing !== 'stray') return current;
-    const marks = marksPatch(applier, current);
-    return adopting(write, () => writeChildTo(address, { verb: 'patch', patchType: 'merge', query, body: marks }));
+    // An apply removes only what no other entry of `managedFields` owns, such as a mark that a patch has set.
+    if (applier.dryRun || isUnstoredChange(current, written)) return { type: 'settled', object: written };
+    return { type: 'settled', object: await withFittingReference(applier, child, written, false) };
   };
-  return retryWhenStale(address, start, attempt, (error) => isAlreadyExists(error) || isConflict(error));
+  const isStale = (error: unknown) => isStaleOrGone(error) || isAlreadyExists(error);
+  return retryWhenStale(address, await observe(write, child, address), attempt, isStale);
 }
 
-function standingUnlessForeign(applier: Applier, object: KubeObject): Exclude<Standing['type'], 'foreign'> {
-  const standing = standingOf(applier, object);
-  if (object.metadata.uid === applier.owner.metadata.uid) {
-    throw new OwnershipError(`${describeObject(object)} cannot be a child of itself`);
+/** Only an apply can tell a missing object from an unknown one by itself: it conflicts with the latter. */
+async function observe({ applier, known, uncached }: ChildWrite, { mode }: WantedChild, address: ObjectAddress) {
+  const isTrusted = known ? standingOf(applier, known).type === 'ours' : mode === 'apply';
+  return isTrusted && (!uncached || mode !== 'apply') ? known : readLive(address);
+}
+
+function take(
+  step: Exclude<Step, 'leave' | 'await deletion'>,
+  write: ChildWrite,
+  child: WantedChild,
+  current: KubeObject | undefined,
+): Promise<KubeObject> {
+  const { applier } = write;
+  const address = childAddress(applier, child.kind, child.body);
+  const query = { fieldManager: applier.fieldManager };
+  // A child of `createOnce` that exists gets its marks, and keeps its content.
+  const overwrite = (object: KubeObject) =>
+    child.mode === 'apply' && step !== 'release'
+      ? apply(applier, child, object, handedValuesIn(object, child), step === 'adopt')
+      : writeMarks(applier, address, object, child.policy.retain);
+  switch (step) {
+    case 'create':
+      return create(write, child);
+    case 'adopt':
+      return checked(write, 'beforeAdopting', () => overwrite(current!));
+    case 'update':
+    case 'release':
+      return overwrite(current!);
+    case 'sign':
+      return writeChildTo(address, { verb: 'patch', patchType: 'apply', query, body: ownerLabelOf(current!) });
   }
-  if (standing.type !== 'foreign') return standing.type;
-  throw new OwnershipError(
-    `${describeObject(object)} on cluster "${applier.target.name}" belongs to ${standing.holder}, ` +
-      `so ${describeObject(applier.owner)} cannot have it`,
-  );
 }
 
-type Send = () => Promise<KubeObject>;
-
-function creating(write: ChildWrite, send: Send): Promise<KubeObject> {
-  return referenceOf(write.applier, write.body) ? send() : checked(write, 'beforeCreating', send);
+function create(write: ChildWrite, child: WantedChild): Promise<KubeObject> {
+  const { applier } = write;
+  const send = async () => {
+    if (child.mode === 'apply') return apply(applier, child, undefined, await firstValuesOf(write, child));
+    const body = marked(applier, withContent(child.body, child.mode === 'create once' ? await child.generate() : {}));
+    const query = { fieldManager: applier.fieldManager };
+    return writeChildTo(childAddress(applier, child.kind, body), { verb: 'create', query, body });
+  };
+  return referenceOf(applier, child.body) ? send() : checked(write, 'beforeCreating', send);
 }
 
-function adopting(write: ChildWrite, send: Send): Promise<KubeObject> {
-  return checked(write, 'beforeAdopting', send);
+/** The handed-over values of a new child: those of the child that it replaces, else those of its manifest. */
+async function firstValuesOf(write: ChildWrite, child: ManifestChild): Promise<HandedValues> {
+  const mayBeCarried = child.policy.replace && child.handedOver.length > 0;
+  const carried = mayBeCarried ? carriedIn(await write.ownerChecks.read(), write.applier, child) : undefined;
+  if (carried) write.onCarried();
+  return { ...handedValuesIn(child.body, child), ...carried };
+}
+
+function apply(
+  applier: Applier,
+  child: ManifestChild,
+  current: KubeObject | undefined,
+  values: HandedValues,
+  isAdoption = false,
+): Promise<KubeObject> {
+  const address = childAddress(applier, child.kind, child.body);
+  const withUnchecked = (body: ChildBody) => withHandedValues(body, child, values);
+  const manifest = checkedManifestOf(applier, child);
+  return applyManifest({ applier, address, manifest, withUnchecked, isAdoption }, current);
+}
+
+/** Deletes `live` if the guards allow it, and creates its successor if nothing, such as a finalizer, delays that. */
+async function replace(write: ChildWrite, child: ManifestChild, live: KubeObject, failure: unknown) {
+  const { applier } = write;
+  const address = childAddress(applier, child.kind, live);
+  const deletion = await deleteToReplace(applier, address, child, live, failure);
+  if (deletion !== 'deleted') return { type: 'replacing', object: live, ...deletion } as const;
+  const left = await readLive(address);
+  if (left?.metadata.uid === live.metadata.uid) return awaitingDeletion(left);
+  // The owner that this apply may have read earlier lacks the values that were just noted on it.
+  return settleChild({ ...write, ownerChecks: ownerChecksOf(applier), known: left, uncached: false }, child);
+}
+
+function awaitingDeletion(object: KubeObject): ChildResult {
+  return { type: 'replacing', object, waitsBecause: `${describeObject(object)} is being deleted, to be created again` };
+}
+
+/** Also a child that is not written must follow `retain` and its owner's version, or the garbage collector errs. */
+async function withFittingReference(applier: Applier, child: WantedChild, object: KubeObject, staysRetained: boolean) {
+  const retained = child.policy.retain || staysRetained;
+  if (hasFittingReference(applier, object, retained) || standingOf(applier, object).type !== 'ours') return object;
+  return writeMarks(applier, childAddress(applier, child.kind, object), object, retained);
 }
 
 /** In a fight the write may wait for 30 s, so the owner is then read again. */
-async function checked({ applier, ownerChecks }: ChildWrite, check: keyof OwnerChecks, send: Send) {
+async function checked(
+  { applier, ownerChecks }: ChildWrite,
+  check: 'beforeCreating' | 'beforeAdopting',
+  send: () => Promise<KubeObject>,
+): Promise<KubeObject> {
   await ownerChecks[check]();
   return withScope({ recheck: () => ownerChecksOf(applier)[check]() }, send);
 }
@@ -126,19 +177,6 @@ function withContent(base: ChildBody, content: object): ChildBody {
   // The `stringData` of both is in `data` by now, so replacing that field would lose the keys of the base.
   const merged = isSecret(base) && { data: { ...dataOf(base), ...dataOf(generated) } };
   return { ...base, ...generated, ...merged };
-}
-
-function marksPatch(applier: Applier, object: KubeObject): object {
-  const { labels, annotations } = marksOf(applier, object);
-  const { resourceVersion, ownerReferences } = marked(applier, object).metadata;
-  return {
-    metadata: {
-      resourceVersion,
-      labels,
-      annotations: Object.fromEntries(Object.entries(annotations).map(([key, value]) => [key, value ?? null])),
-      ...(!deepEqual(ownerReferences, object.metadata.ownerReferences) && { ownerReferences: ownerReferences ?? null }),
-    },
-  };
 }
 
 /**

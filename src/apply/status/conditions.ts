@@ -46,6 +46,15 @@ export interface Stamps {
   readonly generation?: number;
 }
 
+/** Keeps a message readable, and far below the size that a schema allows. */
+const MOST_NAMED = 5;
+
+/** The message of a condition that has these problems. */
+export function messageListing(problems: readonly string[]): string {
+  const more = problems.length > MOST_NAMED ? [`and ${problems.length - MOST_NAMED} more`] : [];
+  return [...problems.slice(0, MOST_NAMED), ...more].join('; ');
+}
+
 type AnyCondition = Readonly<Record<string, unknown>>;
 
 /**

@@ -1,10 +1,9 @@
-import { cloneJson, getField, isRecord } from '../model/json.js';
-import { groupKindOf, type Kind } from '../model/kind.js';
-import { describeObject, type KubeObject } from '../model/object.js';
-import { anObject, listOf } from '../model/options.js';
-import { localKeyOf } from '../model/ref.js';
-import { withSecretDataEncoded } from './children/secretData.js';
-import { asCreateOnce, isCreateOnce } from './createOnce.js';
+import { cloneJson, getField, isRecord, valueAt } from '../../model/json.js';
+import { groupKindOf, type Kind } from '../../model/kind.js';
+import { describeObject, type KubeObject } from '../../model/object.js';
+import { anObject, listOf } from '../../model/options.js';
+import { localKeyOf } from '../../model/ref.js';
+import { isSecret, withSecretDataEncoded } from '../children/secretData.js';
 import {
   asPrepared,
   type ChildBody,
@@ -12,7 +11,11 @@ import {
   type Resources,
   type ResourceSet,
   type Slots,
-} from './resources.js';
+} from '../resources.js';
+import { asCreateOnce, isCreateOnce } from './createOnce.js';
+import { asHandedOver, handedOverPathsOf } from './handOver.js';
+import { asKept, isKept } from './keep.js';
+import { policyOf, type SlotPolicy } from './slotPolicy.js';
 
 /** Metadata that the server sets. A manifest made from an object that was read has it, and must not send it. */
 const SERVER_SET = new Set([
@@ -49,7 +52,7 @@ export function prepare<O extends KubeObject, S extends Slots>(
       const identity = identityOf(body);
       if (identities.has(identity)) throw new TypeError(`prepare: ${describeObject(body)} is given twice`);
       identities.add(identity);
-      return isCreateOnce(item) ? asCreateOnce(body, item.generate) : body;
+      return preparedItemOf(item, body, slot, policyOf(set, slot));
     });
     return [slot, prepared] as const;
   });
@@ -68,6 +71,23 @@ export function checkOwner(where: string, kind: Kind, owner: KubeObject): void {
     throw new TypeError(`${where}: expected a ${kind.kind} that was read from a cluster, with its name and uid`);
   }
   if (owner.kind !== kind.kind) throw new TypeError(`${where}: expected a ${kind.kind}, not ${describeObject(owner)}`);
+}
+
+/** `body` with what `createOnce`, `keep` or `handOver` said about `item`. */
+function preparedItemOf(item: unknown, body: ChildBody, slot: string, { isGate, replace }: SlotPolicy): object {
+  const refuse = (reason: string) => new TypeError(`prepare: ${describeObject(body)} in slot "${slot}" ${reason}`);
+  if (isKept(item)) return asKept(body);
+  if (isGate && groupKindOf(body) === 'Job.batch' && valueAt(body, ['spec', 'ttlSecondsAfterFinished']) != null) {
+    throw refuse(
+      'cannot have ttlSecondsAfterFinished, because a slot comes after it: once deleted, it would run again',
+    );
+  }
+  if (isCreateOnce(item)) return asCreateOnce(body, item.generate);
+  const paths = handedOverPathsOf(item);
+  if (replace && isSecret(body) && paths.some(([field]) => field === 'data')) {
+    throw refuse('cannot hand over its data, because a replacement would note the values on the owner');
+  }
+  return paths.length > 0 ? asHandedOver(body, paths) : body;
 }
 
 function childBodyOf(kind: Kind, slot: string, owner: KubeObject, item: ChildBody): ChildBody {

@@ -1,25 +1,13 @@
-import { getField } from '../model/json.js';
-import { checkKind, groupKindOf, type Kind } from '../model/kind.js';
-import type { KubeObject } from '../model/object.js';
-import { aName, anObject, aNumber, checkOptions, recordOf, satisfying } from '../model/options.js';
-import { defaultTierOf } from './children/tiers.js';
+import { getField } from '../../model/json.js';
+import { checkKind, groupKindOf, type Kind } from '../../model/kind.js';
+import type { KubeObject } from '../../model/object.js';
+import { anObject, satisfying } from '../../model/options.js';
+import { defaultTierOf } from '../children/tiers.js';
+import type { ResourceSet, Slots, SlotsThatWait } from '../resources.js';
 import { prepare } from './prepare.js';
-import type { ResourceSet, Slots } from './resources.js';
-
-/** Options of {@link defineResources}. */
-export interface ResourceSetOptions<S extends Slots = Slots> {
-  /**
-   * Tells this set's children from those of another set with the same owner and field manager. Without different
-   * names, two such sets prune each other's children. It is stored on each child. Default: `default`.
-   */
-  readonly name?: string;
-  /**
-   * Moves slots in the order of writes; lower numbers go first. The defaults are 10 for Namespaces and CRDs, 20 for
-   * ServiceAccounts and roles, 30 for role bindings, 40 for Secrets, ConfigMaps and volumes, 50 for Services and other
-   * kinds, and 60 for workloads.
-   */
-  readonly tiers?: { readonly [Slot in keyof S]?: number };
-}
+import { policiesOf, type AnySetOptions, type ResourceSetOptions } from './setOptions.js';
+import { POLICIES } from './slotPolicy.js';
+import { writeOrderOf } from './writeOrder.js';
 
 /**
  * Declares the kinds of children that objects of `ownerKind` have, in named slots.
@@ -30,31 +18,38 @@ export interface ResourceSetOptions<S extends Slots = Slots> {
  * ```
  *
  * Only declared kinds are pruned, so keep a slot, empty, until no cluster has children of its kind.
+ *
+ * A slot that `after`, `replace` or `optional` names is `undefined` in the applied children while it waits or is skipped.
  */
-export function defineResources<O extends KubeObject, S extends Slots>(
+export function defineResources<
+  O extends KubeObject,
+  S extends Slots,
+  Gated extends keyof S = never,
+  Replaced extends keyof S = never,
+  Optional extends keyof S = never,
+>(
   ownerKind: Kind<O>,
   slots: S,
-  options?: NoInfer<ResourceSetOptions<S>>,
-): ResourceSet<O, S> {
+  options?: ResourceSetOptions<NoInfer<S>, Gated, Replaced, Optional>,
+): ResourceSet<O, SlotsThatWait<S, NoInfer<Gated | Replaced | Optional>>>;
+export function defineResources(ownerKind: Kind, slots: Slots, options?: AnySetOptions): ResourceSet {
   checkKind('defineResources', ownerKind);
   checkSlots(slots);
-  checkOptions('defineResources', options, {
-    name: aName,
-    tiers: recordOf(aNumber(Number.isFinite, 'a finite number')),
-  });
-  const stray = Object.keys(options?.tiers ?? {}).find((slot) => !Object.hasOwn(slots, slot));
-  if (stray !== undefined) throw new TypeError(`defineResources: option "tiers.${stray}" is for no declared slot`);
+  const policies = policiesOf(slots, options);
   const tiers = Object.entries(slots).map(([slot, kind]) => [
     slot,
     getField<number | undefined>(options?.tiers, slot) ?? defaultTierOf(kind),
   ]);
-  const set: ResourceSet<O, S> = Object.freeze({
+  const set: ResourceSet = Object.freeze({
     name: options?.name ?? 'default',
     ownerKind,
     slots: Object.freeze({ ...slots }),
-    tiers: Object.freeze(Object.fromEntries(tiers)) as ResourceSet<O, S>['tiers'],
-    prepare: (owner: O, children: unknown) => prepare(set, owner, children),
+    tiers: Object.freeze(Object.fromEntries(tiers)) as ResourceSet['tiers'],
+    prepare: (owner: KubeObject, children: unknown) => prepare(set, owner, children),
+    [POLICIES]: policies,
   });
+  // It throws for a cycle, which should not wait for the first apply.
+  writeOrderOf(set);
   return set;
 }
 

@@ -1,7 +1,7 @@
-import type { Kind } from '../model/kind.js';
-import { manifest, type Manifest, type ManifestBody, type WrittenOf } from '../model/manifest.js';
-import type { KubeObject } from '../model/object.js';
-import { aFunction } from '../model/options.js';
+import type { Kind } from '../../model/kind.js';
+import { manifest, type Manifest, type ManifestBody, type WrittenOf } from '../../model/manifest.js';
+import type { KubeObject } from '../../model/object.js';
+import { aFunction } from '../../model/options.js';
 
 /** The fields of a `T` besides its kind and metadata. */
 export type ObjectContent<T extends KubeObject> = Partial<Omit<WrittenOf<T>, 'apiVersion' | 'kind' | 'metadata'>>;

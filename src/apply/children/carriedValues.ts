@@ -1,0 +1,82 @@
+import { getField, isRecord } from '../../model/json.js';
+import { CARRIED_ANNOTATION_PREFIX } from '../../model/markKeys.js';
+import { describeObject, type KubeObject } from '../../model/object.js';
+import type { Applier } from '../applier.js';
+import { identityOf } from '../declare/prepare.js';
+import { digestOf, digestOfText } from '../digest.js';
+import { readLive, retryWhenStale, withPrefix, writeTo } from '../objectRequests.js';
+import type { HandedValues } from './handedOver.js';
+import { isCurrent, ownerAddress } from './liveOwner.js';
+import { placementOf } from './marks.js';
+import type { ManifestChild } from './wantedChild.js';
+
+// Between the two steps of a replacement no object has the child's handed-over values, and the process may die there.
+// So they are noted in an annotation of the owner before the delete, and forgotten once nothing waits any more.
+
+/** Notes `values` on `owner`, which was just read. */
+export async function noteCarried(
+  applier: Applier,
+  child: ManifestChild,
+  owner: KubeObject,
+  values: HandedValues,
+): Promise<void> {
+  const [key, text] = [keyOf(applier, child), JSON.stringify(values)];
+  if (getField(owner.metadata.annotations, key) === text) return;
+  // Not guarded by resource version, or the children that are replaced together would conflict. The uid cannot be patched.
+  await patchOwner(applier, { uid: owner.metadata.uid, annotations: { [key]: text } }).catch((error: unknown) => {
+    throw withPrefix(error, `Could not note the handed-over fields of ${describeObject(child.body)} on its owner`);
+  });
+}
+
+/** What {@link noteCarried} noted on `owner`, if anything. */
+export function carriedIn(owner: KubeObject, applier: Applier, child: ManifestChild): HandedValues | undefined {
+  const key = keyOf(applier, child);
+  const text = getField(owner.metadata.annotations, key);
+  if (text === undefined) return undefined;
+  const values = parsed(text);
+  if (isRecord(values)) return values;
+  throw new Error(`The annotation ${key} of ${describeObject(owner)} is no JSON object: mend or remove it`);
+}
+
+/** Whether `owner` has values that the applier noted. */
+export function hasCarried(owner: KubeObject, applier: Applier): boolean {
+  return keysIn(owner, applier).length > 0;
+}
+
+/** Removes the applier's notes, unless the owner has changed since it was prepared: they may then be a later run's. */
+export async function forgetCarried(applier: Applier): Promise<void> {
+  const address = ownerAddress(applier);
+  await retryWhenStale(address, await readLive(address), async (live) => {
+    if (!isCurrent(applier, live) || !hasCarried(live, applier)) return;
+    const annotations = Object.fromEntries(keysIn(live, applier).map((key) => [key, null]));
+    await patchOwner(applier, { resourceVersion: live.metadata.resourceVersion, annotations });
+  });
+}
+
+function patchOwner(applier: Applier, metadata: object): Promise<KubeObject> {
+  const { dryRun, fieldManager } = applier;
+  const patch = { verb: 'patch', patchType: 'merge', query: { fieldManager }, body: { metadata } } as const;
+  return writeTo({ ...ownerAddress(applier), dryRun }, patch);
+}
+
+function keysIn({ metadata: { annotations = {} } }: KubeObject, applier: Applier): string[] {
+  const notes = Object.keys(annotations ?? {}).filter((key) => key.startsWith(CARRIED_ANNOTATION_PREFIX));
+  return notes.filter((key) => key.startsWith(prefixOf(applier)));
+}
+
+function keyOf(applier: Applier, { body }: ManifestChild): string {
+  return prefixOf(applier) + digestOfText(identityOf(body)).slice(0, 16);
+}
+
+function prefixOf(applier: Applier): string {
+  const target = placementOf(applier) === 'target' ? applier.target.name : '';
+  return `${CARRIED_ANNOTATION_PREFIX}${digestOf([applier.fieldManager, applier.setName, target]).slice(0, 16)}-`;
+}
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,47 @@
+import { policyOf, type AnySet } from '../declare/slotPolicy.js';
+import { writeOrderOf } from '../declare/writeOrder.js';
+import { skippedSlot, slotStateOf, type SlotState } from './slotState.js';
+import { inTiers } from './tiers.js';
+import type { WantedChild } from './wantedChild.js';
+import type { ChildResult } from './writeChild.js';
+
+/**
+ * Calls `settle` for each wanted child in the order of writes, and gives the state of each slot. A gate is judged by what
+ * this very call made of the slots before it, so only a child that is up to date can open one. A shut gate holds up
+ * nothing but its own slot.
+ */
+export async function settleSlots(
+  set: AnySet,
+  wanted: readonly WantedChild[],
+  isSkipped: (child: WantedChild) => boolean,
+  settle: (child: WantedChild, isGateShut: boolean) => Promise<ChildResult>,
+): Promise<SlotState[]> {
+  const results = new Map<WantedChild, ChildResult>();
+  const states = new Map<string, SlotState>();
+
+  const shutGatesOf = (slot: string) =>
+    policyOf(set, slot)
+      .after.map(stateOf)
+      .filter((gate) => gate.hindrances().length > 0);
+
+  function stateOf(slot: string): SlotState {
+    const state = states.get(slot) ?? judge(slot);
+    states.set(slot, state);
+    return state;
+  }
+
+  function judge(slot: string): SlotState {
+    const children = wanted.filter((child) => child.slot === slot);
+    if (children.some(isSkipped)) return skippedSlot(slot);
+    const outcomes = children.map((child) => [child, results.get(child)!] as const);
+    return slotStateOf(slot, policyOf(set, slot), outcomes, shutGatesOf(slot));
+  }
+
+  const order = writeOrderOf(set);
+  await inTiers(
+    wanted.filter((child) => !isSkipped(child)),
+    ({ slot }) => order.get(slot)!,
+    async (child) => void results.set(child, await settle(child, shutGatesOf(child.slot).length > 0)),
+  );
+  return Object.keys(set.slots).map(stateOf);
+}

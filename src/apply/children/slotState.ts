@@ -1,0 +1,70 @@
+import { describeObject, type KubeObject } from '../../model/object.js';
+import type { SlotPolicy } from '../declare/slotPolicy.js';
+import { withoutManagedFields } from '../objectRequests.js';
+import type { WaitingSlot } from '../resources.js';
+import { messageListing } from '../status/conditions.js';
+import { readinessBy } from '../status/readinessOf.js';
+import type { WantedChild } from './wantedChild.js';
+import type { ChildResult } from './writeChild.js';
+
+/** Why a slot is not ready. */
+export interface Hindrance {
+  /** It will not pass by itself. */
+  readonly isFailure: boolean;
+  readonly message: string;
+  /** The child in question. There is none when the slot waits for other slots. */
+  readonly child?: WantedChild;
+}
+
+/** One slot after an apply. */
+export interface SlotState {
+  readonly slot: string;
+  /** `undefined` while the slot waits, or its kind is not served. */
+  readonly children: readonly KubeObject[] | undefined;
+  readonly waiting?: WaitingSlot;
+  /** None for a slot that is ready. It is a function so that a `ready` is called only where its answer is needed. */
+  hindrances(): readonly Hindrance[];
+}
+
+/** The state of a slot that is skipped, because its kind is not served. It counts as ready. */
+export function skippedSlot(slot: string): SlotState {
+  return { slot, children: undefined, hindrances: () => [] };
+}
+
+/** The state of a slot whose children had these `results`. `shutGates` are those of its `after` that are not ready. */
+export function slotStateOf(
+  slot: string,
+  policy: SlotPolicy,
+  results: readonly (readonly [WantedChild, ChildResult])[],
+  shutGates: readonly SlotState[],
+): SlotState {
+  const replacing = results.flatMap(([child, result]): Hindrance[] =>
+    result.type === 'replacing' ? [{ isFailure: false, message: result.waitsBecause, child }] : [],
+  );
+  const waitingFor = (waitsFor: readonly string[], causes: readonly Hindrance[], own: readonly Hindrance[]) => {
+    const waiting = { slot, waitsFor, message: messageListing(causes.map(({ message }) => message)) };
+    return { slot, children: undefined, waiting, hindrances: () => own };
+  };
+  if (results.some(([, { type }]) => type === 'held')) {
+    const gates = shutGates.map((gate) => gate.slot);
+    const causes = shutGates.flatMap((gate) => gate.hindrances());
+    return waitingFor(gates, causes, [{ isFailure: false, message: `${slot} waits for ${gates.join(' and ')}` }]);
+  }
+  if (replacing.length > 0) return waitingFor([slot], replacing, replacing);
+
+  const objects = results.map(([, { object }]) => object && withoutManagedFields(object));
+  let hindrances: readonly Hindrance[] | undefined;
+  return {
+    slot,
+    children: objects.flatMap((object) => object ?? []),
+    hindrances: () => (hindrances ??= results.flatMap(([child], index) => hindrancesOf(policy, child, objects[index]))),
+  };
+}
+
+function hindrancesOf({ ready }: SlotPolicy, child: WantedChild, object: KubeObject | undefined): Hindrance[] {
+  const { state, message } = object
+    ? readinessBy(ready, object, `"ready.${child.slot}"`)
+    : { state: 'waiting', message: 'it was to be kept, but does not exist' };
+  if (state === 'ready') return [];
+  return [{ isFailure: state === 'failed', message: `${describeObject(child.body)}: ${message}`, child }];
+}
