@@ -32,7 +32,7 @@ export type Related<L> = {
  */
 export interface SetStatus<T extends KubeObject> {
   (status: StatusUpdate<T>): Promise<T | undefined>;
-  <S extends Slots, const U extends StatusUpdate<T>>(
+  <S extends Slots, const U extends StatusUpdate<T> & object>(
     applied: Resources<T, S, Applied>,
     compute: (children: AppliedChildren<S>) => OnlyFieldsOf<StatusUpdate<T>, U>,
   ): Promise<T | undefined>;

@@ -40,9 +40,10 @@ export interface UpdateStatusOptions {
  * later generation is not overwritten. It resolves to the owner, or to `undefined` when that is gone or was replaced.
  * Calls with the same `applied` are sent one after another, in the order in which they were made.
  */
-export function updateStatus<O extends KubeObject, S extends Slots, const U extends StatusUpdate<O>>(
+export function updateStatus<O extends KubeObject, S extends Slots, const U extends StatusUpdate<O> & object>(
   cluster: Cluster,
   applied: Resources<O, S, Applied>,
+  // Without `& object`, a status with no right field would fail the constraint, and the compiler would pass over its fields.
   compute: (children: AppliedChildren<S>) => OnlyFieldsOf<StatusUpdate<O>, U>,
   options?: UpdateStatusOptions,
 ): Promise<O | undefined> {
