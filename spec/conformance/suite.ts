@@ -5,7 +5,9 @@ import { Client } from './client.js';
 import { definitionRules } from './definitions.js';
 import { deletionRules } from './deletion.js';
 import { discoveryRules } from './discovery.js';
+import { immutableRules } from './immutable.js';
 import { listRules } from './lists.js';
+import { validationRules } from './validation.js';
 import { watchRules } from './watches.js';
 import { writeRules } from './writes.js';
 
@@ -32,6 +34,8 @@ export function conformance(server: Server): void {
   describe('lists', () => listRules(context));
   describe('watches', () => watchRules(context));
   describe('writes', () => writeRules(context));
+  describe('validation', () => validationRules(context));
+  describe('immutable fields', () => immutableRules(context));
   describe('server-side apply', () => applyRules(context));
   describe('deletion', () => deletionRules(context));
   describe('custom resource definitions', () => definitionRules(context));

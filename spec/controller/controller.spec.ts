@@ -314,7 +314,10 @@ describe('controller: reading its own writes', () => {
       reconcile: async ({ metadata: { name } }, { stores }) =>
         name === 'a' &&
         stores.pods.size === 0 &&
-        cluster.create(Pod, { metadata: { namespace: 'default', generateName: 'pod-', labels } }),
+        cluster.create(Pod, {
+          metadata: { namespace: 'default', generateName: 'pod-', labels },
+          spec: { containers: [{ name: 'a', image: 'a' }] },
+        }),
     });
     cluster.faults.delayEvents(Infinity, { kind: Pod });
     return { ...setting, options, trigger: (name) => triggers.next(at(name)) };

@@ -69,7 +69,7 @@ describe("a controller's next run", () => {
     const replaced = { ...pod, metadata: { ...pod.metadata, uid: 'replaced' } };
     const write = async (cluster) => {
       await cluster.direct.delete(Pod, replaced);
-      await cluster.direct.create(Pod, { metadata: at('web') });
+      await cluster.direct.create(Pod, { metadata: at('web'), spec: { containers: [{ name: 'a', image: 'a' }] } });
       expect(await evict(cluster, replaced)).toBe('gone');
     };
     const { object, seconds } = await nextRunAfter(write, Pod, replaced);

@@ -42,7 +42,10 @@ it('drain stops asking for a blocked pod once another has taken its name', async
   const steps = drain(cluster, node, { namespace: 'default', signal });
   expect((await steps.next()).value).toMatchObject({ result: 'blocked' });
   await cluster.delete(Pod, pod);
-  const successor = await cluster.create(Pod, { metadata: { namespace: 'default', name: 'pod' } });
+  const successor = await cluster.create(Pod, {
+    metadata: { namespace: 'default', name: 'pod' },
+    spec: { containers: [{ name: 'a', image: 'a' }] },
+  });
   await cluster.patchStatus(Pod, successor, { phase: 'Running' });
 
   const next = steps.next();

@@ -152,9 +152,14 @@ describe('selected', () => {
   it('fails the primary with a malformed selector for good, and no other', async () => {
     const w = world(widget('bad', { selector: { app: 'a,b' } }), widget('good', { selector: 'app' }));
     const seen = await follow(w, selected(w.cluster, Pod, toSelector));
-    expect(await w.runsAfter(() => w.other.create(Pod, { metadata: { ...at('x'), labels: { app: 'a' } } }))).toEqual([
-      'good',
-    ]);
+    expect(
+      await w.runsAfter(() =>
+        w.other.create(Pod, {
+          metadata: { ...at('x'), labels: { app: 'a' } },
+          spec: { containers: [{ name: 'a', image: 'a' }] },
+        }),
+      ),
+    ).toEqual(['good']);
     expect(seen).toEqual({ good: ['x'] });
     expect(w.outcomes.find(({ type }) => type === 'failed').error.message).toContain(
       'Widget default/bad has no valid selector',

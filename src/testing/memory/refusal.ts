@@ -118,6 +118,14 @@ export function unsupportedValue(field: string, value: unknown, supported: reado
   return { reason: 'FieldValueNotSupported', message, field };
 }
 
+export function duplicateValue(field: string, value: unknown): Cause {
+  return { reason: 'FieldValueDuplicate', message: `Duplicate value: ${JSON.stringify(value)}`, field };
+}
+
+export function valueNotFound(field: string, value: unknown): Cause {
+  return { reason: 'FieldValueNotFound', message: `Not found: ${JSON.stringify(value)}`, field };
+}
+
 export function tooLong(field: string, limit: number): Cause {
   const message = `Too long: may not be more than ${limit} ${limit === 1 ? 'byte' : 'bytes'}`;
   return { reason: 'FieldValueTooLong', message, field };

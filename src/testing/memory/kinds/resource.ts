@@ -51,8 +51,21 @@ export interface Traits {
   /** Whether something other than `metadata.finalizers` keeps a deleted object. */
   readonly isHeld?: (object: ServerObject) => boolean;
   /** Sets what the server fills in. It may change `object`, which is fresh apart from its status. */
-  readonly prepare?: (object: ServerObject, old: ServerObject | undefined) => void;
+  readonly prepare?: (object: ServerObject, old: ServerObject | undefined, stored: Stored) => void;
   readonly validate?: (object: ServerObject, old: ServerObject | undefined) => Cause[];
+  /**
+   * What a whole object must not lack or get wrong. A fixture may leave out any field, so an object that is there from
+   * the start is not asked, and an update answers only for the faults that it adds.
+   */
+  readonly contentFaults?: (object: ServerObject) => Cause[];
+  /** Throws to refuse a valid object because of others that are stored. */
+  readonly admit?: (object: ServerObject, old: ServerObject | undefined, stored: Stored) => void;
+}
+
+/** The objects that a server holds, by collection. */
+export interface Stored {
+  get(collection: string, address: { readonly name: string }): ServerObject | undefined;
+  list(collection: string): ServerObject[];
 }
 
 /** {@link Traits.generationOf} for most kinds that have generations. */

@@ -6,6 +6,7 @@ import { eventTraits } from './event.js';
 import { dnsLabel, pathSegment } from './nameRules.js';
 import { generationOf, type Traits } from './resource.js';
 import { serviceTraits } from './service.js';
+import { claimTraits, storageClassTraits } from './volumes.js';
 import { WORKLOAD_TRAITS } from './workloads.js';
 
 const role: Traits = { nameRule: pathSegment, createsOnUpdate: true };
@@ -64,7 +65,7 @@ export const BUILT_IN_TRAITS: Readonly<Record<string, Traits>> = {
   'NetworkPolicy.networking.k8s.io': { generationOf },
   Node: { createsStatus: true, selectable: { 'spec.unschedulable': 'false' } },
   PersistentVolume: returnsDeleted,
-  PersistentVolumeClaim: { returnsDeleted: true, defaultedLate: true },
+  PersistentVolumeClaim: claimTraits,
   'PodDisruptionBudget.policy': { generationOf, nameRule: pathSegment, needsVersion: true, bareFinalizers: true },
   PodTemplate: { generationOf: ({ template }) => template, returnsDeleted: true },
   'PriorityClass.scheduling.k8s.io': { generationOf: () => null },
@@ -82,7 +83,7 @@ export const BUILT_IN_TRAITS: Readonly<Record<string, Traits>> = {
   Secret: secretTraits,
   Service: serviceTraits,
   ServiceAccount: returnsDeleted,
-  'StorageClass.storage.k8s.io': returnsDeleted,
+  'StorageClass.storage.k8s.io': storageClassTraits,
   'ValidatingAdmissionPolicy.admissionregistration.k8s.io': policy,
   'ValidatingAdmissionPolicyBinding.admissionregistration.k8s.io': policy,
   'ValidatingWebhookConfiguration.admissionregistration.k8s.io': webhooks,

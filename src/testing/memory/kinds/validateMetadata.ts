@@ -16,14 +16,18 @@ export function causesOf(field: string, value: unknown, faults: readonly string[
 export function validateMetadata(resource: Resource, metadata: ObjectMeta, old: ObjectMeta | undefined): Cause[] {
   return [
     ...(old ? changeFaults(metadata, old) : nameFaults(resource, metadata)),
-    ...Object.entries(metadata.labels ?? {}).flatMap(([key, value]) => [
-      ...causesOf('metadata.labels', key, qualifiedName(key)),
-      ...causesOf('metadata.labels', value, labelValue(value)),
-    ]),
+    ...labelFaults('metadata.labels', metadata.labels),
     ...annotationFaults(Object.entries(metadata.annotations ?? {})),
     ...ownerFaults(metadata.ownerReferences ?? []),
     ...finalizerFaults(resource, metadata.finalizers ?? []),
   ];
+}
+
+export function labelFaults(field: string, labels: ObjectMeta['labels'] = {}): Cause[] {
+  return Object.entries(labels).flatMap(([key, value]) => [
+    ...causesOf(field, key, qualifiedName(key)),
+    ...causesOf(field, value, labelValue(value)),
+  ]);
 }
 
 function nameFaults({ traits }: Resource, { name, generateName, namespace }: ObjectMeta): Cause[] {

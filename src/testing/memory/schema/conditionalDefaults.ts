@@ -37,7 +37,7 @@ export const CONDITIONAL_DEFAULTS: Readonly<Record<string, (struct: Document, gi
       { type: 'Resource', resource: { name: 'cpu', target: { type: 'Utilization', averageUtilization: 80 } } },
     ];
   },
-  'batch.Job': ({ spec, metadata }) => {
+  'batch.Job': ({ spec, metadata }, given) => {
     if (spec.parallelism === undefined) spec.completions ??= 1;
     spec.parallelism ??= 1;
     spec.backoffLimit ??= spec.backoffLimitPerIndex === undefined ? 6 : 2 ** 31 - 1;
@@ -45,7 +45,9 @@ export const CONDITIONAL_DEFAULTS: Readonly<Record<string, (struct: Document, gi
     spec.suspend ??= false;
     spec.manualSelector ??= false;
     spec.podReplacementPolicy ??= spec.podFailurePolicy ? 'Failed' : 'TerminatingOrFailed';
-    if (spec.template.metadata.labels) metadata.labels ??= spec.template.metadata.labels;
+    // The Job and its template then share one map, and go on sharing it when they are decoded again.
+    const inherits = !metadata.labels || given.metadata.labels === given.spec?.template?.metadata?.labels;
+    if (inherits && spec.template.metadata.labels) metadata.labels = spec.template.metadata.labels;
   },
   'core.Container': setPullPolicy,
   'core.EphemeralContainer': setPullPolicy,

@@ -12,6 +12,7 @@ import {
   notFound,
   qualified,
   Refusal,
+  type Cause,
   unclassified,
 } from '../refusal.js';
 import { asksForDryRun, blankOf } from './body.js';
@@ -44,8 +45,8 @@ export function insert(call: Call, given: ServerObject, residue?: Residue): Writ
   });
   if (resource.hasStatus && !traits.createsStatus) assign(named, 'status', blankOf(resource).status);
   const object = resource.decode(named, { keepNulls: true });
-  traits.prepare?.(object, undefined);
-  validate(call, object, undefined);
+  traits.prepare?.(object, undefined, storage);
+  check(call, object, undefined);
 
   const dryRun = asksForDryRun(call);
   if (Number(resourceVersion) > 0 && !dryRun)
@@ -73,11 +74,11 @@ export function replace(call: Call, old: ServerObject, given: ServerObject, resi
   const object = keepServerFields(subresource ? statusOnly(resource, old, given) : given, old);
   if (!subresource) {
     if (resource.hasStatus) assign(object, 'status', old.status);
-    traits.prepare?.(object, old);
+    traits.prepare?.(object, old, storage);
     const [before, after] = [old, object].map((each) => traits.generationOf?.(each));
     if (!deepEqual(before, after)) object.metadata.generation = (old.metadata.generation ?? 0) + 1;
   }
-  validate(call, object, old);
+  check(call, object, old);
 
   if (asksForDryRun(call)) return { code: 200, object };
   const left = subresource ? undefined : residue;
@@ -96,14 +97,26 @@ export function isKept({ resource, stopping }: Call, object: ServerObject): bool
   );
 }
 
-/** Throws unless the object's metadata and content are valid. */
+/** Throws unless a write may store the object. */
+function check(call: Call, object: ServerObject, old: ServerObject | undefined): void {
+  const { contentFaults } = call.resource.traits;
+  const faults = contentFaults?.(object) ?? [];
+  const known = old && faults.length > 0 ? contentFaults!(old) : [];
+  const added = faults.filter((fault) => !known.some((other) => deepEqual(other, fault)));
+  validate(call, object, old, added);
+  call.resource.traits.admit?.(object, old, call.storage);
+}
+
+/** Throws unless the object's metadata and content are valid, and there are no `otherFaults`. */
 export function validate(
   { resource, registry }: Pick<Call, 'resource' | 'registry'>,
   object: ServerObject,
   old: ServerObject | undefined,
+  otherFaults: readonly Cause[] = [],
 ): void {
   const causes = [
     ...validateMetadata(resource, object.metadata, old?.metadata),
+    ...otherFaults,
     ...(resource.traits.validate?.(object, old) ?? []),
   ];
   // The collection has the group in which the server checks the object, which for any Event is the core one.

@@ -41,7 +41,7 @@ function restore({ storage, registry, identifiers, now }: ServerState, given: Se
   metadata.uid ??= identifiers.uid(`${collection} ${storageKeyOf(metadata)}`);
   metadata.creationTimestamp ??= now();
   if (traits.generationOf) metadata.generation ??= 1;
-  traits.prepare?.(object, undefined);
+  traits.prepare?.(object, undefined, storage);
   if (given.status) object.status = status;
   validate({ resource, registry }, object, undefined);
 
