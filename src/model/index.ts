@@ -19,6 +19,8 @@ export type {
   OwnerReference,
   StatusOf,
 } from './object.js';
+export { compareQuantities } from './quantity.js';
+export type { Quantity } from './quantity.js';
 export { keyOf } from './ref.js';
 export type { Ref } from './ref.js';
 export { matches } from './selectors/labelSelector.js';
