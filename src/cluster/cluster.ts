@@ -3,6 +3,7 @@ import type { Observable } from 'rxjs';
 import type { Kind } from '../model/kind.js';
 import type { Logger } from '../model/logger.js';
 import type { ManifestBody } from '../model/manifest.js';
+import type { Writable } from '../model/numericQuantities.js';
 import type { KubeObject, Labels, MetadataOf, StatusOf, WatchEvent } from '../model/object.js';
 import type { JsonPatch, MergePatch } from '../model/patches.js';
 import type { Ref } from '../model/ref.js';
@@ -84,13 +85,21 @@ export interface Cluster {
   ): NoInfer<Promise<Received<T, M>[]>>;
 
   /** Creates an object. When its name is taken, the error passes `isAlreadyExists`. */
-  create<T extends KubeObject>(kind: Kind<T>, object: NoInfer<ManifestBody<T>>, options?: WriteOptions): Promise<T>;
+  create<T extends KubeObject>(
+    kind: Kind<T>,
+    object: NoInfer<Writable<T, ManifestBody<T>>>,
+    options?: WriteOptions,
+  ): Promise<T>;
 
   /**
    * Server-side apply: creates the object, or sets the fields that `fieldManager` owns to these. With a `metadata.uid`
    * it changes only that very object, and never creates one.
    */
-  apply<T extends KubeObject>(kind: Kind<T>, object: NoInfer<ManifestBody<T>>, options: ApplyOptions): Promise<T>;
+  apply<T extends KubeObject>(
+    kind: Kind<T>,
+    object: NoInfer<Writable<T, ManifestBody<T>>>,
+    options: ApplyOptions,
+  ): Promise<T>;
 
   /**
    * Sends a merge patch (an object) or a JSON patch (an array). It is not guarded by resource version. Given an object
@@ -99,7 +108,7 @@ export interface Cluster {
   patch<T extends KubeObject>(
     kind: Kind<T>,
     ref: Ref | KubeObject,
-    patch: NoInfer<MergePatch<T>> | JsonPatch,
+    patch: NoInfer<Writable<T, MergePatch<T>>> | JsonPatch,
     options?: PatchOptions,
   ): Promise<T>;
 
@@ -125,7 +134,7 @@ export interface Cluster {
   patchStatus<T extends KubeObject, O extends MetadataOf<T> = T>(
     kind: Kind<T>,
     object: O,
-    status: NoInfer<MergePatch<StatusOf<T>>>,
+    status: NoInfer<Writable<T, MergePatch<StatusOf<T>>, 'status'>>,
     options?: WriteOptions,
   ): NoInfer<Promise<T | O>>;
 

@@ -1,4 +1,5 @@
 import { checkKind, groupOf, type Kind } from './kind.js';
+import type { Writable } from './numericQuantities.js';
 import type { KubeObject, ObjectMeta } from './object.js';
 
 /** The metadata of an object to write: a `name` or a `generateName`, and whatever else it should have. */
@@ -35,8 +36,13 @@ const REVIEW_GROUPS = ['authentication.k8s.io', 'authorization.k8s.io'];
  * ```ts
  * manifest(ConfigMap, { metadata: { name: 'settings' }, data: { colour: 'blue' } });
  * ```
+ *
+ * A quantity may be a number, as in `cpu: 1`. It is sent as that number, though the result's type calls it a string.
  */
-export function manifest<T extends KubeObject>(kind: Kind<T>, body: NoInfer<ManifestBody<T>>): Manifest<T> {
+export function manifest<T extends KubeObject>(
+  kind: Kind<T>,
+  body: NoInfer<Writable<T, ManifestBody<T>>>,
+): Manifest<T> {
   checkKind('manifest', kind);
   const metadata = (body as { metadata?: Partial<ObjectMeta> } | undefined)?.metadata;
   if (!metadata || (!metadata.name && !metadata.generateName && !REVIEW_GROUPS.includes(groupOf(kind.apiVersion)))) {
