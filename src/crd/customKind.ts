@@ -7,6 +7,7 @@ import type { ClusterScoped, DeepReadonly, KubeObject, Namespaced } from '../mod
 import { aBoolean, aString, checkOptions, listOf, matching, required, satisfying } from '../model/options.js';
 import { aColumn, printerColumnsOf, type Column } from './columns.js';
 import type { JsonSchema } from './jsonSchema.js';
+import { scaleSubresourceOf, someScaleFields, type ScaleFields } from './scale.js';
 import { statusSchemaOf } from './statusSchema.js';
 import { fieldOf, objectOf } from './structuralSchema.js';
 
@@ -31,6 +32,8 @@ export interface CustomKindDefinition<
   readonly spec: Spec;
   /** The schema of `status`, an object. It turns on the status subresource, and gains `observedGeneration`. */
   readonly status?: Status;
+  /** Turns on the scale subresource, which `kubectl scale` and autoscalers use. It needs a `status`. */
+  readonly scale?: NoInfer<ScaleFields<output<Spec>, output<NonNullable<Status>>>>;
   /** The columns of `kubectl get`, between the name and the age. */
   readonly columns?: readonly Column[];
   /** Other names that kubectl accepts, such as `wa`. */
@@ -94,6 +97,7 @@ export function customKind<
     namespaced: required(aBoolean),
     spec: required(aSchema),
     status: aSchema,
+    scale: someScaleFields,
     columns: listOf(aColumn),
     shortNames: listOf(aLabel),
     categories: listOf(aLabel),
@@ -114,7 +118,7 @@ export function crdOf(kind: CustomKind): Manifest<CustomResourceDefinition> {
 }
 
 function definitionOf(definition: CustomKindDefinition): object {
-  const { group, version, kind, plural, namespaced, status, columns, shortNames, categories } = definition;
+  const { group, version, kind, plural, namespaced, status, scale, columns, shortNames, categories } = definition;
   const schema = rootSchemaOf(definition);
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
@@ -129,7 +133,7 @@ function definitionOf(definition: CustomKindDefinition): object {
           name: version,
           served: true,
           storage: true,
-          subresources: status && { status: {} },
+          subresources: (status ?? scale) && { status: {}, scale: scale && scaleSubresourceOf(scale, schema) },
           additionalPrinterColumns: columns && printerColumnsOf(columns, schema),
           schema: { openAPIV3Schema: schema },
         },

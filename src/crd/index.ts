@@ -5,4 +5,6 @@ export { installCrds } from './installCrds.js';
 export type { InstallCrdsOptions } from './installCrds.js';
 export { atomic, celRule, listMap, listSet } from './markers.js';
 export type { CelRuleOptions } from './markers.js';
+export { openApi } from './openApi.js';
+export type { ScaleFields } from './scale.js';
 export { conditionsSchema } from './statusSchema.js';

@@ -5,6 +5,7 @@ import { defaultValueOf } from './defaultValue.js';
 import { refuse, type JsonSchema } from './jsonSchema.js';
 import { applyMarker, isMarker } from './markers.js';
 import { numberSchema } from './numberSchema.js';
+import { givenSchemaOf } from './openApi.js';
 import { patternOf, stringSchema } from './stringSchema.js';
 import { enumSchema, orNull, unionSchema } from './unionSchema.js';
 
@@ -98,8 +99,11 @@ function unwrap(zod: $ZodTypes, place: SchemaPlace, checks: readonly Check[]): F
         optional: options.some(({ optional }) => optional),
       };
     }
-    default:
-      return { schema: schemaOf(zod, place, checks), optional: false };
+    default: {
+      const schema = schemaOf(zod, place, checks);
+      // Only a schema from `openApi` has a default here.
+      return { schema, optional: schema.default !== undefined };
+    }
   }
 }
 
@@ -134,7 +138,7 @@ function schemaOf(zod: $ZodTypes, place: SchemaPlace, checks: readonly Check[]):
       return recordSchema(def, place);
     case 'any':
     case 'unknown':
-      return { nullable: true, 'x-kubernetes-preserve-unknown-fields': true };
+      return givenSchemaOf(zod) ?? { nullable: true, 'x-kubernetes-preserve-unknown-fields': true };
     default:
       refuse(path, `Kubernetes has no type for a zod "${def.type}"`);
   }
@@ -158,7 +162,7 @@ function recordSchema({ keyType, valueType }: $ZodRecord['_zod']['def'], place: 
 
 function otherFields(value: $ZodType, place: SchemaPlace): JsonSchema {
   const { schema } = childOf(value, place, '.*');
-  return schema['x-kubernetes-preserve-unknown-fields'] && !schema.type
+  return schema['x-kubernetes-preserve-unknown-fields'] && !schema.type && !givenSchemaOf(value)
     ? { type: 'object', 'x-kubernetes-preserve-unknown-fields': true }
     : { type: 'object', additionalProperties: schema };
 }
