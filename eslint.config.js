@@ -13,7 +13,7 @@ const library = [
   'fleet',
   'runtime',
 ];
-const entryPoints = ['crd', 'prometheus', 'testing'];
+const entryPoints = ['crd', 'prometheus', 'schemas', 'testing'];
 
 /** The folders of `src` that each folder may import. docs/architecture.md explains the layers. */
 const layers = {
@@ -32,6 +32,7 @@ const layers = {
   fleet: [...toCluster, 'kubeconfig'],
   runtime: toCluster,
   ...Object.fromEntries(entryPoints.map((name) => [name, library.filter((layer) => layer !== 'http')])),
+  schemas: ['model', 'kinds', 'crd'],
 };
 const browserSafe = ['model', 'rx', 'store', 'operators'];
 

@@ -6,6 +6,7 @@ import { memoryCluster } from 'rxkube/testing';
 
 export * as crd from 'rxkube/crd';
 export * as prometheus from 'rxkube/prometheus';
+export * as schemas from 'rxkube/schemas';
 
 declare const pod: Pod;
 

@@ -1,0 +1,4 @@
+import { memoryCluster } from 'rxkube/testing';
+import { schemaRules } from './rules.js';
+
+schemaRules(memoryCluster);
