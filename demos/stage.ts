@@ -2,7 +2,7 @@ import { first, firstValueFrom, fromEvent, map, merge, throwError, timeout, type
 import { connect, type Cluster } from 'rxkube';
 import { crdOf, installCrds, type CustomKind } from 'rxkube/crd';
 import { CustomResourceDefinition, Namespace } from 'rxkube/kinds';
-import { memoryCluster } from 'rxkube/testing';
+import { memoryCluster, type MemoryClusterOptions } from 'rxkube/testing';
 import type { DemoOptions } from './demo.js';
 
 /** A cluster with the demo's CRDs, and a namespace that nobody else uses. */
@@ -16,8 +16,9 @@ export async function onStage(
   { kubeConfig, say, signal }: DemoOptions,
   kinds: readonly CustomKind[],
   story: (stage: Stage) => Promise<void>,
+  inMemory?: MemoryClusterOptions,
 ): Promise<void> {
-  const cluster = kubeConfig ? connect({ kubeConfig }) : memoryCluster();
+  const cluster = kubeConfig ? connect({ kubeConfig }) : memoryCluster(inMemory);
   const cleanUps: (() => Promise<unknown>)[] = [];
   try {
     for (const kind of kinds) {

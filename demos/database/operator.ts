@@ -1,0 +1,19 @@
+import { childrenReady, controller, type Cluster } from 'rxkube';
+import { childrenOf, resources } from './children.js';
+import { Database } from './kinds.js';
+
+/** Gives each Database a server, migrates its schema, and only then rolls out the API of that version. */
+export function databaseOperator(cluster: Cluster, namespace?: string) {
+  return controller(cluster, Database, {
+    name: 'database',
+    watch: { namespace },
+    owns: resources,
+    async reconcile(db, { apply, children, setStatus }) {
+      const applied = await apply(childrenOf(db));
+      await setStatus(applied, ({ api = children(resources).api }) => ({
+        apiReplicas: api[0]?.status?.availableReplicas ?? 0,
+        conditions: [childrenReady(applied)],
+      }));
+    },
+  });
+}
