@@ -3,9 +3,14 @@ import { driftRules } from './drift.js';
 import { dryRunRules } from './dryRun.js';
 import { eventRules } from './events.js';
 import { finalizerRules } from './finalizers.js';
+import { gateRules } from './gates.js';
+import { handOverRules } from './handOver.js';
+import { keepRules } from './keep.js';
 import { oddObjectRules } from './oddObjects.js';
 import { ownershipRules } from './ownership.js';
 import { pruningRules } from './pruning.js';
+import { replacementRules } from './replacement.js';
+import { retentionRules } from './retention.js';
 import { selfTargetRules } from './selfTarget.js';
 import { statusRules } from './status.js';
 import { writingRules } from './writing.js';
@@ -19,6 +24,11 @@ export function applyRules(scene) {
     pruningRules,
     selfTargetRules,
     createOnceRules,
+    gateRules,
+    replacementRules,
+    retentionRules,
+    keepRules,
+    handOverRules,
     statusRules,
     eventRules,
     finalizerRules,

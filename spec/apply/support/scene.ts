@@ -85,15 +85,21 @@ export function useScene(connect: Connect) {
     ref: (name: string) => ({ namespace: scene.namespace, name }),
     get: (kind, name) => scene.admin.get(kind, scene.ref(name)),
     patch: (kind, name, patch) => scene.admin.patch(kind, scene.ref(name), patch),
+    /** Writes a status, as the object's controller would. */
+    report: async (kind, name, status, cluster = scene.admin) =>
+      cluster.patchStatus(kind, await cluster.get(kind, scene.ref(name)), status),
     names: async (kind, namespace = scene.namespace) =>
       (await scene.admin.list(kind, { namespace })).map(({ metadata }) => metadata.name),
-    /** Applies with live reads. Options that are not those of `applyResources` are for `prepareFor`. */
-    apply(children, { owner = scene.owner, operator = scene.operator, name, slots, tiers, ...options }: any = {}) {
-      const prepared = prepareFor(owner, children, { name, slots, tiers });
+    /** Applies with live reads. Options that are not those of `applyResources` are for `prepareFor`, as is all of `policy`. */
+    apply(
+      children,
+      { owner = scene.owner, operator = scene.operator, name, slots, tiers, policy, ...options }: any = {},
+    ) {
+      const prepared = prepareFor(owner, children, { name, slots, tiers, ...policy });
       return applyWithCaches(operator.cluster, prepared, { fieldManager, ...options });
     },
-    deleteAll: ({ owner = scene.owner, operator = scene.operator, name, slots, ...options }: any = {}) =>
-      deleteResources(operator.cluster, prepareFor(owner, {}, { name, slots }).set, owner, {
+    deleteAll: ({ owner = scene.owner, operator = scene.operator, name, slots, policy, ...options }: any = {}) =>
+      deleteResources(operator.cluster, prepareFor(owner, {}, { name, slots, ...policy }).set, owner, {
         fieldManager,
         ...options,
       }),

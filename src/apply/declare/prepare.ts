@@ -103,7 +103,8 @@ function childBodyOf(kind: Kind, slot: string, owner: KubeObject, item: ChildBod
   if (!kind.namespaced && item.metadata.namespace) throw refuse('is cluster-scoped, and cannot have a namespace');
   const namespace = kind.namespaced ? item.metadata.namespace || owner.metadata.namespace : undefined;
   if (kind.namespaced && !namespace) throw refuse('needs a namespace, because its owner has none');
-  if (item.metadata.ownerReferences?.some(({ controller, uid }) => controller && uid !== owner.metadata.uid)) {
+  const references = isKept(item) ? [] : item.metadata.ownerReferences;
+  if (references?.some(({ controller, uid }) => controller && uid !== owner.metadata.uid)) {
     throw refuse('names another controller in metadata.ownerReferences');
   }
 
