@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
 import { Subscription, firstValueFrom, lastValueFrom, of, take, toArray } from 'rxjs';
 import { changes, connect, controller, defineKind, reconcile, request } from 'rxkube';
-import { crdOf, customKind } from 'rxkube/crd';
+import { crdOf, customKind, installCrds } from 'rxkube/crd';
 import { ConfigMap, Namespace, Secret } from 'rxkube/kinds';
 import * as z from 'zod';
 import { failureOf } from '../../support/failures.js';
@@ -184,6 +184,33 @@ describe('writing', () => {
     const written = await cluster.edit(Greeting, await createGreeting(), (draft) => (draft.status = { seen: 'yes' }));
 
     expect(written.status).toBeUndefined();
+  });
+});
+
+describe('a version that its CRD has dropped', () => {
+  const crd: any = crdOf(declare('Gadget', { spec: z.object({ who: z.string(), old: z.string().optional() }) }));
+  const [v1] = crd.spec.versions;
+  const v2 = { ...v1, name: 'v2' };
+  const install = (...versions) => installCrds(plane.cluster, [{ ...crd, spec: { ...crd.spec, versions } }]);
+  const apply = (version, spec, options = {}) =>
+    cluster.apply(declare('Gadget', { version }), { metadata: world, spec }, { fieldManager: 'greeter', ...options });
+  const patch = '[{"op":"replace","path":"/metadata/managedFields/0/apiVersion","value":"example.com/v2"}]';
+
+  afterEach(() => plane.cluster.delete(declare('Gadget', { version: 'v2' }), world));
+
+  it.each([
+    ["the page's command", () => kubectl(plane, 'patch', 'gadget', 'world', '--type=json', '-p', patch)],
+    ['listing it again', () => install({ ...v1, served: false, storage: false }, v2)],
+  ])('fails each apply until it is mended by %s, which keeps the owners of fields', async (_, mend) => {
+    await install({ ...v1, storage: false }, v2);
+    await eventually(() => apply('v1', { who: 'world', old: 'yes' }));
+    await install(v2);
+    const message = await eventually(() => messageFrom(() => apply('v2', { who: 'you' }, { dryRun: true })));
+    expectQuoted(message, /served: false/);
+
+    await mend();
+    expect((await eventually(() => apply('v2', { who: 'you' }))).spec).toEqual({ who: 'you' });
+    expect(page).toContain(`kubectl patch gadget world --type=json -p '${patch}'`);
   });
 });
 

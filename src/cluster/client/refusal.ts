@@ -105,6 +105,12 @@ function hintFor(request: ClusterRequest, code: number, body: unknown): string |
   if (code === 500 && patchType === 'apply' && message.includes('failed to create typed patch object')) {
     return "the object does not fit the kind's schema, so trying again will not help";
   }
+  if (code === 500 && patchType === 'apply' && message.includes('convert CR to an invalid group/version')) {
+    return (
+      "the object's managedFields name a version that its CRD has dropped: list that version in the CRD again with " +
+      '"served: false", or patch the apiVersion of those entries to a present one'
+    );
+  }
   return undefined;
 }
 
