@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { ownsAllFields } from '../../../src/apply/drift/fieldOwnership.js';
-import { mergedWith } from '../../../src/apply/drift/foreignParts.js';
+import { mergedWithout } from '../../../src/apply/drift/extraParts.js';
 
 /** A Service with `count` ports, whose manifest leaves out their protocol and counts how often a port is read. */
 function service(count: number) {
@@ -30,6 +30,6 @@ test('the drift check reads each port of a manifest a few times, however many th
 test('so does the merge for a takeover, in whatever order they are', () => {
   const { live, wanted, seen } = service(1000);
   wanted.spec.ports.reverse();
-  expect(mergedWith(live, 'me', wanted, () => true).spec).toEqual(live.spec);
+  expect(mergedWithout({ object: live, fieldManager: 'me', wanted }, [])).toHaveProperty('spec', live.spec);
   expect(seen.reads).toBeLessThan(10_000);
 });

@@ -1,6 +1,9 @@
+import { copyRules } from './copies.js';
 import { createOnceRules } from './createOnce.js';
 import { driftRules } from './drift.js';
 import { dryRunRules } from './dryRun.js';
+import { earlierWriteRules } from './earlierWrites.js';
+import { emptyValueRules } from './emptyValues.js';
 import { eventRules } from './events.js';
 import { finalizerRules } from './finalizers.js';
 import { oddObjectRules } from './oddObjects.js';
@@ -15,6 +18,9 @@ export function applyRules(scene) {
   for (const rules of [
     writingRules,
     driftRules,
+    emptyValueRules,
+    copyRules,
+    earlierWriteRules,
     ownershipRules,
     pruningRules,
     selfTargetRules,

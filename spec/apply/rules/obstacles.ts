@@ -1,8 +1,12 @@
 import { describe, expect, it } from '@jest/globals';
+import { request } from '../../../src/cluster/index.js';
+import { inScope } from '../../../src/cluster/writeScope.js';
 import { Deployment, Service } from '../../../src/kinds/index.js';
-import { manifest } from '../../../src/model/index.js';
+import { ApiError, manifest } from '../../../src/model/index.js';
 import { dryRunAll } from '../../support/dryRunAll.js';
 import { failureOf } from '../../support/failures.js';
+import { eventually } from '../../support/eventually.js';
+import { recordingLogger } from '../../support/loggers.js';
 import { deployment } from '../support/webApp.js';
 
 const options = { slots: { services: Service } };
@@ -86,6 +90,84 @@ export function obstacleRules(scene) {
       scene.operator.before('patch Service', () => scene.patch(Service, 'web', [set('/spec/ports/-', metrics)]));
       await applyPorts(http);
       expect(await livePorts()).toEqual([http, metrics]);
+    });
+
+    it('logs each takeover with the child, the fields and their managers, but no dry run', async () => {
+      const [logger, ofRun] = [recordingLogger(), recordingLogger()];
+      const logged = { ...options, operator: scene.start('home', { logger }) };
+      const apply = (more?) => scene.apply({ services: [service(http)] }, { ...logged, ...more });
+      const edit = () =>
+        scene.admin.patch(Service, scene.ref('web'), [swap('/spec/ports/0/port', 81)], { fieldManager: 'person' });
+      const warning =
+        `warn: took over fields of Service ${scene.namespace}/web to remove them, as they are in the manifest's way: ` +
+        'spec.ports[{"port":81,"protocol":"TCP"}] of "person"';
+      await apply();
+      for (const round of [apply, apply, () => inScope({ logger: ofRun }, apply)]) {
+        await edit();
+        await apply({ dryRun: true });
+        await round();
+      }
+      expect([logger.complaints(), ofRun.complaints()]).toEqual([[warning, warning], [warning]]);
+    });
+
+    it.each([
+      ['number', 30020, [swap('/spec/ports/0/port', 81)]],
+      ['number and name', 30021, [swap('/spec/ports/0/port', 81), swap('/spec/ports/0/name', 'other')]],
+      ['protocol', 30022, [swap('/spec/ports/0/protocol', 'UDP')]],
+    ])(
+      'undoes an edit of the %s of a port with a pinned nodePort, and keeps an added port',
+      async (_, nodePort, edit) => {
+        const spec = { type: 'NodePort', ports: [{ ...http, nodePort }] };
+        const children = { services: [manifest(Service, { metadata: { name: 'web' }, spec })] };
+        await scene.apply(children, options);
+        await scene.patch(Service, 'web', [...edit, set('/spec/ports/-', metrics)]);
+        await scene.apply(children, options);
+        expect(await livePorts()).toEqual([http, metrics]);
+        expect(await scene.applyAfterRestart(children, options)).toEqual([]);
+      },
+    );
+
+    it.each(['x', 'xx', 'xxx', 'xx.x', 'xx.x.x', 'xx..x', 'xx.xx.x'])(
+      'takes over nothing when a 500 comes and goes, as in %s',
+      async (pattern) => {
+        await applyPorts(http);
+        await scene.patch(Service, 'web', [set('/spec/ports/-', metrics)]);
+        const before = await scene.admin.get(Service, scene.ref('web'), { keepManagedFields: true });
+        const outage = () => Promise.reject(new ApiError({ code: 500, cluster: 'home', verb: 'patch', path: '/' }));
+        for (const mark of pattern)
+          scene.operator.once('patch Service', (_, send) => (mark === 'x' ? outage() : send()));
+        expect(await failureOf(applyPorts(http, admin))).toMatchObject({ code: 500 });
+        expect(await scene.admin.get(Service, scene.ref('web'), { keepManagedFields: true })).toEqual(before);
+      },
+    );
+
+    describe('under a quota', () => {
+      const children = {
+        services: [manifest(Service, { metadata: { name: 'web' }, spec: { type: 'NodePort', ports: [http] } })],
+      };
+      /** No controller counts the usage here. */
+      async function useUpNodePorts(count) {
+        const path = `/api/v1/namespaces/${scene.namespace}/resourcequotas`;
+        const hard = { 'services.nodeports': `${count}` };
+        await request(scene.admin, { verb: 'create', path, body: { metadata: { name: 'ports' }, spec: { hard } } });
+        await request(scene.admin, {
+          verb: 'patch',
+          path: `${path}/ports/status`,
+          body: { status: { hard, used: hard } },
+        });
+        const probe = { metadata: scene.ref('probe'), spec: children.services[0].spec };
+        await eventually(() =>
+          expect(scene.admin.create(Service, probe, { dryRun: true })).rejects.toThrow(/exceeded/),
+        );
+      }
+
+      it('undoes an edit for which admission refuses the merge with a 403', async () => {
+        await scene.apply(children, options);
+        await scene.patch(Service, 'web', [swap('/spec/ports/0/port', 81), swap('/spec/ports/0/name', 'other')]);
+        await useUpNodePorts(1);
+        await scene.apply(children, options);
+        expect(await livePorts()).toEqual([http]);
+      });
     });
 
     const web = deployment(

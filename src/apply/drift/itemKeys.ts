@@ -27,6 +27,12 @@ export function keyFinder(keys: readonly ItemKey[]): KeyFinder {
   };
 }
 
+/** As {@link keyFinder}, for an item of a manifest. A port's key includes its protocol, which a manifest may leave out. */
+export function manifestKeyFinder(keys: readonly ItemKey[]): KeyFinder {
+  const keyOf = keyFinder(keys);
+  return (item) => keyOf(isRecord(item) ? { protocol: 'TCP', ...item } : item);
+}
+
 /** As {@link keyFinder}, for an item that leaves out fields of its key which have defaults, such as a port's protocol. */
 export function partialKeyFinder(keys: readonly ItemKey[]): KeyFinder {
   const keyFields = [...new Set(keys.flatMap(fieldsOf))];

@@ -1,0 +1,82 @@
+import { getField } from '../../model/json.js';
+import { CHILD_ANNOTATION, MANAGER_LABEL } from '../../model/markKeys.js';
+import type { KubeObject, ManagedFieldsEntry } from '../../model/object.js';
+import { managerLabelOf } from '../children/marks.js';
+import { identityOf } from '../prepare.js';
+import { extraPartsOf, type ExtraPart } from './extraParts.js';
+import { fieldSetOf, type FieldSet } from './fieldOwnership.js';
+import { subsetAt, union, without, type FieldPath } from './fieldPaths.js';
+import { withFieldsApplied } from './takeOverFields.js';
+import { mostThatPass, refusalOf, tryWithout, type Trial } from './trials.js';
+
+// The server counts a manager's creates and updates apart from its applies. What an earlier release of the operator
+// wrote with a plain create thus has a second owner, and would stay when the manifest drops it.
+
+/** A controller writes these under its own name too, and not from a manifest. */
+const NEVER_CLAIMED: readonly FieldPath[] = [
+  ['f:status'],
+  ['f:metadata', 'f:finalizers'],
+  ['f:metadata', 'f:ownerReferences'],
+  ['f:metadata', 'f:generateName'],
+];
+
+/** A manifest leaves this out for an autoscaler to decide, and removing it would scale the workload to one pod. */
+const REPLICAS: FieldPath = ['f:spec', 'f:replicas'];
+
+/**
+ * Whether `fieldManager` has created or updated `object`, and not as a child. One that still has marks may come from
+ * `createOnce`, whose create owns content that no manifest has and that cannot be made again.
+ */
+export function hasEarlierWrites(object: KubeObject, fieldManager: string): boolean {
+  const { labels, annotations, managedFields = [] } = object.metadata;
+  const wasChild =
+    getField(annotations, CHILD_ANNOTATION) === identityOf(object) ||
+    getField(labels, MANAGER_LABEL) === managerLabelOf(fieldManager)[MANAGER_LABEL];
+  return !wasChild && managedFields.some((entry) => isEarlierWrite(fieldManager, entry));
+}
+
+/**
+ * `object` with the fields of those writes counted as applied by `fieldManager`, whose next apply removes the ones that it
+ * lacks. Those at `spared` get no owner, like a default, and so stay.
+ */
+export function withEarlierWritesClaimed(
+  object: KubeObject,
+  fieldManager: string,
+  spared: readonly FieldPath[] = [],
+): KubeObject {
+  const entries = object.metadata.managedFields ?? [];
+  const earlier = entries.filter((entry) => isEarlierWrite(fieldManager, entry));
+  const claimed = [...NEVER_CLAIMED, ...spared].reduce(without, earlier.map(fieldSetOf).reduce(union, {}));
+  const unclaimed = (set: FieldSet) => NEVER_CLAIMED.map((path) => subsetAt(set, path) ?? {}).reduce(union);
+  const left = entries.map((entry) =>
+    earlier.includes(entry) ? { ...entry, fieldsV1: unclaimed(fieldSetOf(entry)) } : entry,
+  );
+  return withFieldsApplied(object, left, fieldManager, claimed);
+}
+
+/**
+ * Sorts what the earlier writes have and the manifest lacks into the parts that go, and those that are spared because
+ * the server refuses to remove them, as a claim's `volumeName`. Defaults and allocated values can go: the server puts them
+ * back within the same write, so no pod is replaced. The merge must be valid without `obstacles`.
+ */
+export async function sortLeftovers(
+  trial: Trial,
+  obstacles: readonly ExtraPart[],
+): Promise<{ readonly dropped: readonly ExtraPart[]; readonly spared: readonly FieldPath[] }> {
+  const { object, fieldManager } = trial;
+  const idOf = ({ path }: Pick<ExtraPart, 'path'>) => JSON.stringify(path);
+  const ofOthers = extraPartsOf({ ...trial, object: withEarlierWritesClaimed(object, fieldManager) });
+  const settled = new Set([...ofOthers, ...obstacles, { path: REPLICAS }].map(idOf));
+  const leftovers = extraPartsOf(trial).filter((part) => part.isForeign && !settled.has(idOf(part)));
+
+  const canGo = async (parts: readonly ExtraPart[]) => !(await refusalOf(tryWithout(trial, [...obstacles, ...parts])));
+  const dropped = leftovers.length === 0 || (await canGo(leftovers)) ? leftovers : await mostThatPass(leftovers, canGo);
+  return {
+    dropped,
+    spared: [REPLICAS, ...leftovers.filter((part) => !dropped.includes(part)).map(({ path }) => path)],
+  };
+}
+
+function isEarlierWrite(fieldManager: string, { manager, operation, subresource }: ManagedFieldsEntry): boolean {
+  return manager === fieldManager && operation === 'Update' && !subresource;
+}

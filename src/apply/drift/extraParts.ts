@@ -1,0 +1,82 @@
+import { getField, isRecord } from '../../model/json.js';
+import type { KubeObject } from '../../model/object.js';
+import { DEEPEST_DIFFERENCE } from '../../model/patches.js';
+import type { ChildBody } from '../resources.js';
+import { hasSubfields, rootOf, viewInside, type FieldView } from './fieldOwnership.js';
+import type { FieldPath } from './fieldPaths.js';
+import { itemKeysOf, keyFinder, manifestKeyFinder, type ItemKey } from './itemKeys.js';
+
+/** A field or list item that an apply leaves in place although the manifest lacks it, in a map or list that it sets. */
+export interface ExtraPart {
+  readonly path: FieldPath;
+  /** Another manager owns it. Otherwise nobody does, as with a default. */
+  readonly isForeign: boolean;
+  /** The manifest adds something to the same map or list, so this may be another version of that. */
+  readonly isRival: boolean;
+}
+
+/** An apply of `wanted` to `object`. */
+export interface Merge {
+  readonly object: KubeObject;
+  readonly fieldManager: string;
+  readonly wanted: ChildBody;
+  /**
+   * `managedFields` shows an atomic map just like one that was applied empty, such as `strategy: {}`. Such a map is taken
+   * to be atomic, and so is replaced whole, unless this is set.
+   */
+  readonly mergesAllMaps?: boolean;
+}
+
+/** The extra parts of a merge, but for those in the status and the metadata that the server sets. */
+export function extraPartsOf(merge: Merge): ExtraPart[] {
+  const parts: ExtraPart[] = [];
+  mergedWith(merge, (part) => parts.push(part) > 0);
+  return parts.filter(({ path: [field], isForeign }) => isForeign || (field !== 'f:metadata' && field !== 'f:status'));
+}
+
+/** What the apply would make of the object, less `parts`. It is close enough to the server's merge for a dry run. */
+export function mergedWithout(merge: Merge, parts: readonly ExtraPart[]): unknown {
+  const dropped = new Set(parts.map(({ path }) => JSON.stringify(path)));
+  return mergedWith(merge, ({ path }) => !dropped.has(JSON.stringify(path)));
+}
+
+function mergedWith({ object, fieldManager, wanted, mergesAllMaps }: Merge, keeps: (part: ExtraPart) => boolean) {
+  function merge(view: FieldView, path: FieldPath): unknown {
+    const { wanted, live, ours, theirs } = view;
+    const sets = [ours ?? [], theirs].flat();
+    const isAtomic = sets.length > 0 && !sets.some(hasSubfields) && !(mergesAllMaps && isRecord(wanted));
+    if (isAtomic || path.length >= DEEPEST_DIFFERENCE) return wanted;
+    if (Array.isArray(wanted) && Array.isArray(live)) return mergeItems(view, path, sets.flatMap(itemKeysOf));
+    if (!isRecord(wanted) || !isRecord(live)) return wanted;
+    const isAddedTo = Object.keys(wanted).some((field) => !Object.hasOwn(live, field));
+    const fields = Object.keys({ ...live, ...wanted }).flatMap((field) => {
+      const inner = viewInside(view, `f:${field}`, getField(wanted, field), getField(live, field));
+      return mergedOrDropped(inner, [...path, `f:${field}`], isAddedTo).map((value) => [field, value]);
+    });
+    return Object.fromEntries(fields);
+  }
+
+  function mergeItems(view: FieldView, path: FieldPath, keys: readonly ItemKey[]): unknown[] {
+    const added = new Set(view.wanted as unknown[]);
+    const [keyOf, wantedKeyOf] = [keyFinder(keys), manifestKeyFinder(keys)];
+    const byKey = new Map([...added].map((item) => [wantedKeyOf(item), item]));
+    const pairs = (view.live as unknown[]).map((live) => {
+      const key = keyOf(live);
+      return { key, live, wanted: key && added.delete(byKey.get(key)) ? byKey.get(key) : undefined };
+    });
+    const items = pairs.flatMap(({ key, live, wanted }) => {
+      if (!key) return keys.length > 0 ? [live] : [];
+      return mergedOrDropped(viewInside(view, key.text, wanted, live), [...path, key.text], added.size > 0);
+    });
+    return [...items, ...added];
+  }
+
+  function mergedOrDropped(view: FieldView, path: FieldPath, isRival: boolean): unknown[] {
+    if (view.wanted !== undefined) return [merge(view, path)];
+    const isForeign = view.theirs.length > 0;
+    // Of the fields that the manifest lacks, an apply removes those that are ours alone.
+    return (isForeign || !view.ours) && keeps({ path, isForeign, isRival }) ? [view.live] : [];
+  }
+
+  return merge(rootOf(object, fieldManager, wanted), []);
+}
