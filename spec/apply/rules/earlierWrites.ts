@@ -52,6 +52,14 @@ export function earlierWriteRules(scene) {
       expect(envOf(await applyWeb(withEnv('KEEP')))).toEqual(['KEEP', 'THEIRS']);
     });
 
+    it('removes its own part of a map that the manifest lacks and another manager has added to', async () => {
+      const withAnnotations = (annotations) => ({ spec: { template: { metadata: { annotations } } } });
+      await create(Deployment, deployment('web'));
+      await scene.admin.patch(Deployment, scene.ref('web'), withAnnotations({ old: 'a' }), { fieldManager });
+      await scene.patch(Deployment, 'web', withAnnotations({ theirs: 'b' }));
+      expect((await applyWeb(deployment('web'))).spec.template.metadata.annotations).toEqual({ theirs: 'b' });
+    });
+
     it('empties a list that the manifest has empty', async () => {
       await create(Role, { rules: [{ apiGroups: [''], resources: ['pods'], verbs: ['get'] }] });
       await scene.apply({ roles: [manifest(Role, { metadata, rules: [] })] }, options);
@@ -143,7 +151,7 @@ export function validatedEarlierWriteRules(scene) {
       }
     });
 
-    it('leaves the generation of the spec alone but for the marks', async () => {
+    it('raises the generation only once, for the marks', async () => {
       await create(Deployment, withEnv('KEEP'));
       // A Deployment's generation also counts changes of its annotations.
       expect((await applyWeb(withEnv('KEEP'))).metadata.generation).toBe(2);
@@ -154,6 +162,22 @@ export function validatedEarlierWriteRules(scene) {
       const web = withEnv('KEEP');
       const adopted = await applyWeb({ ...web, spec: { ...web.spec, strategy: { type: 'Recreate' } } });
       expect([envOf(adopted), adopted.spec.strategy]).toEqual([['KEEP'], { type: 'Recreate' }]);
+    });
+
+    it('keeps what the fields of another manager need, and removes the rest of the same list', async () => {
+      const pod = '/spec/template/spec';
+      const volume = (name) => ({ name, emptyDir: {} });
+      const sidecar = { name: 'sidecar', image: 'proxy:1', volumeMounts: [{ name: 'used', mountPath: '/v' }] };
+      const livenessProbe = { httpGet: { port: 80 } };
+      await create(Deployment, deployment('web', { livenessProbe }, { volumes: ['used', 'unused'].map(volume) }));
+      await scene.patch(Deployment, 'web', [
+        { op: 'add', path: `${pod}/volumes/-`, value: volume('theirs') },
+        { op: 'add', path: `${pod}/containers/-`, value: sidecar },
+        { op: 'replace', path: `${pod}/containers/0/livenessProbe/timeoutSeconds`, value: 9 },
+      ]);
+      const web = await applyWeb(deployment('web'));
+      expect(web.spec.template.spec.volumes).toEqual(['used', 'theirs'].map(volume));
+      expect(containerOf(web).livenessProbe).toMatchObject({ ...livenessProbe, timeoutSeconds: 9 });
     });
 
     it('claims nothing for a manifest that is refused', async () => {

@@ -69,8 +69,9 @@ async function claimAndApply(write: ManifestWrite, object: KubeObject): Promise<
   const given = { ...trialOf(write, withEarlierWritesClaimed(object, fieldManager)), object };
   const dryRun = send({ ...write, address: { ...write.address, dryRun: true } }, object, given.wanted);
   const refusal = await refusalOf(dryRun, OBSTRUCTIONS);
-  const { trial, parts } = refusal ? await findObstacles(given, refusal) : { trial: given, parts: [] };
-  const { dropped, spared } = await sortLeftovers(trial, parts);
+  const obstacles = refusal ? await findObstacles(given, refusal) : { trial: given, parts: [] };
+  const { parts } = obstacles;
+  const { trial, dropped, spared } = await sortLeftovers(obstacles);
   const claimed = withEarlierWritesClaimed(withPartsTaken(object, fieldManager, parts), fieldManager, spared);
   const taken = await storeOwnership(trial, claimed);
   if (!taken) return parts.length + dropped.length > 0 ? tryWithout(trial, [...parts, ...dropped]) : dryRun;

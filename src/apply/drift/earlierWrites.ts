@@ -4,8 +4,9 @@ import type { KubeObject, ManagedFieldsEntry } from '../../model/object.js';
 import { managerLabelOf } from '../children/marks.js';
 import { identityOf } from '../prepare.js';
 import { extraPartsOf, type ExtraPart } from './extraParts.js';
-import { fieldSetOf, type FieldSet } from './fieldOwnership.js';
+import { fieldSetOf, hasSubfields, type FieldSet } from './fieldOwnership.js';
 import { subsetAt, union, without, type FieldPath } from './fieldPaths.js';
+import type { Obstacles } from './obstacles.js';
 import { withFieldsApplied } from './takeOverFields.js';
 import { mostThatPass, refusalOf, tryWithout, type Trial } from './trials.js';
 
@@ -54,27 +55,41 @@ export function withEarlierWritesClaimed(
   return withFieldsApplied(object, left, fieldManager, claimed);
 }
 
+/** What becomes of the parts that the earlier writes have and the manifest lacks. */
+export interface Leftovers {
+  /** The merge in which they were found. */
+  readonly trial: Trial;
+  readonly dropped: readonly ExtraPart[];
+  readonly spared: readonly FieldPath[];
+}
+
 /**
- * Sorts what the earlier writes have and the manifest lacks into the parts that go, and those that are spared because
- * the server refuses to remove them, as a claim's `volumeName`. Defaults and allocated values can go: the server puts them
- * back within the same write, so no pod is replaced. The merge must be valid without `obstacles`.
+ * Finds by dry runs which leftovers can go. It spares those that another manager shares, and those that the server refuses
+ * to remove, as a claim's `volumeName`. Defaults and allocated values can go: the server puts them back within the same
+ * write, so no pod is replaced. The merge must be valid without the obstacles.
  */
-export async function sortLeftovers(
-  trial: Trial,
-  obstacles: readonly ExtraPart[],
-): Promise<{ readonly dropped: readonly ExtraPart[]; readonly spared: readonly FieldPath[] }> {
-  const { object, fieldManager } = trial;
-  const idOf = ({ path }: Pick<ExtraPart, 'path'>) => JSON.stringify(path);
+export async function sortLeftovers({ trial: given, parts: obstacles }: Obstacles): Promise<Leftovers> {
+  const { object, fieldManager } = given;
+  const idOf = (path: FieldPath) => JSON.stringify(path);
+  const inTheWay = new Set(obstacles.map(({ path }) => idOf(path)));
+  const trial = { ...given, looksInside: (path: FieldPath) => !inTheWay.has(idOf(path)) && isShared(given, path) };
   const ofOthers = extraPartsOf({ ...trial, object: withEarlierWritesClaimed(object, fieldManager) });
-  const settled = new Set([...ofOthers, ...obstacles, { path: REPLICAS }].map(idOf));
-  const leftovers = extraPartsOf(trial).filter((part) => part.isForeign && !settled.has(idOf(part)));
+  const staying = new Set([REPLICAS, ...ofOthers.map(({ path }) => path)].map(idOf));
+  const extras = extraPartsOf(trial).filter(({ path, isForeign }) => isForeign && !inTheWay.has(idOf(path)));
+  const leftovers = extras.filter(({ path }) => !staying.has(idOf(path)));
 
   const canGo = async (parts: readonly ExtraPart[]) => !(await refusalOf(tryWithout(trial, [...obstacles, ...parts])));
   const dropped = leftovers.length === 0 || (await canGo(leftovers)) ? leftovers : await mostThatPass(leftovers, canGo);
-  return {
-    dropped,
-    spared: [REPLICAS, ...leftovers.filter((part) => !dropped.includes(part)).map(({ path }) => path)],
-  };
+  return { trial, dropped, spared: extras.filter((part) => !dropped.includes(part)).map(({ path }) => path) };
+}
+
+/** Whether the earlier writes and another manager both own parts of the map or list at `path`, such as `volumes`. */
+function isShared({ object, fieldManager }: Trial, path: FieldPath): boolean {
+  const owners = (object.metadata.managedFields ?? []).filter((entry) =>
+    hasSubfields(path.reduce((set, key) => getField(set, key) ?? {}, fieldSetOf(entry))),
+  );
+  const earlier = owners.filter((entry) => isEarlierWrite(fieldManager, entry));
+  return path.at(-1)!.startsWith('f:') && earlier.length > 0 && earlier.length < owners.length;
 }
 
 function isEarlierWrite(fieldManager: string, { manager, operation, subresource }: ManagedFieldsEntry): boolean {

@@ -25,6 +25,8 @@ export interface Merge {
    * to be atomic, and so is replaced whole, unless this is set.
    */
   readonly mergesAllMaps?: boolean;
+  /** Whether a map or list that the manifest lacks counts as many extra parts, and not as one. */
+  readonly looksInside?: (path: FieldPath) => boolean;
 }
 
 /** The extra parts of a merge, but for those in the status and the metadata that the server sets. */
@@ -40,7 +42,9 @@ export function mergedWithout(merge: Merge, parts: readonly ExtraPart[]): unknow
   return mergedWith(merge, ({ path }) => !dropped.has(JSON.stringify(path)));
 }
 
-function mergedWith({ object, fieldManager, wanted, mergesAllMaps }: Merge, keeps: (part: ExtraPart) => boolean) {
+function mergedWith(given: Merge, keeps: (part: ExtraPart) => boolean): unknown {
+  const { object, fieldManager, wanted, mergesAllMaps, looksInside } = given;
+
   function merge(view: FieldView, path: FieldPath): unknown {
     const { wanted, live, ours, theirs } = view;
     const sets = [ours ?? [], theirs].flat();
@@ -73,6 +77,7 @@ function mergedWith({ object, fieldManager, wanted, mergesAllMaps }: Merge, keep
 
   function mergedOrDropped(view: FieldView, path: FieldPath, isRival: boolean): unknown[] {
     if (view.wanted !== undefined) return [merge(view, path)];
+    if (looksInside?.(path)) return [merge({ ...view, wanted: Array.isArray(view.live) ? [] : {} }, path)];
     const isForeign = view.theirs.length > 0;
     // Of the fields that the manifest lacks, an apply removes those that are ours alone.
     return (isForeign || !view.ours) && keeps({ path, isForeign, isRival }) ? [view.live] : [];
