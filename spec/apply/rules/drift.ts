@@ -226,6 +226,14 @@ export function driftRules(scene) {
       expect(web.spec.template.spec.containers).toMatchObject([{ name: 'sidecar' }, { env: [{ name: 'INJECTED' }] }]);
     });
 
+    it('changes a Deployment to Recreate, past the rollingUpdate that the server defaulted', async () => {
+      const web = deployment('web');
+      const strategy = { type: 'Recreate' };
+      await scene.apply({ deployments: [web] });
+      await scene.apply({ deployments: [{ ...web, spec: { ...web.spec, strategy } }] });
+      expect((await scene.get(Deployment, 'web')).spec.strategy).toEqual(strategy);
+    });
+
     it('removes a field that is no longer wanted', async () => {
       await scene.apply({ configMaps: [config('a', { a: '1', b: '2' })], secrets: [secret({ a: '1', b: '2' })] });
       await scene.applyAfterRestart({ configMaps: [config('a', { a: '1' })], secrets: [secret({ a: '1' })] });
