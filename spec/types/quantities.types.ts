@@ -1,5 +1,6 @@
 import {
   compareQuantities,
+  createOnce,
   defineKind,
   defineResources,
   manifest,
@@ -44,6 +45,8 @@ void cluster.apply(Pod, { metadata, spec }, { fieldManager: 'a' });
 void cluster.patch(Pod, pod, { spec });
 void cluster.patch(ResourceQuota, metadata, { spec: { hard: { pods: 10, cpu: null } } });
 void cluster.patchStatus(Node, node, { capacity: { cpu: 4, pods: null } });
+createOnce(PersistentVolumeClaim, { metadata, spec: claim }, () => ({ spec: claim }));
+createOnce(Pod, { metadata }, async () => ({ spec }));
 defineResources(ConfigMap, { pods: Pod }).prepare(owner, { pods: [manifest(Pod, { metadata, spec })] });
 
 // That holds for every quantity, in lists, in maps and alone.

@@ -2,7 +2,7 @@ import { describe, expect, it } from '@jest/globals';
 import { childrenReady, createOnce, keep } from '../../../src/apply/index.js';
 import { ConfigMap, Deployment, Job, PersistentVolumeClaim, Secret, StatefulSet } from '../../../src/kinds/index.js';
 import { manifest } from '../../../src/model/index.js';
-import { config, deployment, key, Tenant, WebApp } from '../support/webApp.js';
+import { config, deployment, key, Missing, WebApp } from '../support/webApp.js';
 import { claim, complete, failed, imageOf, job, rolledOut, servers } from '../support/workloads.js';
 
 export function gateRules(scene) {
@@ -185,7 +185,6 @@ export function gateRules(scene) {
   });
 
   describe('an optional slot', () => {
-    const Missing = { ...Tenant, apiVersion: 'absent.example.com/v1', kind: 'Monitor', plural: 'monitors' };
     const children = { monitors: [manifest(Missing, { metadata: { name: 'm' } })], configMaps: [config('a')] };
     const policy = { optional: ['monitors'], after: { configMaps: ['monitors'] } };
 

@@ -22,7 +22,7 @@ export function keepRules(scene) {
       expect([applied.children.configMaps, await scene.names(ConfigMap)]).toEqual([[], []]);
       expect(childrenReady(applied)).toMatchObject({
         status: 'False',
-        message: /a: it was to be kept, but does not exist/,
+        message: expect.stringMatching(/a: it was to be kept, but does not exist/),
       });
     });
 

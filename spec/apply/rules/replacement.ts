@@ -149,7 +149,7 @@ export function replacementRules(scene) {
       it('when the manifest is invalid too', async () => {
         await apply(job());
         const error = await expectRefusal(() => apply(job('')));
-        expect(error).toMatchObject({ code: 422, message: /^Not replaced, because a new one would be refused.*image/ });
+        expect(error).toMatchObject({ code: 422, message: expect.stringMatching(/^Not replaced, because a new one would be refused.*image/) });
       });
 
       it.each([

@@ -17,6 +17,8 @@ export const Tenant = kindOf('Tenant', false);
 export const Terse = kindOf('Terse');
 /** It has no status subresource. */
 export const Bare = kindOf('Bare');
+/** No server has its CRD. */
+export const Missing = { ...kindOf('Missing'), apiVersion: 'absent.example.com/v1' };
 
 const open = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
 const text = { type: 'string' };

@@ -1,5 +1,6 @@
 import type { Kind } from '../../model/kind.js';
 import { manifest, type Manifest, type ManifestBody, type WrittenOf } from '../../model/manifest.js';
+import type { Writable } from '../../model/numericQuantities.js';
 import type { KubeObject } from '../../model/object.js';
 import { aFunction } from '../../model/options.js';
 
@@ -30,8 +31,8 @@ const CREATE_ONCE = Symbol.for('rxkube.createOnce');
  */
 export function createOnce<T extends KubeObject>(
   kind: Kind<T>,
-  base: NoInfer<Pick<ManifestBody<T>, 'metadata'> & ObjectContent<T>>,
-  generate: () => NoInfer<ObjectContent<T> | PromiseLike<ObjectContent<T>>>,
+  base: NoInfer<Writable<T, Pick<ManifestBody<T>, 'metadata'> & ObjectContent<T>>>,
+  generate: () => NoInfer<Writable<T, ObjectContent<T>> | PromiseLike<Writable<T, ObjectContent<T>>>>,
 ): CreateOnce<T> {
   aFunction(generate, 'createOnce: generate');
   return asCreateOnce(manifest(kind, base as unknown as ManifestBody<T>), generate);

@@ -2,7 +2,7 @@ import { getField } from '../../model/json.js';
 import { CHILD_ANNOTATION, MANAGER_LABEL } from '../../model/markKeys.js';
 import type { KubeObject, ManagedFieldsEntry } from '../../model/object.js';
 import { managerLabelOf } from '../children/marks.js';
-import { identityOf } from '../prepare.js';
+import { identityOf } from '../declare/prepare.js';
 import { extraPartsOf, type ExtraPart } from './extraParts.js';
 import { fieldSetOf, hasSubfields, type FieldSet } from './fieldOwnership.js';
 import { subsetAt, union, without, type FieldPath } from './fieldPaths.js';
