@@ -11,7 +11,9 @@ export const summary = 'A database whose API waits for each migration, and whose
 
 export function run(options: DemoOptions): Promise<void> {
   const play = async (stage: Stage) => {
-    const operator = databaseOperator(stage.cluster, stage.namespace).subscribe({
+    const { cluster, namespace } = stage;
+    const warn = (_: object, message: string) => options.say(`   Log: ${message.replace(`${namespace}/`, '')}`);
+    const operator = databaseOperator(cluster, { namespace, logger: { ...cluster.logger, warn } }).subscribe({
       error: (error: unknown) => options.say(`The operator stopped: ${error}`),
     });
     await story(stage, options).finally(() => operator.unsubscribe());

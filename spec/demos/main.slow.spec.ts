@@ -29,6 +29,7 @@ describe('npm run demo', () => {
   it.each([
     ['the default demo', [], 'reconciled left'],
     ['the hub demo', ['hub'], 'west: Failed'],
+    ['the database demo', ['database'], 'on 5 replicas'],
   ])('runs %s, whose process then exits by itself with code 0', async (_, args, line) => {
     const { stdout, stderr } = await demo(...args);
     expect(stdout).toContain(line);

@@ -176,3 +176,5 @@ export function report<T extends KubeObject, const U extends StatusUpdate<T>>(
 type Phased = Namespaced<'Phased', { status?: { phase?: 'Up' | 'Down'; parts?: { state: 'On' | 'Off' }[] } }>;
 declare const phased: Resources<Phased, Slots, Applied>;
 await updateStatus(cluster, phased, (children) => ({ phase: children.a ? 'Up' : 'Down', parts: [{ state: 'On' }] }));
+// @ts-expect-error With a return type, the compiler checks nested literals too.
+await context.setStatus(applied, (): StatusUpdate<Db> => ({ primary: { name: 'a', nam: 'a' } }));

@@ -153,7 +153,10 @@ export function gateRules(scene) {
       const ready = { configMaps: ({ data }) => data.colour === 'green' || { state: 'failed', message: 'not green' } };
       const apply = (colour) =>
         scene.apply({ configMaps: [config('a', { colour })], deployments: api() }, gated('configMaps', { ready }));
-      expect(childrenReady(await apply('red'))).toMatchObject({ reason: 'ChildFailed', message: expect.stringMatching(/a: not green/) });
+      expect(childrenReady(await apply('red'))).toMatchObject({
+        reason: 'ChildFailed',
+        message: expect.stringMatching(/a: not green/),
+      });
       expect(await waitingIn(apply('green'))).toEqual([]);
     });
 

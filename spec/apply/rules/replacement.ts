@@ -149,7 +149,10 @@ export function replacementRules(scene) {
       it('when the manifest is invalid too', async () => {
         await apply(job());
         const error = await expectRefusal(() => apply(job('')));
-        expect(error).toMatchObject({ code: 422, message: expect.stringMatching(/^Not replaced, because a new one would be refused.*image/) });
+        expect(error).toMatchObject({
+          code: 422,
+          message: expect.stringMatching(/^Not replaced, because a new one would be refused.*image/),
+        });
       });
 
       it.each([
@@ -164,7 +167,10 @@ export function replacementRules(scene) {
       it('when the owner has changed since', async () => {
         await apply(job());
         await scene.patch(WebApp, 'shop', { spec: { size: 2 } });
-        expect(await expectRefusal(() => apply(job('app:2')))).toMatchObject({ code: 409, message: expect.stringMatching(/has changed/) });
+        expect(await expectRefusal(() => apply(job('app:2')))).toMatchObject({
+          code: 409,
+          message: expect.stringMatching(/has changed/),
+        });
       });
 
       it('when an owner without generations has changed since', async () => {

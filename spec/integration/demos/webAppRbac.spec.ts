@@ -7,6 +7,7 @@ import {
   controller,
   defineResources,
   deleteResources,
+  handOver,
   manifest,
   references,
   updateStatus,
@@ -145,12 +146,31 @@ const USES: Record<string, [use: (trial) => Promise<unknown>, besides?: string[]
     },
     OWNER_REFERENCES,
   ],
+  'replace with handOver': [
+    async ({ cluster, app }) => {
+      const set = defineResources(WebApp, { configMaps: ConfigMap }, { replace: { configMaps: {} } });
+      for (const version of ['1', '2']) {
+        const frozen = manifest(ConfigMap, { metadata: { name: 'frozen' }, immutable: true, data: { version, a: '' } });
+        const prepared = set.prepare(app, { configMaps: [handOver(frozen, ['data.a'])] });
+        await applyResources(cluster, prepared, { fieldManager: 'trial' });
+      }
+    },
+    [...OWNER_REFERENCES, ...DOCUMENTED.get('applyResources')!],
+  ],
   deleteResources: [
     async ({ cluster, proxy, app, at, touch }) => {
       await applyMaps(plane.cluster, app, 'child');
       proxy.fault('delete', { before: () => touch(ConfigMap, at('child')) }, { times: 1 });
       await deleteResources(cluster, resources, app, { fieldManager: 'trial' });
     },
+  ],
+  'deleteResources with retain': [
+    async ({ cluster, app }) => {
+      await applyMaps(plane.cluster, app, 'child');
+      const set = defineResources(WebApp, { configMaps: ConfigMap }, { retain: ['configMaps'] });
+      await deleteResources(cluster, set, app, { fieldManager: 'trial' });
+    },
+    DOCUMENTED.get('deleteResources'),
   ],
   'updateStatus, setStatus, setConditions': [
     async ({ cluster, app, touch }) => {

@@ -42,7 +42,7 @@ const JUDGES: ReadonlyMap<string, Judge> = new Map(
 
 /** The API server's own groups. A CRD's group has a dot, and may end in `k8s.io` too, as that of the Gateway API does. */
 const BUILT_IN_GROUP =
-  /^([a-z]*|(admissionregistration|apiextensions|apiregistration|certificates|coordination|discovery|events|flowcontrol\.apiserver|internal\.apiserver|networking|node|rbac\.authorization|resource|scheduling|storage|storagemigration)\.k8s\.io)$/;
+  /^([a-z]*|(admissionregistration|apiextensions|apiregistration|authentication|authorization|certificates|coordination|discovery|events|flowcontrol\.apiserver|internal\.apiserver|networking|node|rbac\.authorization|resource|scheduling|storage|storagemigration)\.k8s\.io)$/;
 
 const anObjectThatWasRead = satisfying(
   (value) => typeof valueAt(value, ['apiVersion']) === 'string' && isRecord(valueAt(value, ['metadata'])),

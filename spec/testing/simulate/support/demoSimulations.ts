@@ -1,14 +1,18 @@
 import assert from 'node:assert/strict';
-import { matches } from 'rxkube';
+import { matches, readinessOf, scale } from 'rxkube';
 import { crdOf } from 'rxkube/crd';
-import { ConfigMap, Deployment, Pod, Secret, Service, StatefulSet } from 'rxkube/kinds';
+import { ConfigMap, Deployment, Job, PersistentVolumeClaim, Pod, Secret, Service, StatefulSet } from 'rxkube/kinds';
 import type { SimulationOptions } from 'rxkube/testing';
+import { Database, ServiceMonitor } from '../../../../demos/database/kinds.js';
+import { databaseOperator } from '../../../../demos/database/operator.js';
+import { finishMigration, startApi, startServer } from '../../../../demos/database/standIns.js';
 import { PodGroup } from '../../../../demos/selector/kinds.js';
 import { selectorOperator } from '../../../../demos/selector/operator.js';
 import { MyThing, MyThingConfig } from '../../../../demos/things/kinds.js';
 import { thingOperator } from '../../../../demos/things/operator.js';
 import { WebApp } from '../../../../demos/web-app/kinds.js';
 import { webAppOperator } from '../../../../demos/web-app/operator.js';
+import { imageOf } from '../../../apply/support/workloads.js';
 import { namesOf } from '../../../support/objects.js';
 
 const at = (name: string) => ({ namespace: 'default', name });
@@ -106,4 +110,37 @@ export const webApp: SimulationOptions = {
   },
   // No pod starts without its settings.
   always: ({ cluster }) => cluster.list(Deployment).every((deployment) => cluster.get(ConfigMap, deployment)),
+};
+
+/** The story of the demo, with a migration that fails, and a version that comes while another is being migrated. */
+export const database: SimulationOptions = {
+  objects: [crdOf(Database)],
+  absent: [ServiceMonitor],
+  operator: ({ cluster }) => databaseOperator(cluster),
+  async workload({ cluster, rest }) {
+    const shop = at('shop');
+    const moveTo = (version: string) => cluster.patch(Database, shop, { spec: { version } });
+    const steps = [
+      () => cluster.create(Database, { metadata: shop, spec: { version: '1', storage: '1Gi' } }),
+      () => startServer(cluster, shop),
+      () => finishMigration(cluster, shop),
+      () => scale(cluster, Deployment, at('shop-api'), 5).then(() => moveTo('2')),
+      () => moveTo('3'),
+      () => finishMigration(cluster, shop, 'Failed'),
+      () => finishMigration(cluster, shop),
+      () => startApi(cluster, shop),
+    ];
+    for (const step of steps) await step().then(rest);
+    const { status } = (await cluster.get(Database, shop))!;
+    assert.deepEqual([status!.apiReplicas, status!.conditions![0]!.status], [5, 'True']);
+    await cluster.delete(Database, shop);
+  },
+  random: [{ kind: Secret, path: 'data.password' }],
+  invariant({ cluster }) {
+    const [hasData, [api], [job]] = [cluster.list(Secret).length > 0, cluster.list(Deployment), cluster.list(Job)];
+    assert.equal(cluster.list(PersistentVolumeClaim).length > 0, hasData);
+    if (api && imageOf(api) === imageOf(job)) assert.equal(readinessOf(job!).state, 'ready');
+  },
+  // The migration of version 2 fails, so its API never runs.
+  always: ({ cluster }) => cluster.list(Deployment).every((api) => !imageOf(api).endsWith(':2')),
 };

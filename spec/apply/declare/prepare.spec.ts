@@ -1,9 +1,9 @@
 import { describe, expect, it, jest } from '@jest/globals';
 import { applyResources, createOnce, defineResources, deleteResources, OwnershipError, updateStatus } from 'rxkube';
 import { ClusterRole, ConfigMap, Secret } from 'rxkube/kinds';
-import { defineKind, manifest } from '../../src/model/index.js';
-import { fixture, memoryCluster } from '../../src/testing/memory/index.js';
-import { config, deployment, key, prepareFor, Tenant, WebApp } from './support/webApp.js';
+import { defineKind, manifest } from '../../../src/model/index.js';
+import { fixture, memoryCluster } from '../../../src/testing/memory/index.js';
+import { config, deployment, key, prepareFor, Tenant, WebApp } from '../support/webApp.js';
 
 const owner = fixture(WebApp, { metadata: { name: 'shop', namespace: 'sales' } });
 const slots = { roles: ClusterRole };
@@ -143,7 +143,7 @@ describe('arguments', () => {
 
   it('may come from another copy of the library', async () => {
     let other;
-    await jest.isolateModulesAsync(async () => void (other = await import('../../src/apply/index.js')));
+    await jest.isolateModulesAsync(async () => void (other = await import('../../../src/apply/index.js')));
     expect(other.applyResources).not.toBe(applyResources);
 
     const home = memoryCluster();
