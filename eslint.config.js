@@ -13,7 +13,7 @@ const library = [
   'fleet',
   'runtime',
 ];
-const entryPoints = ['crd', 'prometheus', 'schemas', 'testing'];
+const entryPoints = ['crd', 'prometheus', 'schemas', 'testing', 'webhooks'];
 
 /** The folders of `src` that each folder may import. docs/architecture.md explains the layers. */
 const layers = {
@@ -33,6 +33,8 @@ const layers = {
   runtime: toCluster,
   ...Object.fromEntries(entryPoints.map((name) => [name, library.filter((layer) => layer !== 'http')])),
   schemas: ['model', 'kinds', 'crd'],
+  webhooks: [...toCluster, 'crd'],
+  testing: [...library.filter((layer) => layer !== 'http'), 'webhooks'],
 };
 const browserSafe = ['model', 'rx', 'store', 'operators'];
 

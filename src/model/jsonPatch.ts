@@ -17,11 +17,15 @@ export function needsJsonPatch(change: Difference): boolean {
 
 /**
  * The JSON patch that makes these changes. A list that holds large integers is changed item by item, so that they stay
- * on the server and are not sent back rounded. Any other list is replaced whole.
+ * on the server and are not sent back rounded. Any other list is replaced whole, unless `byItem` takes it too.
  */
-export function jsonPatchOf(changes: readonly Difference[], sourcesAt: SourcesAt = () => undefined): JsonPatch {
+export function jsonPatchOf(
+  changes: readonly Difference[],
+  sourcesAt: SourcesAt = () => undefined,
+  byItem: (change: Difference) => change is ListDifference = goesByItem,
+): JsonPatch {
   function stepsOf(change: Difference): JsonPatchOperation[] {
-    if (!goesByItem(change)) return [wholeStepOf(change)];
+    if (!byItem(change)) return [wholeStepOf(change)];
     const { path, before, after } = change;
     const origins = originsOf(before, after, sourcesAt(path));
     const arranging = arrangingSteps(change, origins);
@@ -64,9 +68,13 @@ interface ListDifference extends Difference {
   readonly after: readonly unknown[];
 }
 
+/** Whether a list has become another list, and does not lie too deep to be changed item by item. */
+export function isListDifference(change: Difference): change is ListDifference {
+  return change.path.length < DEEPEST_DIFFERENCE && Array.isArray(change.before) && Array.isArray(change.after);
+}
+
 function goesByItem(change: Difference): change is ListDifference {
-  const { path, before, after } = change;
-  return path.length < DEEPEST_DIFFERENCE && [before, after].every((v) => Array.isArray(v) && holdsLargeInteger(v));
+  return isListDifference(change) && holdsLargeInteger(change.before) && holdsLargeInteger(change.after);
 }
 
 /** The steps that remove, insert and move items until each has its new index; `undefined` when they are too many. */

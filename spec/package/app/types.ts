@@ -7,6 +7,7 @@ import { memoryCluster } from 'rxkube/testing';
 export * as crd from 'rxkube/crd';
 export * as prometheus from 'rxkube/prometheus';
 export * as schemas from 'rxkube/schemas';
+export * as webhooks from 'rxkube/webhooks';
 
 declare const pod: Pod;
 

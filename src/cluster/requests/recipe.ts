@@ -68,6 +68,6 @@ function contentOf(draft: unknown): unknown {
 }
 
 /** The items of the list at `path` as they were before the recipe. A draft knows that, however it was moved or changed. */
-function sourcesIn(draft: unknown, path: readonly string[]): unknown[] | undefined {
+export function sourcesIn(draft: unknown, path: readonly string[]): unknown[] | undefined {
   return itemsAt(draft, path)?.map((item) => (isDraft(item) ? original(item) : item));
 }

@@ -1,0 +1,9 @@
+/**
+ * Admission and conversion webhooks, and a server for them that looks after its own certificates.
+ *
+ * @packageDocumentation
+ */
+export { mutating, validating } from './admission/admissionHooks.js';
+export type { Unstored } from './admission/admissionHooks.js';
+export type { AdmissionContext, AdmissionOptions, Operation, Reviewed } from './admission/options.js';
+export type { AdmissionHook, ConversionHook, Hook } from './hooks.js';
