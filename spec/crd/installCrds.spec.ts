@@ -76,7 +76,7 @@ describe('installCrds', () => {
     const cluster = memoryCluster({ middleware });
     const result = settlingOf(installCrds(cluster, [Thing], options));
     await jest.advanceTimersByTimeAsync(10);
-    expect([result.state, cluster.requests.length]).toEqual(['resolved', 1]);
+    expect([result.state, cluster.requests.length]).toEqual(['resolved', 2]);
     expect(await cluster.direct.get(CustomResourceDefinition, crd)).toBeUndefined();
   });
 

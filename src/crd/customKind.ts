@@ -68,6 +68,16 @@ export type CustomObject<K extends string, N extends boolean, Spec, Status> = (N
 const aLabel = matching(/^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$/, 'a lower-case name of at most 63 characters');
 const aSchema = satisfying((value) => (value as Partial<$ZodType> | null)?._zod !== undefined, 'a zod 4 schema');
 
+/** The rules for the options that each version of a kind has for itself. */
+export const versionRules = {
+  version: required(aLabel),
+  spec: required(aSchema),
+  status: aSchema,
+  scale: someScaleFields,
+  columns: listOf(aColumn),
+  description: aString,
+};
+
 /**
  * Declares a custom resource once, for its TypeScript type, its `Kind` and its CustomResourceDefinition. Throws a
  * `TypeError` that names the field when Kubernetes cannot express a schema.
@@ -91,17 +101,12 @@ export function customKind<
     group: required(
       matching(/^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)+$/, 'a domain such as "example.com"'),
     ),
-    version: required(aLabel),
     kind: required(matching(/^[A-Za-z][A-Za-z0-9]{0,58}$/, 'a name such as "WebApp"')),
     plural: required(aLabel),
     namespaced: required(aBoolean),
-    spec: required(aSchema),
-    status: aSchema,
-    scale: someScaleFields,
-    columns: listOf(aColumn),
+    ...versionRules,
     shortNames: listOf(aLabel),
     categories: listOf(aLabel),
-    description: aString,
   });
   const { group, version, kind, plural, namespaced } = definition;
   const crd = deepFreeze(cloneJson(definitionOf(definition))) as Manifest<CustomResourceDefinition>;
@@ -110,10 +115,18 @@ export function customKind<
   return Object.freeze(Object.defineProperty(custom, '~crd', { enumerable: false }));
 }
 
-/** The CustomResourceDefinition of a kind from {@link customKind}: frozen JSON, ready to apply or to print. */
+/**
+ * The CustomResourceDefinition of a kind from {@link customKind}: frozen JSON, ready to apply or to print. For a kind
+ * with several versions, use `crdsOf`.
+ */
 export function crdOf(kind: CustomKind): Manifest<CustomResourceDefinition> {
   const crd = (kind as Partial<CustomKind> | undefined)?.['~crd'];
   if (!crd) throw new TypeError('crdOf: expected a kind from customKind');
+  if ('~converters' in kind) {
+    throw new TypeError(
+      `crdOf: ${kind.kind} ${kind.apiVersion} is one of several versions; use crdsOf(kinds, { conversion })`,
+    );
+  }
   return crd;
 }
 

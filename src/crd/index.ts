@@ -1,4 +1,6 @@
 export type { Column } from './columns.js';
+export { crdsOf } from './crdsOf.js';
+export type { CrdsOptions } from './crdsOf.js';
 export { crdOf, customKind } from './customKind.js';
 export type { CustomKind, CustomKindDefinition, CustomObject } from './customKind.js';
 export { installCrds } from './installCrds.js';
@@ -8,3 +10,5 @@ export type { CelRuleOptions } from './markers.js';
 export { openApi } from './openApi.js';
 export type { ScaleFields } from './scale.js';
 export { conditionsSchema } from './statusSchema.js';
+export { versionOf } from './versionOf.js';
+export type { Convertible, VersionDefinition } from './versionOf.js';

@@ -4,15 +4,16 @@ import type { Cluster } from '../cluster/cluster.js';
 import { schedulerOf } from '../cluster/parts.js';
 import { CustomResourceDefinition } from '../kinds/index.js';
 import type { Manifest } from '../model/manifest.js';
-import { aBoolean, aName, aSignal, aTimeLimit, checkOptions, listOf, satisfying } from '../model/options.js';
+import { aBoolean, aName, aSignal, aTimeLimit, checkOptions } from '../model/options.js';
 import { whenAborted } from '../rx/cancellation.js';
 import { after, scheduleAfter } from '../rx/scheduling.js';
-import { crdOf, type CustomKind } from './customKind.js';
+import { applyDefinition } from './applyDefinition.js';
+import { aConversion, definitionsOf, type CrdsOptions, type Definition } from './crdsOf.js';
+import type { CustomKind } from './customKind.js';
 import { obstacleOf } from './readiness.js';
-import { withoutEmpties } from './withoutEmpties.js';
 
 /** Options of {@link installCrds}. */
-export interface InstallCrdsOptions {
+export interface InstallCrdsOptions extends CrdsOptions {
   /** The field manager that applies the definitions. Default: `rxkube`. */
   readonly fieldManager?: string;
   /** How long to wait for all of them, in milliseconds. Default: 60,000. */
@@ -23,14 +24,7 @@ export interface InstallCrdsOptions {
   readonly signal?: AbortSignal;
 }
 
-type Definition = Manifest<CustomResourceDefinition>;
-
 const POLL_INTERVAL = 200;
-
-const aDefinition = satisfying((value) => {
-  const { kind, metadata, '~crd': crd } = (value ?? {}) as Partial<Definition & Pick<CustomKind, '~crd'>>;
-  return crd !== undefined || (kind === CustomResourceDefinition.kind && metadata?.name !== undefined);
-}, 'a kind from customKind or a CustomResourceDefinition');
 
 /**
  * Creates or updates CustomResourceDefinitions, and resolves when each is established and the server answers requests
@@ -38,6 +32,9 @@ const aDefinition = satisfying((value) => {
  *
  * It rejects with the server's `ApiError` for a definition that the server refuses, and with an error that names the
  * cause when another definition holds one of the names, or when `timeout` passes. Nothing is rolled back.
+ *
+ * A kind with several versions needs `conversion`, and is waited for only until it is established, since its webhook may
+ * not be up yet. A version of such a kind is not dropped while an object's `managedFields` name it.
  *
  * ```ts
  * await installCrds(cluster, [WebApp]);
@@ -49,10 +46,15 @@ export async function installCrds(
   options: InstallCrdsOptions = {},
 ): Promise<void> {
   const scheduler = schedulerOf(cluster);
-  listOf(aDefinition)(kinds, 'installCrds: kinds');
-  checkOptions('installCrds', options, { fieldManager: aName, timeout: aTimeLimit, dryRun: aBoolean, signal: aSignal });
+  checkOptions('installCrds', options, {
+    conversion: aConversion,
+    fieldManager: aName,
+    timeout: aTimeLimit,
+    dryRun: aBoolean,
+    signal: aSignal,
+  });
   const { fieldManager = 'rxkube', timeout = 60_000, dryRun } = options;
-  const definitions = distinctDefinitions(kinds);
+  const definitions = definitionsOf('installCrds', kinds, options.conversion);
   options.signal?.throwIfAborted();
 
   const stop = new AbortController();
@@ -72,12 +74,7 @@ export async function installCrds(
     for (let first = true; ; first = false) {
       // A definition whose deletion was under way goes missing, and is then applied again.
       stored &&= await cluster.get(CustomResourceDefinition, { name }, { signal });
-      stored ??= await cluster.apply(CustomResourceDefinition, withoutEmpties(definition), {
-        fieldManager,
-        force: true,
-        dryRun,
-        signal,
-      });
+      stored ??= await applyDefinition(cluster, definition, { fieldManager, dryRun, signal });
       // A new object has no resource version when a middleware has made a dry run of the apply.
       if (dryRun || !stored.metadata.resourceVersion) return void obstacles.delete(name);
       const obstacle = await obstacleOf(cluster, stored, signal);
@@ -99,16 +96,4 @@ export async function installCrds(
     options.signal?.removeEventListener('abort', onAbort);
     stop.abort();
   }
-}
-
-function distinctDefinitions(kinds: readonly (CustomKind | Definition)[]): Definition[] {
-  const byName = new Map<string | undefined, Definition>();
-  for (const definition of kinds.map((kind) => ('~crd' in kind ? crdOf(kind) : kind))) {
-    const { name } = definition.metadata;
-    if ((byName.get(name) ?? definition) !== definition) {
-      throw new TypeError(`installCrds: two of the kinds are named ${name}, so one would replace the other`);
-    }
-    byName.set(name, definition);
-  }
-  return [...byName.values()];
 }

@@ -1,3 +1,5 @@
+import { getField } from '../model/json.js';
+
 /** A CEL rule as a CustomResourceDefinition holds it. */
 export interface ValidationRule {
   readonly rule: string;
@@ -33,6 +35,7 @@ export interface JsonSchema {
   additionalProperties?: JsonSchema;
   allOf?: JsonSchema[];
   anyOf?: JsonSchema[];
+  'x-kubernetes-embedded-resource'?: true;
   'x-kubernetes-int-or-string'?: true;
   'x-kubernetes-preserve-unknown-fields'?: true;
   'x-kubernetes-list-type'?: 'set' | 'map';
@@ -50,4 +53,9 @@ export function refuse(path: string, problem: string): never {
 export function addKeyword<K extends 'pattern' | 'multipleOf'>(schema: JsonSchema, key: K, value: JsonSchema[K]): void {
   if (schema[key] === undefined) schema[key] = value;
   else (schema.allOf ??= []).push({ [key]: value });
+}
+
+/** The schema of a field of an object, or of an entry of a map. */
+export function schemaOfField(schema: JsonSchema | undefined, name: string): JsonSchema | undefined {
+  return getField(schema?.properties, name) ?? schema?.additionalProperties;
 }

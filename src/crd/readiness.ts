@@ -2,6 +2,8 @@ import type { Cluster } from '../cluster/cluster.js';
 import { requesterOf } from '../cluster/requests/requester.js';
 import type { CustomResourceDefinition } from '../kinds/index.js';
 import { ApiError, isForbidden, isNotFound } from '../model/errors/apiError.js';
+import { hasWebhook } from './crdsOf.js';
+import { servedKindsOf } from './storedObjects.js';
 
 type Names = CustomResourceDefinition['spec']['names'];
 
@@ -29,20 +31,19 @@ export async function obstacleOf(
 
   const established = conditionOf('Established');
   if (established?.status !== 'True') return `it is not established${detailOf(established)}`;
-  return servingObstacleOf(cluster, crd, signal);
+  // A list may need the webhook, which the caller may start only after this.
+  return hasWebhook(crd) ? undefined : servingObstacleOf(cluster, crd, signal);
 }
 
 // The part of the server that serves the objects hears of a definition a little after its status says "established".
 async function servingObstacleOf(
   cluster: Cluster,
-  { spec: { group, names, scope, versions } }: CustomResourceDefinition,
+  crd: CustomResourceDefinition,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  for (const { name: version } of versions.filter(({ served }) => served)) {
-    const { kind, plural } = names;
-    const served = { apiVersion: `${group}/${version}`, kind, plural, namespaced: scope === 'Namespaced' };
+  for (const kind of servedKindsOf(crd)) {
     try {
-      await requesterOf(cluster)({ verb: 'list', kind: served, query: { limit: '1' }, metadataOnly: true }, { signal });
+      await requesterOf(cluster)({ verb: 'list', kind, query: { limit: '1' }, metadataOnly: true }, { signal });
     } catch (error) {
       // An installer that may not list the objects can learn no more than the status says.
       if (isForbidden(error)) continue;

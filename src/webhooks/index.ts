@@ -6,4 +6,5 @@
 export { mutating, validating } from './admission/admissionHooks.js';
 export type { Unstored } from './admission/admissionHooks.js';
 export type { AdmissionContext, AdmissionOptions, Operation, Reviewed } from './admission/options.js';
+export { converting } from './conversion/converting.js';
 export type { AdmissionHook, ConversionHook, Hook } from './hooks.js';

@@ -1,0 +1,87 @@
+import type { Cluster } from '../cluster/cluster.js';
+import { CustomResourceDefinition } from '../kinds/index.js';
+import { isForbidden } from '../model/errors/apiError.js';
+import { messageOf } from '../model/errors/errors.js';
+import { valueAt } from '../model/json.js';
+import { describeObject, type KubeObject } from '../model/object.js';
+import { hasWebhook, type Definition } from './crdsOf.js';
+import { pagesOf } from './storedObjects.js';
+import { withoutEmpties } from './withoutEmpties.js';
+
+interface Applying {
+  readonly fieldManager: string;
+  readonly dryRun?: boolean;
+  readonly signal: AbortSignal;
+}
+
+/** Applies a definition with force. Over one that has a conversion webhook, it first sees to what the new one drops. */
+export async function applyDefinition(
+  cluster: Cluster,
+  definition: Definition,
+  options: Applying,
+): Promise<CustomResourceDefinition> {
+  const { fieldManager, signal } = options;
+  const wanted = withoutEmpties(definition);
+  const ref = { name: wanted.metadata.name! };
+  const live = await cluster.get(CustomResourceDefinition, ref, { signal, keepManagedFields: true });
+  if (live && hasWebhook(live) && !live.metadata.deletionTimestamp) {
+    await checkDroppedVersions(cluster, live, wanted, signal);
+    if (endsConversion(live, wanted, fieldManager)) {
+      // An apply would leave the `caBundle`, which has another manager, and be refused for it. The versions change in
+      // the same write, so that two of them are never served without conversion.
+      const patch = [
+        { op: 'add', path: '/spec/versions', value: wanted.spec.versions },
+        { op: 'add', path: '/spec/conversion', value: { strategy: 'None' } },
+      ] as const;
+      const patched = await cluster.patch(CustomResourceDefinition, ref, patch, options);
+      const wasDryRun = patched.metadata.resourceVersion === live.metadata.resourceVersion;
+      if (wasDryRun || options.dryRun) return patched;
+    }
+  }
+  return cluster.apply(CustomResourceDefinition, wanted, { ...options, force: true });
+}
+
+/** A conversion that someone else has added to our definition stays, as long as it has versions to convert. */
+function endsConversion(live: CustomResourceDefinition, wanted: Definition, fieldManager: string): boolean {
+  if (hasWebhook(wanted)) return false;
+  const isOurs = live.metadata.managedFields?.some(
+    ({ manager, fieldsV1 }) => manager === fieldManager && valueAt(fieldsV1, ['f:spec', 'f:conversion', 'f:strategy']),
+  );
+  const leavesOneVersion = wanted.spec.versions.length === 1 && live.spec.versions.length > 1;
+  return isOurs || leavesOneVersion || wanted.spec.conversion !== undefined;
+}
+
+/** The server lets a version go while `managedFields` name it, and then fails every apply to those objects. */
+async function checkDroppedVersions(
+  cluster: Cluster,
+  live: CustomResourceDefinition,
+  wanted: Definition,
+  signal: AbortSignal,
+): Promise<void> {
+  const dropped = live.spec.versions
+    .map(({ name }) => name)
+    .filter((name) => !wanted.spec.versions.some((version) => version.name === name));
+  if (dropped.length === 0) return;
+  const change = `installCrds: this would drop ${dropped.join(' and ')} from ${live.metadata.name} on cluster "${cluster.name}"`;
+  const advice = 'Install every version, or run migrateStorage before you drop one';
+  const stored = dropped.find((name) => live.status?.storedVersions?.includes(name));
+  if (stored) throw new Error(`${change}, but objects may still be stored as ${stored}. ${advice}`);
+
+  const apiVersions = dropped.map((name) => `${live.spec.group}/${name}`);
+  let user: KubeObject | undefined;
+  try {
+    for await (const { objects } of pagesOf(cluster, live, { signal })) {
+      user = objects.find(({ metadata }) => metadata.managedFields?.some((it) => apiVersions.includes(it.apiVersion!)));
+      if (user) break;
+    }
+  } catch (cause) {
+    if (isForbidden(cause)) return cluster.logger.warn({ err: cause }, `${change}, and may not check its objects`);
+    throw new Error(`${change}, and its objects could not be checked: ${messageOf(cause)}`, { cause });
+  }
+  if (user) {
+    throw new Error(
+      `${change}, but the managedFields of ${describeObject(user)} still name it, so every apply to that object ` +
+        `would fail. ${advice}`,
+    );
+  }
+}

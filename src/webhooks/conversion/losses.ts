@@ -1,0 +1,100 @@
+import { schemaOfField, type JsonSchema } from '../../crd/jsonSchema.js';
+import { cloneJson, deepEqual, getField, isRecord, setField } from '../../model/json.js';
+import { digestOf, marksOf, placesOf, type ItemMarks } from './listItems.js';
+
+/** How a value differs from what is left of it after a conversion and the way back. */
+export type Loss =
+  /** It is `value`, or absent without one. `was` is the digest of what was left, if anything. */
+  | { readonly value?: unknown; readonly was?: string }
+  | { readonly fields: Readonly<Record<string, Loss>> }
+  /** One entry for each item that was left, and the items after them that were lost whole. */
+  | { readonly items: readonly (ItemMarks & { readonly loss?: Loss })[]; readonly more?: readonly unknown[] };
+
+type Path = readonly (string | number)[];
+
+/** Puts `value` at `path`, removes what is there if it has none, or appends `more` to the list there. */
+export interface Repair {
+  readonly path: Path;
+  readonly value?: unknown;
+  readonly more?: readonly unknown[];
+}
+
+/** Below this depth a value is kept whole, which bounds the recursion. */
+export const DEEPEST = 64;
+
+/** What `left` lacks of `original`, or `undefined` when they are equal. */
+export function lossOf(original: unknown, left: unknown, schema: JsonSchema | undefined, depth = 0): Loss | undefined {
+  if (original === left) return undefined;
+  if (depth < DEEPEST && isRecord(original) && isRecord(left)) {
+    const fields = Object.keys({ ...original, ...left }).flatMap((name) => {
+      const loss = lossOf(getField(original, name), getField(left, name), schemaOfField(schema, name), depth + 1);
+      return loss ? [[name, loss] as const] : [];
+    });
+    return fields.length > 0 ? { fields: Object.fromEntries(fields) } : undefined;
+  }
+  if (deepEqual(original, left)) return undefined;
+  if (depth < DEEPEST && Array.isArray(original) && Array.isArray(left) && lineUp(original, left, schema)) {
+    const items = left.map((item, index) => ({
+      ...marksOf(item, schema),
+      loss: lossOf(original[index], item, schema?.items, depth + 1),
+    }));
+    return { items, more: original.length > left.length ? original.slice(left.length) : undefined };
+  }
+  return { value: original, was: digestOf(left) };
+}
+
+/** Whether each item that is left comes from the one at its index. It does not after a converter sorts or filters. */
+function lineUp(original: readonly unknown[], left: readonly unknown[], schema: JsonSchema | undefined): boolean {
+  if (left.length > original.length) return false;
+  return left.every((item, index) => {
+    if (!isRecord(item)) return left.length === original.length || deepEqual(item, original[index]);
+    const { key } = marksOf(item, schema);
+    return key === undefined || key === marksOf(original[index], schema).key;
+  });
+}
+
+/**
+ * The repairs that undo `loss` in a freshly converted value. A part that has changed since is left as it is, and so is
+ * one whose parent is gone. `loss` comes from an annotation, and may be anything.
+ */
+export function repairsOf(loss: unknown, fresh: unknown, schema: JsonSchema | undefined, path: Path = []): Repair[] {
+  if (!isRecord(loss) || path.length > DEEPEST) return [];
+  const { fields, items, more, value, was } = loss;
+  if (isRecord(fields)) {
+    if (!isRecord(fresh)) return [];
+    return Object.entries(fields).flatMap(([name, inner]) =>
+      path.length === 0 && name !== 'spec' && name !== 'status'
+        ? []
+        : repairsOf(inner, getField(fresh, name), schemaOfField(schema, name), [...path, name]),
+    );
+  }
+  if (Array.isArray(items)) {
+    if (!Array.isArray(fresh) || !items.every(isRecord)) return [];
+    const places = placesOf(items, fresh, schema);
+    const inside = items.flatMap((item, index) => {
+      const place = places[index];
+      return place === undefined ? [] : repairsOf(item.loss, fresh[place], schema?.items, [...path, place]);
+    });
+    if (!Array.isArray(more)) return inside;
+    // The server refuses a repeated key, so an item that has been added since wins.
+    const identityOf = (item: unknown) => marksOf(item, schema).key ?? digestOf(item);
+    const before = new Set(items.map(({ is }) => is));
+    const added = new Set(fresh.filter((item) => !before.has(digestOf(item))).map(identityOf));
+    return [...inside, { path, more: more.filter((item) => !added.has(identityOf(item))) }];
+  }
+  return path.length > 0 && was === digestOf(fresh) ? [{ path, value }] : [];
+}
+
+/** A copy of `whole` with the repairs made. */
+export function withRepairs<T>(whole: T, repairs: readonly Repair[]): T {
+  const copy = cloneJson(whole);
+  const partAt = (path: Path) => path.reduce<unknown>((part, key) => (part as Record<string, unknown>)[key], copy);
+  for (const { path, value, more } of repairs) {
+    const parent = partAt(path.slice(0, -1)) as Record<string, unknown>;
+    const key = String(path.at(-1));
+    if (more) setField(parent, key, [...(partAt(path) as unknown[]), ...more]);
+    else if (value !== undefined) setField(parent, key, value);
+    else if (!Array.isArray(parent)) delete parent[key];
+  }
+  return copy;
+}
