@@ -34,6 +34,7 @@ const layers = {
   ...Object.fromEntries(entryPoints.map((name) => [name, library.filter((layer) => layer !== 'http')])),
   schemas: ['model', 'kinds', 'crd'],
   webhooks: [...toCluster, 'crd'],
+  prometheus: [...library.filter((layer) => layer !== 'http'), 'webhooks'],
   testing: [...library.filter((layer) => layer !== 'http'), 'webhooks'],
 };
 const browserSafe = ['model', 'rx', 'store', 'operators'];

@@ -129,6 +129,11 @@ export const aCount = aNumber(
 export function aWholeNumber(least: number): Rule {
   return aNumber((value) => Number.isSafeInteger(value) && value >= least, `a whole number, ${least} or more`);
 }
+/** A port, or 0 for any free one. */
+export const aPortToListenOn = aNumber(
+  (port) => Number.isInteger(port) && port >= 0 && port < 65_536,
+  'a port from 0 to 65535',
+);
 export const anObservable = withMethods('an Observable', 'subscribe', 'pipe');
 export const aScheduler = withMethods('an RxJS scheduler', 'schedule', 'now');
 export const aSignal = withMethods('an AbortSignal', 'addEventListener');

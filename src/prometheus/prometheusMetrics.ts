@@ -8,6 +8,7 @@ import type { LeaderMonitor } from '../runtime/leader/leaderOptions.js';
 import type { MetricsSource } from '../runtime/runOptions.js';
 import { ClusterMetrics } from './clusterMetrics.js';
 import { queueMetrics } from './queueMetrics.js';
+import { webhookMetrics } from './webhookMetrics.js';
 
 /** An operator's metrics. Given to `run` as `http.metrics`, they also follow its clusters and its leader election. */
 export interface PrometheusMetrics extends MetricsSource {
@@ -36,7 +37,9 @@ export interface PrometheusMetrics extends MetricsSource {
  * });
  * ```
  */
-export function prometheusMetrics(registry: Registry<RegistryContentType>): PrometheusMetrics {
+export function prometheusMetrics(
+  registry: Registry<RegistryContentType>,
+): PrometheusMetrics & Required<Pick<MetricsSource, 'webhookMonitor'>> {
   withMethods('a prom-client Registry', 'registerMetric', 'metrics')(registry, 'prometheusMetrics: registry');
   // prom-client's types let a metric join a registry of either format, but not one of a format that is unknown.
   const target = registry as Registry;
@@ -62,6 +65,7 @@ export function prometheusMetrics(registry: Registry<RegistryContentType>): Prom
       const { fixed, fleets } = splitSources(clusters);
       return merge(...[of(fixed), ...fleets].map((members$) => follow(members$, clusterMetrics)));
     },
+    webhookMonitor: webhookMetrics(target),
     leaderMonitor: (state, name) => leader.set({ name }, state.type === 'leading' ? 1 : 0),
   };
 }

@@ -1,4 +1,5 @@
 import {
+  concat,
   defer,
   EMPTY,
   ignoreElements,
@@ -24,6 +25,7 @@ import { whileLeader } from './leader/whileLeader.js';
 import { startProbeServer, type ProbeServer } from './probes/probeServer.js';
 import { readinessOf } from './probes/readiness.js';
 import { checkRunOptions, type HttpOptions, type RunOptions } from './runOptions.js';
+import { Services } from './services.js';
 import { stopSignal } from './signals.js';
 
 /**
@@ -42,8 +44,8 @@ import { stopSignal } from './signals.js';
  * are given `until`; a `perCluster` that feeds no queue needs it too. A pipeline that goes on is waited for, with a
  * warning. A second signal ends the process at once. The pipeline's values are dropped.
  *
- * The Promise resolves when the pipeline has completed and the Lease is released. It rejects when the pipeline, a
- * fleet or option `until` errors, when leadership is lost, and when the port cannot be had. Either way no listener,
+ * The Promise resolves when the pipeline has completed, the Lease is released and the `services` have stopped, in that
+ * order. It rejects when the pipeline, a service, a fleet or option `until` errors, when leadership is lost, and when the port cannot be had. Either way no listener,
  * timer or server is left. A bad option throws at the call.
  */
 export function run(
@@ -75,6 +77,7 @@ class Runner {
     const work$ = pipeline(this.until);
     anObservable(work$, 'run: the result of the pipeline function');
     const { http } = this.options;
+    const services = this.options.services && new Services(this.options.services);
     const subscriptions = new Subscription();
     const failure$ = new ReplaySubject<never>();
     const keep = (source: Observable<unknown>): void =>
@@ -83,13 +86,18 @@ class Runner {
     try {
       keep(this.stopRequests());
       if (http) {
-        server = await this.serve(http);
+        server = await this.serve(http, services);
         http.onListening?.(server.port);
         keep(this.observeClusters(http));
       }
+      if (services) keep(services.run((event) => http?.metrics?.webhookMonitor?.(event)));
+      const lastOfAll$ = defer(() => {
+        this.stopping = true;
+        return services?.stop() ?? EMPTY;
+      });
       // The empty drain scope keeps this pipeline's runs from counting for a `whileLeader` that is open elsewhere in
       // the process.
-      await lastValueFrom(this.supervise(work$).pipe(inDrainScope([]), takeUntil(failure$)), {
+      await lastValueFrom(concat(this.supervise(work$).pipe(inDrainScope([])), lastOfAll$).pipe(takeUntil(failure$)), {
         defaultValue: undefined,
       });
     } finally {
@@ -115,13 +123,14 @@ class Runner {
     );
   }
 
-  private serve({ port, host, metrics }: HttpOptions): Promise<ProbeServer> {
+  private serve({ port, host, metrics }: HttpOptions, services: Services | undefined): Promise<ProbeServer> {
     if (host === undefined && process.env.KUBERNETES_SERVICE_HOST) {
       this.logger.warn({}, 'Probes and metrics listen on 127.0.0.1, which the kubelet cannot reach: set "http.host"');
     }
     const readiness = () =>
       readinessOf({
         stopping: this.stopping,
+        services: services?.readiness(),
         election: this.election,
         clusters: this.clusters.fixed,
         fleets: this.members,

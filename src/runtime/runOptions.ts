@@ -8,7 +8,7 @@ import {
   aLogger,
   aName,
   anObservable,
-  aNumber,
+  aPortToListenOn,
   aSignal,
   checkOptions,
   required,
@@ -33,6 +33,8 @@ export interface MetricsSource {
   observe?(clusters: ClusterSources): Observable<never>;
   /** If present, it hears `run`'s leader election. */
   readonly leaderMonitor?: LeaderMonitor;
+  /** If present, it hears all that `run`'s `services` emit. */
+  readonly webhookMonitor?: (event: unknown) => void;
 }
 
 /** The server for `/healthz`, `/readyz` and `/metrics`. It has no TLS and no authentication. */
@@ -53,6 +55,11 @@ export interface HttpOptions {
 export interface RunOptions {
   /** Subscribes to the pipeline only while this process holds a Lease, as `whileLeader` does. */
   readonly leaderElection?: LeaderElectionOptions;
+  /**
+   * What every replica runs, leader or not, such as a `webhookServer`. The process is ready from its first value on,
+   * whatever the state of the watches and the Lease. Its `until` emits last, when the pipeline has completed.
+   */
+  readonly services?: (until: Observable<void>) => Observable<unknown>;
   /** Serves probes and metrics. */
   readonly http?: HttpOptions;
   /** Starts the shutdown when it emits, as a first SIGTERM does. */
@@ -68,8 +75,9 @@ export interface RunOptions {
 export function checkRunOptions(options: RunOptions): void {
   checkOptions('run', options, {
     leaderElection: withFields({ cluster: required(aCluster), ...leaseRules }),
+    services: aFunction,
     http: withFields({
-      port: required(aNumber((port) => Number.isInteger(port) && port >= 0 && port < 65_536, 'a port from 0 to 65535')),
+      port: required(aPortToListenOn),
       host: aName,
       clusters: clusterSourcesRule,
       metrics: satisfying(isMetricsSource, 'the result of prometheusMetrics, or a prom-client Registry'),

@@ -1,5 +1,6 @@
 import { groupKindOf, groupOf, type Kind } from '../model/kind.js';
 import { listOf, satisfying } from '../model/options.js';
+import { CONVERSION_PATH } from '../model/webhookAddress.js';
 import type { AdmissionContext, AdmissionOptions } from './admission/options.js';
 
 /** A result of `mutating` or `validating`. */
@@ -29,6 +30,9 @@ export interface NamedHook {
   readonly hook: AdmissionHook;
 }
 
+/** The name of the hook by which `webhookServer` finds out that the API server reaches it. */
+export const PROBE = 'probe';
+
 /** The rule for an argument or option that takes hooks. */
 export const someHooks = listOf(
   satisfying(
@@ -53,6 +57,8 @@ export function namedHooksOf(where: string, hooks: readonly Hook[]): NamedHook[]
   return admitting.map((hook, index) => {
     const earlier = stems.slice(0, index).filter((stem) => stem === stems[index]).length;
     const name = hook.options.name ?? (earlier > 0 ? `${stems[index]}-${earlier + 1}` : stems[index]!);
+    if (name === PROBE || `/${name}` === CONVERSION_PATH)
+      throw new TypeError(`${where}: the name "${name}" is reserved`);
     if (names.size === names.add(name).size) throw new TypeError(`${where}: two hooks are named "${name}"`);
     return { name, hook };
   });

@@ -7,3 +7,7 @@ export { mutating, validating } from './admission/admissionHooks.js';
 export type { Unstored } from './admission/admissionHooks.js';
 export type { AdmissionContext, AdmissionOptions, Operation, Reviewed } from './admission/options.js';
 export type { AdmissionHook, ConversionHook, Hook } from './hooks.js';
+export type { ReviewOutcome, ServerReady, WebhookEvent } from './server/events.js';
+export type { WebhookServerOptions } from './server/serverOptions.js';
+export type { CertificateOptions } from './trust/keepTrusted.js';
+export { webhookServer } from './webhookServer.js';

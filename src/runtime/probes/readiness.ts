@@ -9,6 +9,8 @@ import type { LeaderState } from '../leader/leaderOptions.js';
 /** What readiness depends on. */
 export interface ProcessState {
   readonly stopping: boolean;
+  /** When there are services, they alone decide, and the other problems are only shown. */
+  readonly services?: Readiness;
   /** Absent without leader election. */
   readonly election: LeaderState | undefined;
   /** The clusters that the process cannot do without. */
@@ -28,14 +30,15 @@ export interface Readiness {
  * and no pipeline is failing. Of a fleet one sound member is enough: a dead spoke must not hold up the rollout of the
  * operator that serves the rest. So is one live namespace, of those that a watch takes from an Observable.
  */
-export function readinessOf({ stopping, election, clusters, fleets }: ProcessState): Readiness {
+export function readinessOf({ stopping, services, election, clusters, fleets }: ProcessState): Readiness {
   if (stopping) return { ready: false, problems: ['shutting down'] };
   const parts = [
     readyUnless(electionProblems(election)),
     ...clusters.map(clusterReadiness),
     ...fleets.map(fleetReadiness),
   ];
-  return { ready: parts.every(({ ready }) => ready), problems: parts.flatMap(({ problems }) => problems) };
+  const problems = [services ?? [], parts].flat().flatMap((part) => part.problems);
+  return { ready: services?.ready ?? parts.every(({ ready }) => ready), problems };
 }
 
 function readyUnless(problems: readonly string[]): Readiness {

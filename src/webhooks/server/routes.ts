@@ -1,0 +1,71 @@
+import { isRecord, valueAt } from '../../model/json.js';
+import { noteRoundedIntegers } from '../../model/largeIntegers.js';
+import type { Logger } from '../../model/logger.js';
+import { CONVERSION_PATH } from '../../model/webhookAddress.js';
+import { admit, type Occasion } from '../admission/admit.js';
+import type { AdmissionRequest } from '../admission/review.js';
+import { answerConversion } from '../conversion/answerConversion.js';
+import type { ConversionHook, NamedHook } from '../hooks.js';
+import type { ReviewOutcome } from './events.js';
+
+/** The JSON that answers a review, and what to tell of it. */
+export interface Answer {
+  readonly text: string;
+  readonly outcome: Omit<ReviewOutcome, 'path' | 'code' | 'duration'>;
+}
+
+/** Answers the body that was sent to one path. When that is no review for it, it says why at once, and quotes nothing. */
+export type Route = (body: string, occasion: Occasion) => Answer | Promise<Answer> | string;
+
+const OPERATIONS = ['CREATE', 'UPDATE', 'DELETE', 'CONNECT'];
+
+/** The routes of these hooks, by path. */
+export function routesOf(
+  admitting: readonly NamedHook[],
+  converting: readonly ConversionHook[],
+  logger: Logger,
+): Map<string, Route> {
+  const routes = new Map(admitting.map((hook) => [`/${hook.name}`, admissionRoute(hook)]));
+  if (converting.length === 0) return routes;
+  return routes.set(CONVERSION_PATH, (body) => {
+    const answer = answerConversion(converting, body, logger);
+    if (!answer) return 'the body is no ConversionReview';
+    const { text, result, kind, error } = answer;
+    return { text, outcome: { type: result, kind, error } };
+  });
+}
+
+function admissionRoute(named: NamedHook): Route {
+  const { kind, plural } = named.hook.kind;
+  return (body, occasion) => {
+    const review = parsed(body);
+    if (!isReview(review)) return 'the body is no AdmissionReview';
+    const { apiVersion, request } = review;
+    if ((valueAt(request, ['resource', 'resource']) ?? plural) !== plural) return `this hook reviews only ${plural}`;
+    return admit(named, request, occasion).then(({ result, response, error }) => {
+      const { operation, namespace, name } = request;
+      const text = JSON.stringify({ apiVersion, kind: 'AdmissionReview', response });
+      return { text, outcome: { type: result, kind, operation, namespace, name, error } };
+    });
+  };
+}
+
+function isReview(value: unknown): value is { readonly apiVersion: string; readonly request: AdmissionRequest } {
+  if (!isRecord(value) || value.kind !== 'AdmissionReview' || !isRecord(value.request)) return false;
+  const { uid, operation, object, oldObject, name = '', namespace = '' } = value.request;
+  return (
+    [value.apiVersion, uid, name, namespace].every((field) => typeof field === 'string') &&
+    OPERATIONS.includes(operation as string) &&
+    isRecord(operation === 'DELETE' ? oldObject : object)
+  );
+}
+
+/** The parser's own error quotes the text, which may be a Secret. */
+function parsed(text: string): unknown {
+  noteRoundedIntegers(text);
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
