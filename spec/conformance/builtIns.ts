@@ -7,6 +7,9 @@ export const workload = { spec: { selector: { matchLabels: labels }, template: {
 export const job = { spec: { template: { spec: { ...pod.spec, restartPolicy: 'Never' } } } };
 export const service = { spec: { selector: labels, ports: [{ port: 80 }] } };
 export const claim = { spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '2Gi' } } } };
+export const autoscaler = {
+  spec: { scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name: 'a' }, maxReplicas: 2 },
+};
 
 /** Some content with merge patches applied. */
 export function edited(content: object, ...patches: object[]): any {

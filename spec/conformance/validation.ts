@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import * as kinds from '../../src/kinds/index.js';
-import { causesIn, claim, edited, inPods, job, main, pod, service, workload } from './builtIns.js';
+import { autoscaler, causesIn, claim, edited, inPods, job, main, pod, service, workload } from './builtIns.js';
 import type { Context } from './suite.js';
 
 const { CronJob, DaemonSet, Deployment, Job, PersistentVolumeClaim: Claim, Pod, Service, StatefulSet } = kinds;
@@ -11,7 +11,7 @@ const mounting = inPods({ containers: [{ ...main, volumeMounts: [{ name: 'data',
 const cronJob = { spec: { schedule: '0 0 * * *', jobTemplate: job } };
 
 // prettier-ignore
-export const INVALID: [what: string, kind: any, content: object, ...causes: string[]][] = [
+const INVALID: [what: string, kind: any, content: object, ...causes: string[]][] = [
   ['a Deployment without containers', Deployment, edited(workload, inPods({ containers: [] })), `Required ${PODS}.containers`],
   ['a container without a name', Deployment, edited(workload, inPods({ containers: [{ image: 'a' }] })), `Required ${PODS}.containers[0].name`],
   ['a container without an image', DaemonSet, edited(workload, inPods({ containers: [{ name: 'a' }] })), `Required ${PODS}.containers[0].image`],
@@ -26,11 +26,21 @@ export const INVALID: [what: string, kind: any, content: object, ...causes: stri
   ['a StatefulSet that does not select its pods', StatefulSet, edited(workload, mislabelled), MISMATCH],
   ['a Job without a restart policy', Job, edited(job, inPods({ restartPolicy: null })), `Required ${PODS}.restartPolicy`],
   ['a Job with an unknown restart policy', Job, edited(job, inPods({ restartPolicy: 'No' })), `NotSupported ${PODS}.restartPolicy`],
+  ['a Job with a selector of its own', Job, edited(job, { spec: { selector: workload.spec.selector, template: workload.spec.template } }), 'Invalid spec.selector'],
+  ['a Job that sets a generated label', Job, edited(job, { spec: { template: { metadata: { labels: { 'job-name': 'b' } } } } }), `${MISMATCH}[job-name]`],
+  ['a negative backoff limit', Job, edited(job, { spec: { backoffLimit: -1 } }), 'Invalid spec.backoffLimit'],
+  ['a CronJob with a long name', CronJob, { metadata: { name: 'a'.repeat(53) }, ...cronJob }, 'Invalid metadata.name'],
+  ['an unknown concurrency policy', CronJob, edited(cronJob, { spec: { concurrencyPolicy: 'No' } }), 'NotSupported spec.concurrencyPolicy'],
   ['a CronJob without a schedule', CronJob, edited(cronJob, { spec: { schedule: null } }), 'Required spec.schedule'],
   ['a CronJob without containers', CronJob, edited(cronJob, { spec: { jobTemplate: inPods({ containers: [] }) } }), `Required spec.jobTemplate.${PODS}.containers`],
   ['a Service without ports', Service, edited(service, { spec: { ports: null } }), 'Required spec.ports'],
   ['a second port without a name', Service, { spec: { ports: [{ name: 'a', port: 1 }, { port: 2 }] } }, 'Required spec.ports[1].name'],
   ['a node port in a ClusterIP Service', Service, { spec: { ports: [{ port: 1, nodePort: 30_001 }] } }, 'Forbidden spec.ports[0].nodePort'],
+  ['a headless Service with node ports', Service, edited(service, { spec: { type: 'NodePort', clusterIP: 'None' } }), 'Invalid spec.clusterIPs[0]'],
+  ['an autoscaler whose least exceeds its most', kinds.HorizontalPodAutoscaler, edited(autoscaler, { spec: { minReplicas: 3 } }), 'Invalid spec.maxReplicas'],
+  ['a budget with both limits', kinds.PodDisruptionBudget, { spec: { minAvailable: 1, maxUnavailable: 1 } }, 'Invalid spec'],
+  ['a claim template without a size', StatefulSet, edited(workload, { spec: { volumeClaimTemplates: [{ metadata: { name: 'a' }, spec: { ...claim.spec, resources: {} } }] } }), 'Required spec.volumeClaimTemplates[0].spec.resources[storage]'],
+  ['an unknown access mode', Claim, edited(claim, { spec: { accessModes: ['Write'] } }), 'NotSupported spec.accessModes'],
   ['an empty claim', Claim, {}, 'Required spec.accessModes', 'Required spec.resources[storage]'],
   ['a claim of no size', Claim, edited(claim, { spec: { resources: { requests: { storage: '0' } } } }), 'Invalid spec.resources[storage]'],
 ];

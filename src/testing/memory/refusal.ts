@@ -8,6 +8,9 @@ export interface Cause {
   readonly field: string;
 }
 
+/** The field of a cause that is about the whole object. */
+export const NO_FIELD = '<nil>';
+
 /** What a refusal says of the resource that it is about. */
 export interface Subject {
   readonly group: string;
@@ -116,6 +119,16 @@ export function unsupportedValue(field: string, value: unknown, supported: reado
   const list = supported.map((each) => JSON.stringify(typeof each === 'string' ? each : JSON.stringify(each)));
   const message = `Unsupported value: ${JSON.stringify(value)}: supported values: ${list.join(', ')}`;
   return { reason: 'FieldValueNotSupported', message, field };
+}
+
+/** A cause for a value that is none of `choices`. */
+export function choiceFaults(field: string, value: unknown, choices: readonly unknown[]): Cause[] {
+  return choices.includes(value) ? [] : [unsupportedValue(field, value, choices)];
+}
+
+/** A cause for a count below zero. */
+export function negativeFaults(field: string, count = 0): Cause[] {
+  return count < 0 ? [invalidValue(field, count, 'must be greater than or equal to 0')] : [];
 }
 
 export function duplicateValue(field: string, value: unknown): Cause {

@@ -1,13 +1,6 @@
 import { matches } from '../../../model/selectors/labelSelector.js';
 import type { Document } from '../document.js';
-import {
-  duplicateValue,
-  invalidValue,
-  requiredValue,
-  unsupportedValue,
-  valueNotFound,
-  type Cause,
-} from '../refusal.js';
+import { duplicateValue, invalidValue, requiredValue, choiceFaults, valueNotFound, type Cause } from '../refusal.js';
 import { dnsLabel } from './nameRules.js';
 import { causesOf, labelFaults } from './validateMetadata.js';
 
@@ -24,9 +17,7 @@ export function podSpecFaults(spec: Document, path: string, claims: readonly str
     ...(spec.containers ? [] : [requiredValue(`${path}.containers`)]),
     ...nameFaults(containers),
     ...containers.flatMap(([container, at]) => containerFaults(container, at, volumes)),
-    ...(RESTART_POLICIES.includes(spec.restartPolicy)
-      ? []
-      : [unsupportedValue(`${path}.restartPolicy`, spec.restartPolicy, RESTART_POLICIES)]),
+    ...choiceFaults(`${path}.restartPolicy`, spec.restartPolicy, RESTART_POLICIES),
   ];
 }
 

@@ -18,7 +18,12 @@ export const serviceTraits: Traits = {
     allocateAddress(service, old);
     allocateNodePorts(service, old, stored);
   },
-  contentFaults: ({ spec }) => portFaults(spec),
+  contentFaults: ({ spec }) => [
+    ...portFaults(spec),
+    ...(spec.clusterIP === 'None' && hasNodePorts(spec)
+      ? [invalidValue('spec.clusterIPs[0]', 'None', `may not be set to 'None' for ${spec.type} services`)]
+      : []),
+  ],
   validate: ({ spec }, old) =>
     old?.spec.clusterIP && spec.clusterIP && spec.clusterIP !== old.spec.clusterIP
       ? [invalidValue('spec.clusterIPs[0]', [spec.clusterIP], 'may not change once set')]
@@ -59,8 +64,9 @@ function allocateAddress(service: ServerObject, old: ServerObject | undefined): 
   const hash = hashOf(service);
   spec.clusterIP ??= old?.spec.clusterIP ?? `10.${96 + (hash >>> 28)}.${(hash >>> 8) & 255}.${1 + (hash % 254)}`;
   spec.clusterIPs ??= [spec.clusterIP];
-  spec.ipFamilies ??= ['IPv4'];
-  spec.ipFamilyPolicy ??= spec.clusterIP === 'None' && !spec.selector ? 'RequireDualStack' : 'SingleStack';
+  const anyFamily = spec.clusterIP === 'None' && !spec.selector;
+  spec.ipFamilyPolicy ??= old?.spec.ipFamilyPolicy ?? (anyFamily ? 'RequireDualStack' : 'SingleStack');
+  spec.ipFamilies ??= anyFamily && spec.ipFamilyPolicy !== 'SingleStack' ? ['IPv4', 'IPv6'] : ['IPv4'];
 }
 
 function allocateNodePorts(service: ServerObject, old: ServerObject | undefined, stored: Stored): void {

@@ -4,6 +4,7 @@ import { configMapTraits, secretTraits } from './dataHolders.js';
 import { definitionTraits } from './definition.js';
 import { eventTraits } from './event.js';
 import { dnsLabel, pathSegment } from './nameRules.js';
+import { autoscalerTraits, budgetTraits } from './replicaLimits.js';
 import { generationOf, type Traits } from './resource.js';
 import { serviceTraits } from './service.js';
 import { claimTraits, storageClassTraits } from './volumes.js';
@@ -46,6 +47,7 @@ export const BUILT_IN_TRAITS: Readonly<Record<string, Traits>> = {
   Event: eventTraits.core,
   'Event.events.k8s.io': eventTraits.events,
   'FlowSchema.flowcontrol.apiserver.k8s.io': { generationOf },
+  'HorizontalPodAutoscaler.autoscaling': autoscalerTraits,
   'Ingress.networking.k8s.io': { generationOf },
   'IngressClass.networking.k8s.io': { generationOf },
   'IPAddress.networking.k8s.io': { nameRule: pathSegment },
@@ -66,7 +68,7 @@ export const BUILT_IN_TRAITS: Readonly<Record<string, Traits>> = {
   Node: { createsStatus: true, selectable: { 'spec.unschedulable': 'false' } },
   PersistentVolume: returnsDeleted,
   PersistentVolumeClaim: claimTraits,
-  'PodDisruptionBudget.policy': { generationOf, nameRule: pathSegment, needsVersion: true, bareFinalizers: true },
+  'PodDisruptionBudget.policy': budgetTraits,
   PodTemplate: { generationOf: ({ template }) => template, returnsDeleted: true },
   'PriorityClass.scheduling.k8s.io': { generationOf: () => null },
   'PriorityLevelConfiguration.flowcontrol.apiserver.k8s.io': { generationOf },

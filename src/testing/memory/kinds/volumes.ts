@@ -1,14 +1,19 @@
 import { deepEqual } from '../../../model/json.js';
 import type { Document, ServerObject } from '../document.js';
-import { forbidden, forbiddenValue, invalidValue, requiredValue, type Cause } from '../refusal.js';
+import { choiceFaults, forbidden, forbiddenValue, invalidValue, requiredValue, type Cause } from '../refusal.js';
 import { nanosOf } from '../schema/nanos.js';
 import { changedPaths, immutableFaults } from './immutable.js';
 import type { Stored, Traits } from './resource.js';
 
+const ACCESS_MODES = ['ReadOnlyMany', 'ReadWriteMany', 'ReadWriteOnce', 'ReadWriteOncePod'];
+/** All that `dataSource` can name by itself. */
+const PLAIN_SOURCES = ['/PersistentVolumeClaim', 'snapshot.storage.k8s.io/VolumeSnapshot'];
+
 export const claimTraits: Traits = {
   returnsDeleted: true,
   defaultedLate: true,
-  contentFaults: ({ spec }) => claimSpecFaults(spec),
+  prepare: ({ spec }, old) => mirrorDataSource(spec, old?.spec),
+  contentFaults: ({ spec }) => claimSpecFaults(spec, 'spec'),
   validate: (claim, old) => (old ? claimChangeFaults(claim, old) : []),
   admit: admitGrowth,
 };
@@ -24,14 +29,27 @@ export const storageClassTraits: Traits = {
   ],
 };
 
-function claimSpecFaults({ accessModes, resources }: Document): Cause[] {
+export function claimSpecFaults({ accessModes, resources }: Document, path: string): Cause[] {
   const size: string | undefined = resources.requests?.storage;
-  const field = 'spec.resources[storage]';
+  const field = `${path}.resources[storage]`;
   return [
-    ...(accessModes ? [] : [requiredValue('spec.accessModes', 'at least 1 access mode is required')]),
+    ...(accessModes ? [] : [requiredValue(`${path}.accessModes`, 'at least 1 access mode is required')]),
+    ...((accessModes ?? []) as string[]).flatMap((mode) => choiceFaults(`${path}.accessModes`, mode, ACCESS_MODES)),
     ...(size ? [] : [requiredValue(field)]),
     ...(size && bytesOf(size) <= 0n ? [invalidValue(field, size, 'must be greater than zero')] : []),
   ];
+}
+
+/** `dataSource` and `dataSourceRef` say the same, unless the source is in another namespace. */
+function mirrorDataSource(spec: Document, old: Document | undefined): void {
+  const { dataSource, dataSourceRef } = spec;
+  if (dataSourceRef) {
+    if (!dataSourceRef.namespace) spec.dataSource ??= { ...dataSourceRef };
+  } else if (dataSource) {
+    const known = old?.dataSource || PLAIN_SOURCES.includes(`${dataSource.apiGroup ?? ''}/${dataSource.kind}`);
+    if (known) spec.dataSourceRef = { ...dataSource };
+    else delete spec.dataSource;
+  }
 }
 
 function claimChangeFaults(claim: ServerObject, old: ServerObject): Cause[] {

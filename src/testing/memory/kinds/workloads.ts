@@ -1,6 +1,6 @@
 import { deepEqual } from '../../../model/json.js';
 import type { Document, ServerObject } from '../document.js';
-import { forbiddenValue, invalidValue, unsupportedValue, type Cause } from '../refusal.js';
+import { forbiddenValue, invalidValue, choiceFaults, negativeFaults, type Cause } from '../refusal.js';
 import { TEMPLATE_GENERATION } from '../schema/conditionalDefaults.js';
 import { changedPaths, immutableFaults } from './immutable.js';
 import { cronJobTraits, jobTraits } from './job.js';
@@ -8,6 +8,7 @@ import { dnsLabel } from './nameRules.js';
 import { podTraits } from './pod.js';
 import { selectorFaults, templateFaults } from './podSpec.js';
 import { generationOf, type Traits } from './resource.js';
+import { claimSpecFaults } from './volumes.js';
 
 const workload: Traits = {
   generationOf,
@@ -39,7 +40,13 @@ export const WORKLOAD_TRAITS: Readonly<Record<string, Traits>> = {
   'StatefulSet.apps': {
     generationOf,
     nameRule: dnsLabel,
-    contentFaults: ({ spec }) => [...updateStrategyFaults(spec.updateStrategy), ...replicatedFaults(spec)],
+    contentFaults: ({ spec }) => [
+      ...updateStrategyFaults(spec.updateStrategy),
+      ...replicatedFaults(spec),
+      ...((spec.volumeClaimTemplates ?? []) as Document[]).flatMap((claim, index) =>
+        claimSpecFaults(claim.spec, `spec.volumeClaimTemplates[${index}].spec`),
+      ),
+    ],
     validate: (set, old) => {
       const fixed = ['spec.selector', 'spec.serviceName', 'spec.volumeClaimTemplates', 'spec.podManagementPolicy'];
       const mutable = `'replicas', 'ordinals', 'template', 'updateStrategy', 'revisionHistoryLimit', 'persistentVolumeClaimRetentionPolicy' and 'minReadySeconds'`;
@@ -50,11 +57,7 @@ export const WORKLOAD_TRAITS: Readonly<Record<string, Traits>> = {
 };
 
 function replicatedFaults(spec: Document): Cause[] {
-  return [
-    ...(spec.replicas < 0 ? [invalidValue('spec.replicas', spec.replicas, 'must be greater than or equal to 0')] : []),
-    ...selectorFaults(spec),
-    ...lastingPodFaults(spec),
-  ];
+  return [...negativeFaults('spec.replicas', spec.replicas), ...selectorFaults(spec), ...lastingPodFaults(spec)];
 }
 
 /** The faults of a template whose pods run until they are deleted. */
@@ -63,9 +66,7 @@ function lastingPodFaults({ template, volumeClaimTemplates = [] }: Document): Ca
   const claims = (volumeClaimTemplates as Document[]).map(({ metadata }) => metadata.name);
   return [
     ...templateFaults(template, 'spec.template', claims),
-    ...(restartPolicy === 'Always'
-      ? []
-      : [unsupportedValue('spec.template.spec.restartPolicy', restartPolicy, ['Always'])]),
+    ...choiceFaults('spec.template.spec.restartPolicy', restartPolicy, ['Always']),
   ];
 }
 

@@ -32,6 +32,12 @@ export const CONDITIONAL_DEFAULTS: Readonly<Record<string, (struct: Document, gi
   'apps.StatefulSetUpdateStrategy': (strategy, given) => {
     if (!given.type) strategy.rollingUpdate ??= { partition: 0 };
   },
+  'autoscaling.v2.HorizontalPodAutoscalerBehavior': (behavior) => {
+    const policy = (type: string, value: number): Document => ({ type, value, periodSeconds: 15 });
+    const up = { stabilizationWindowSeconds: 0, policies: [policy('Pods', 4), policy('Percent', 100)] };
+    behavior.scaleUp = { selectPolicy: 'Max', ...up, ...behavior.scaleUp };
+    behavior.scaleDown = { selectPolicy: 'Max', policies: [policy('Percent', 100)], ...behavior.scaleDown };
+  },
   'autoscaling.v2.HorizontalPodAutoscalerSpec': (spec) => {
     spec.metrics ??= [
       { type: 'Resource', resource: { name: 'cpu', target: { type: 'Utilization', averageUtilization: 80 } } },
@@ -88,11 +94,15 @@ export const CONDITIONAL_DEFAULTS: Readonly<Record<string, (struct: Document, gi
   },
   'core.ServiceSpec': (spec) => {
     if (spec.sessionAffinity === 'None') delete spec.sessionAffinityConfig;
-    else spec.sessionAffinityConfig ??= { clientIP: { timeoutSeconds: 10_800 } };
+    else if (spec.sessionAffinityConfig?.clientIP?.timeoutSeconds === undefined)
+      spec.sessionAffinityConfig = { clientIP: { timeoutSeconds: 10_800 } };
     if (spec.type !== 'ExternalName') spec.internalTrafficPolicy ??= 'Cluster';
-    if (spec.type === 'NodePort' || spec.type === 'LoadBalancer') spec.externalTrafficPolicy ??= 'Cluster';
+    const external = spec.type === 'ClusterIP' ? spec.externalIPs : spec.type !== 'ExternalName';
+    if (external) spec.externalTrafficPolicy ??= 'Cluster';
     if (spec.type === 'LoadBalancer') spec.allocateLoadBalancerNodePorts ??= true;
   },
+  'core.TypedLocalObjectReference': keepGroupUnset,
+  'core.TypedObjectReference': keepGroupUnset,
   'core.Volume': (volume) => {
     if (Object.keys(volume).length === 1) volume.emptyDir = {};
   },
@@ -103,6 +113,10 @@ export const CONDITIONAL_DEFAULTS: Readonly<Record<string, (struct: Document, gi
     if (subject.kind === 'User' || subject.kind === 'Group') subject.apiGroup ??= RBAC_GROUP;
   },
 };
+
+function keepGroupUnset(reference: Document, given: Document): void {
+  reference.apiGroup = given.apiGroup ?? null;
+}
 
 function setPullPolicy(container: Document): void {
   const { image } = container;
