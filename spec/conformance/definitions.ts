@@ -1,22 +1,24 @@
 import { expect, test } from '@jest/globals';
 import { CustomResourceDefinition } from '../../src/kinds/index.js';
 import { eventually } from '../support/eventually.js';
-import { bodyOf } from './client.js';
+import { bodyOf, type Client } from './client.js';
 import { definitionOf, Gadget, kindCalled, OPEN } from './kinds.js';
 import type { Context } from './suite.js';
 
+/** Creates a definition, waits until its kind is served, and gives its name. */
+export async function installed(api: Client, kind, definition = definitionOf(kind)): Promise<string> {
+  const { name } = (await api.created(CustomResourceDefinition, undefined, definition)).metadata;
+  // A real server serves a kind as soon as its names are accepted, which is before it is established.
+  await eventually(async () => {
+    const { conditions } = (await api.get(CustomResourceDefinition, name)).body.status;
+    expect(conditions).toContainEqual(expect.objectContaining({ type: 'Established', status: 'True' }));
+    expect((await api.list(kind)).code).toBe(200);
+  });
+  return name;
+}
+
 export function definitionRules(context: Context): void {
-  async function install(kind, definition = definitionOf(kind)): Promise<string> {
-    const { api } = context;
-    const { name } = (await api.created(CustomResourceDefinition, undefined, definition)).metadata;
-    // A real server serves a kind as soon as its names are accepted, which is before it is established.
-    await eventually(async () => {
-      const { conditions } = (await api.get(CustomResourceDefinition, name)).body.status;
-      expect(conditions).toContainEqual(expect.objectContaining({ type: 'Established', status: 'True' }));
-      expect((await api.list(kind)).code).toBe(200);
-    });
-    return name;
-  }
+  const install = (kind, definition?: object) => installed(context.api, kind, definition);
 
   /** A real server refuses watches for a moment while it fills its cache. */
   function watchFrom(kind, resourceVersion?: string) {

@@ -2,11 +2,13 @@ import { afterEach, beforeEach, describe } from '@jest/globals';
 import type { Transport } from '../../src/model/transport.js';
 import { applyRules } from './apply.js';
 import { Client } from './client.js';
+import { defaultRules } from './defaults.js';
 import { definitionRules } from './definitions.js';
 import { deletionRules } from './deletion.js';
 import { discoveryRules } from './discovery.js';
 import { immutableRules } from './immutable.js';
 import { listRules } from './lists.js';
+import { schemaRules } from './schemas/schemas.js';
 import { validationRules } from './validation.js';
 import { watchRules } from './watches.js';
 import { writeRules } from './writes.js';
@@ -34,10 +36,12 @@ export function conformance(server: Server): void {
   describe('lists', () => listRules(context));
   describe('watches', () => watchRules(context));
   describe('writes', () => writeRules(context));
+  describe('what the server fills in', () => defaultRules(context));
   describe('validation', () => validationRules(context));
   describe('immutable fields', () => immutableRules(context));
   describe('server-side apply', () => applyRules(context));
   describe('deletion', () => deletionRules(context));
   describe('custom resource definitions', () => definitionRules(context));
+  describe('custom schemas', () => schemaRules(context));
   describe('discovery', () => discoveryRules(server));
 }

@@ -105,7 +105,7 @@ export function memoryCluster(options: MemoryClusterOptions = {}): MemoryCluster
     logs,
     exec,
   } = options;
-  const server = new MemoryServer({ seed: `${seed} ${name}`, objects, absent, garbageCollection, scheduler });
+  const server = new MemoryServer({ seed: `${seed} ${name}`, objects, absent, garbageCollection, scheduler, logger });
   const requests: RecordedRequest[] = [];
   const { transport, faults } = faultyTransport(server, (request) => requests.push(request), { logs, exec });
 

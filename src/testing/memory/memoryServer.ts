@@ -1,10 +1,12 @@
 import { asyncScheduler, Observable, type SchedulerLike } from 'rxjs';
 import { cloneJson } from '../../model/json.js';
 import type { Kind } from '../../model/kind.js';
+import { consoleLogger, type Logger } from '../../model/logger.js';
 import type { KubeObject } from '../../model/object.js';
 import type { ResourceAddress } from '../../model/paths.js';
 import { timestampOf } from '../../model/timestamps.js';
 import type { ApiReply, WatchFrame } from '../../model/transport.js';
+import { RuleChecker } from './cel/ruleChecker.js';
 import type { Client, Controller } from './controllers/controller.js';
 import { definitionController } from './controllers/definitions.js';
 import { GarbageCollector } from './controllers/garbageCollector.js';
@@ -38,6 +40,8 @@ export interface MemoryServerOptions {
   readonly scheduler?: SchedulerLike;
   /** Default: true. */
   readonly garbageCollection?: boolean;
+  /** Hears of the CEL rules that are not checked. Default: the console. */
+  readonly logger?: Logger;
 }
 
 /**
@@ -59,6 +63,7 @@ export class MemoryServer {
     absent = [],
     scheduler = asyncScheduler,
     garbageCollection = true,
+    logger = consoleLogger,
   }: MemoryServerOptions = {}) {
     this.scheduler = scheduler;
     this.watches = new Watches(scheduler);
@@ -70,6 +75,7 @@ export class MemoryServer {
       }),
       registry: new Registry(absent),
       identifiers: new Identifiers(String(text)),
+      rules: new RuleChecker(logger),
       deletedNamespaces: new Set(),
       stopping: new Set(),
       now: () => timestampOf(scheduler.now()),

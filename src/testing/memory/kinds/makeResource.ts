@@ -9,6 +9,7 @@ import { decodeCustom } from '../schema/decodeCustom.js';
 import { validateCustom } from '../schema/validateCustom.js';
 import { versionsOf } from './definition.js';
 import type { Resource } from './resource.js';
+import { scaleFaults } from './scale.js';
 import { BUILT_IN_TRAITS } from './traits.js';
 
 /** A kind in one API version, as an object or an owner reference names it. */
@@ -82,7 +83,8 @@ export function customResource(kind: Kind, version?: Document): Resource {
       needsVersion: true,
       generationOf: ({ apiVersion, metadata, ...content }) => content,
       selectable: Object.fromEntries(selectable),
-      validate: version && ((object, old) => validateCustom(object, old, openApi)),
+      validate:
+        version && ((object, old) => [...validateCustom(object, old, openApi), ...scaleFaults(object, version)]),
     },
     decode: (object, options) => decodeCustom(object, openApi, options) as ServerObject,
   };

@@ -1,4 +1,5 @@
-import type { Document, ServerObject } from '../document.js';
+import { valueAtPath, type Document, type ServerObject } from '../document.js';
+import { invalidValue, type Cause } from '../refusal.js';
 import { metadataSchema } from '../schema/builtInSchema.js';
 import { decodeBuiltIn } from '../schema/decodeBuiltIn.js';
 import type { Schema } from '../schema/schema.js';
@@ -12,6 +13,7 @@ export interface ScalePaths {
 }
 
 const BUILT_IN_PATHS: ScalePaths = { spec: 'spec.replicas', status: 'status.replicas', selector: 'spec.selector' };
+const MOST_REPLICAS = 2 ** 31 - 1;
 const SCALABLE = ['Deployment.apps', 'ReplicaSet.apps', 'ReplicationController', 'StatefulSet.apps'];
 
 /** `undefined` for a resource that has no scale subresource. */
@@ -25,6 +27,31 @@ export function scalePathsOf({ collection, version }: Resource): ScalePaths | un
       selector: declared.labelSelectorPath?.slice(1),
     }
   );
+}
+
+/** The faults of the fields that the scale subresource of this version of a definition reads. */
+export function scaleFaults(object: ServerObject, version: Document): Cause[] {
+  const { specReplicasPath, statusReplicasPath, labelSelectorPath } = version.subresources?.scale ?? {};
+  const faultsAt = (path: string | undefined, faultOf: (value: unknown) => Cause | undefined): Cause[] => {
+    const value = path && valueAtPath(object, path.slice(1));
+    const fault = value === undefined ? undefined : faultOf(value);
+    return fault ? [fault] : [];
+  };
+  const replicasFaults = (path: string): Cause[] =>
+    faultsAt(path, (value) => {
+      if (typeof value !== 'number' || !Number.isInteger(value)) return invalidValue(path, 0, 'must be an integer');
+      if (value < 0) return invalidValue(path, value, 'should be a non-negative integer');
+      return value > MOST_REPLICAS
+        ? invalidValue(path, value, `should be less than or equal to ${MOST_REPLICAS}`)
+        : undefined;
+    });
+  return [
+    ...replicasFaults(specReplicasPath),
+    ...replicasFaults(statusReplicasPath),
+    ...faultsAt(labelSelectorPath, (value) =>
+      typeof value === 'string' ? undefined : invalidValue(labelSelectorPath, '', 'must be a string'),
+    ),
+  ];
 }
 
 const struct = (fields: Record<string, Schema>): Schema => ({

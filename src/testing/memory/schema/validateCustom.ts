@@ -1,8 +1,10 @@
 import { deepEqual, getField, isRecord } from '../../../model/json.js';
-import { jsonTextOf } from '../../../model/jsonText.js';
 import type { Document } from '../document.js';
 import { invalidValue, requiredValue, tooLong, unsupportedValue, type Cause } from '../refusal.js';
+import { compositionFaults } from './composition.js';
 import { propertyOf } from './decodeCustom.js';
+import { hasFormat } from './formats.js';
+import { counterpartsIn, identityOf } from './listItems.js';
 import { matchesPattern } from './pattern.js';
 
 /**
@@ -23,11 +25,16 @@ export function validateCustom(value: unknown, old: unknown, openApi: Document, 
     causes.push({ ...inBody(`must be of type ${types.join()}: "${type}"`, type), reason: 'FieldValueTypeInvalid' });
   }
   if (typeof value === 'string') causes.push(...stringFaults(value, openApi, path, inBody));
+  if (typeof value === 'string' && openApi.format && !hasFormat(value, openApi.format)) {
+    const rule = `must be of type ${openApi.format}: ${JSON.stringify(value)}`;
+    causes.push({ ...inBody(rule), reason: 'FieldValueTypeInvalid' });
+  }
   if (typeof value === 'number') causes.push(...numberFaults(value, openApi).map((rule) => inBody(rule)));
   if (openApi.enum?.every((choice: unknown) => !deepEqual(choice, value))) {
     causes.push(unsupportedValue(path, value, openApi.enum));
   }
-  for (const part of openApi.allOf ?? []) causes.push(...validateCustom(value, undefined, part, path));
+  if (value !== null)
+    causes.push(...compositionFaults(openApi, path, (part) => validateCustom(value, undefined, part, path)));
   if (Array.isArray(value)) {
     causes.push(...sizeFaults(value.length, openApi.minItems, openApi.maxItems, 'items', path, inBody));
     return [...causes, ...itemFaults(value, old, openApi, path)];
@@ -59,8 +66,14 @@ function stringFaults(
   return pattern && !matchesPattern(value, pattern) ? [inBody(`should match '${pattern}'`)] : [];
 }
 
-function numberFaults(value: number, { minimum, maximum, exclusiveMinimum, exclusiveMaximum }: Document): string[] {
+function numberFaults(
+  value: number,
+  { minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf }: Document,
+): string[] {
   const rules = [];
+  // The server allows for the rounding of a division, so 0.3 is a multiple of 0.1.
+  const times = value / multipleOf;
+  if (Math.abs(times - Math.round(times)) > 1e-9) rules.push(`should be a multiple of ${multipleOf}`);
   if (exclusiveMinimum ? value <= minimum : value < minimum) {
     rules.push(`should be greater than ${exclusiveMinimum ? '' : 'or equal to '}${minimum}`);
   }
@@ -77,16 +90,13 @@ function sizeFaults(size: number, min: number, max: number, unit: string, path: 
 }
 
 function itemFaults(items: unknown[], old: unknown, openApi: Document, path: string): Cause[] {
-  const keys: string[] | undefined = openApi['x-kubernetes-list-map-keys'];
-  const identityOf = (item: unknown): string =>
-    jsonTextOf(keys && isRecord(item) ? Object.fromEntries(keys.map((key) => [key, item[key]])) : item);
-  const olds = new Map(keys && Array.isArray(old) ? old.map((item) => [identityOf(item), item]) : []);
+  const counterpartOf = counterpartsIn(old, openApi);
   const unique = (openApi['x-kubernetes-list-type'] ?? 'atomic') !== 'atomic';
   const counts = new Map<string, number>();
   return items.flatMap((item, index) => {
     const field = `${path}[${index}]`;
-    const identity = identityOf(item);
-    const causes = validateCustom(item, olds.get(identity), openApi.items ?? {}, field);
+    const identity = identityOf(item, openApi);
+    const causes = validateCustom(item, counterpartOf(item), openApi.items ?? {}, field);
     counts.set(identity, (counts.get(identity) ?? 0) + 1);
     if (unique && counts.get(identity) === 2) {
       causes.push({ reason: 'FieldValueDuplicate', message: `Duplicate value: ${identity}`, field });
@@ -97,7 +107,11 @@ function itemFaults(items: unknown[], old: unknown, openApi: Document, path: str
 
 function entryFaults(value: Document, old: unknown, openApi: Document, path: string): Cause[] {
   const pathTo = (key: string): string => (path ? `${path}.${key}` : key);
-  const missing = ((openApi.required ?? []) as string[]).filter((key) => !Object.hasOwn(value, key));
+  const required: string[] = [
+    ...(openApi.required ?? []),
+    ...(openApi['x-kubernetes-embedded-resource'] ? ['apiVersion', 'kind'] : []),
+  ];
+  const missing = required.filter((key) => getField(value, key) === undefined);
   const inside = Object.entries(value).flatMap(([key, entry]) => {
     const property = propertyOf(openApi, key);
     return property ? validateCustom(entry, isRecord(old) ? getField(old, key) : undefined, property, pathTo(key)) : [];

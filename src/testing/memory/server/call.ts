@@ -1,3 +1,4 @@
+import type { RuleChecker } from '../cel/ruleChecker.js';
 import type { ServerObject } from '../document.js';
 import type { Identifiers } from '../identifiers.js';
 import type { Registry } from '../kinds/registry.js';
@@ -12,6 +13,7 @@ export interface ServerState {
   readonly storage: Storage;
   readonly registry: Registry;
   readonly identifiers: Identifiers;
+  readonly rules: RuleChecker;
   /** Namespaces that existed and are gone. One that never existed can be used. */
   readonly deletedNamespaces: Set<string>;
   /** The uids of the pods that an eviction has given a grace period. */

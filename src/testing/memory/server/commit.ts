@@ -109,7 +109,7 @@ function check(call: Call, object: ServerObject, old: ServerObject | undefined):
 
 /** Throws unless the object's metadata and content are valid, and there are no `otherFaults`. */
 export function validate(
-  { resource, registry }: Pick<Call, 'resource' | 'registry'>,
+  { resource, registry, rules }: Pick<Call, 'resource' | 'registry' | 'rules'>,
   object: ServerObject,
   old: ServerObject | undefined,
   otherFaults: readonly Cause[] = [],
@@ -119,6 +119,7 @@ export function validate(
     ...otherFaults,
     ...(resource.traits.validate?.(object, old) ?? []),
   ];
+  if (resource.version) causes.push(...rules.faultsOf(object, old, resource.version.schema.openAPIV3Schema, causes));
   // The collection has the group in which the server checks the object, which for any Event is the core one.
   const group = resource.collection.slice(resource.kind.length + 1);
   if (causes.length > 0) throw invalid({ group, kind: resource.kind }, object.metadata.name, causes);

@@ -6,7 +6,7 @@ import { difference, intersection, setOfPaths, type OwnedFields } from '../field
 import { entriesOf, managerIdOf, type Manager } from '../fields/managers.js';
 import { SCALE, scalePathsOf } from '../kinds/scale.js';
 import type { Resource } from '../kinds/resource.js';
-import { badRequest, conflict, internalError, invalid, invalidValue, unclassified } from '../refusal.js';
+import { badRequest, conflict, internalError, invalid, negativeFaults, unclassified } from '../refusal.js';
 import { existingTargetOf, type Call } from './call.js';
 import { replace } from './commit.js';
 import { checkPatchOptions, checkUid, proposalOf } from './write.js';
@@ -38,11 +38,7 @@ export function writeScale(call: Call): ServerObject {
   if (call.verb === 'update') checkUid(call, scale, parent);
   checkPatchedUid(call, scale, parent);
   if (replicas === UNSET) throw badRequest(`the spec replicas field ".${path}" cannot be empty`);
-  if (replicas < 0) {
-    throw resource.custom
-      ? invalid(resource, name, [invalidValue(`.${path}`, replicas, 'should be a non-negative integer')])
-      : invalid(SCALE, name, [invalidValue('spec.replicas', replicas, 'must be greater than or equal to 0')]);
-  }
+  if (replicas < 0 && !resource.custom) throw invalid(SCALE, name, negativeFaults('spec.replicas', replicas));
 
   const patch = path.split('.').reduceRight<unknown>((value, key) => ({ [key]: value }), replicas);
   const scaled = withMetadata(resource.decode(afterMergePatch(parent, patch) as Document), {

@@ -27,7 +27,7 @@ export function seed(state: ServerState, objects: readonly object[]): void {
   }
 }
 
-function restore({ storage, registry, identifiers, now }: ServerState, given: ServerObject): void {
+function restore({ storage, registry, identifiers, rules, now }: ServerState, given: ServerObject): void {
   const resource = registry.resourceOf(given);
   const { collection, traits, namespaced } = resource;
   const { namespace, generateName } = given.metadata;
@@ -43,7 +43,7 @@ function restore({ storage, registry, identifiers, now }: ServerState, given: Se
   if (traits.generationOf) metadata.generation ??= 1;
   traits.prepare?.(object, undefined, storage);
   if (given.status) object.status = status;
-  validate({ resource, registry }, object, undefined);
+  validate({ resource, registry, rules }, object, undefined);
 
   if (collection === DEFINITIONS) object.status = establishedStatus(object, now());
   storage.restore(collection, object);
