@@ -41,7 +41,7 @@ export interface MemoryClusterOptions extends MiddlewareOptions, ContainerHandle
   readonly garbageCollection?: boolean;
   /** The clock for timestamps, timeouts and delays. Default: `asyncScheduler`. */
   readonly scheduler?: SchedulerLike;
-  /** Default: warnings and errors go to the console. */
+  /** It also hears of CEL rules that are not checked. Default: warnings and errors go to the console. */
   readonly logger?: Logger;
 }
 

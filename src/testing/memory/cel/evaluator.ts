@@ -97,7 +97,8 @@ export class Evaluator {
     if (value.cause instanceof SyntaxError || why === 'unresolved attribute') return { type: 'unsupported', why };
     if (!MISMATCH.test(why)) return { type: 'error', why };
     // A real server has checked the types of a rule, so only a value of two types can surprise it.
-    const twoTypes = JSON.stringify(schema).includes('"x-kubernetes-int-or-string":true');
+    const twoTypes =
+      !/\b(map|list)\b/.test(why) && JSON.stringify(schema).includes('"x-kubernetes-int-or-string":true');
     return twoTypes ? { type: 'error', why: NO_OVERLOAD } : { type: 'unsupported', why };
   }
 }

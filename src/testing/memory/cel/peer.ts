@@ -1,4 +1,5 @@
-import { createRequire } from 'node:module';
+// Not by name: many a bundle has a banner that declares `createRequire`.
+import nodeModule from 'node:module';
 import { join } from 'node:path';
 import type * as Core from '@bufbuild/cel';
 import type * as Extensions from '@bufbuild/cel/ext';
@@ -14,7 +15,7 @@ export function loadCel(): Cel | undefined {
   // A bundle in CommonJS has no URL, and one that was moved has no packages beside it.
   for (const base of [import.meta.url as string | undefined, join(process.cwd(), 'index.js')]) {
     if (!base || base.startsWith('http')) continue;
-    const load = createRequire(base);
+    const load = nodeModule.createRequire(base);
     try {
       return { ...load('@bufbuild/cel'), ...load('@bufbuild/cel/ext') } as Cel;
     } catch (error) {
