@@ -7,6 +7,8 @@ export { installCrds } from './installCrds.js';
 export type { InstallCrdsOptions } from './installCrds.js';
 export { atomic, celRule, listMap, listSet } from './markers.js';
 export type { CelRuleOptions } from './markers.js';
+export { migrateStorage } from './migrateStorage.js';
+export type { MigrateStorageOptions, MigrationProgress } from './migrateStorage.js';
 export { openApi } from './openApi.js';
 export type { ScaleFields } from './scale.js';
 export { conditionsSchema } from './statusSchema.js';
