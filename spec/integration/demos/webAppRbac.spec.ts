@@ -13,7 +13,7 @@ import {
   updateStatus,
   whileLeader,
 } from 'rxkube';
-import { crdOf, customKind, installCrds } from 'rxkube/crd';
+import { crdOf, customKind, installCrds, migrateStorage } from 'rxkube/crd';
 import { ClusterRole, ClusterRoleBinding, ConfigMap, Role, RoleBinding, ServiceAccount } from 'rxkube/kinds';
 import { z } from 'zod';
 import { WebApp } from '../../../demos/web-app/kinds.js';
@@ -37,6 +37,7 @@ const STAND_INS = {
   'each declared kind': 'configmaps',
   'each related kind': 'configmaps',
   'each installed kind': '*.trial.example.com',
+  'the migrated kind': '*.trial.example.com',
 };
 
 /** The grants of each feature in docs/rbac.md. */
@@ -212,6 +213,20 @@ const USES: Record<string, [use: (trial) => Promise<unknown>, besides?: string[]
       const id = namespace.replace('-', '');
       const names = { group: 'trial.example.com', version: 'v1', kind: `K${id}`, plural: `${id}s` };
       return installCrds(cluster, [customKind({ ...names, namespaced: true, spec: z.object({}) })]);
+    },
+  ],
+  migrateStorage: [
+    async ({ cluster, proxy, namespace, at, touch }) => {
+      const id = namespace.replace('-', '');
+      const names = { group: 'trial.example.com', kind: `K${id}`, plural: `${id}s`, namespaced: true };
+      const [V1, V2] = ['v1', 'v2'].map((version) => customKind({ ...names, version, spec: z.object({}) }));
+      await installCrds(plane.cluster, [V1]);
+      await plane.cluster.create(V1, { metadata: at('old'), spec: {} });
+      const { spec } = crdOf(V2);
+      const versions = [...spec.versions, { ...crdOf(V1).spec.versions[0], storage: false }];
+      await installCrds(plane.cluster, [{ ...crdOf(V2), spec: { ...spec, versions } }]);
+      proxy.fault('patch', { before: () => touch(V1, at('old')) }, { times: 1 });
+      await migrateStorage(cluster, V2, { settleDelay: 0 });
     },
   ],
 
