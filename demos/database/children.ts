@@ -25,7 +25,7 @@ export const resources = defineResources(
   },
   {
     after: { migrations: ['servers'], api: ['migrations'] },
-    // A Job's template cannot change, so each version gets a new Job. A migration that is under way may finish.
+    // A Job's template cannot change, so each version gets a new Job. One that is under way runs to its end or deadline.
     replace: { migrations: { when: (job) => readinessOf(job).state !== 'waiting' } },
     // The data is of no use without its password.
     retain: ['claims', 'passwords'],
@@ -77,7 +77,10 @@ export function childrenOf(db: Database) {
   });
   const migration = manifest(Job, {
     metadata: { name: `${name}-migrate` },
-    spec: { template: { spec: { restartPolicy: 'Never', containers: [{ ...app, args: ['migrate'] }] } } },
+    spec: {
+      activeDeadlineSeconds: 3600,
+      template: { spec: { restartPolicy: 'Never', containers: [{ ...app, args: ['migrate'] }] } },
+    },
   });
   const template = {
     metadata: { labels: api },

@@ -5,7 +5,7 @@ import { markedOwnerOf } from '../model/markKeys.js';
 import type { KubeObject } from '../model/object.js';
 import { coverageOf } from '../store/coverage.js';
 import { applierOf, type ResourcesOptions } from './applier.js';
-import { forgetCarried, hasCarried } from './children/carriedValues.js';
+import { forgetCarried } from './children/carriedValues.js';
 import type { ChildCaches } from './children/childCache.js';
 import { findChildren } from './children/findChildren.js';
 import { checkNotCollected, ownerChecksOf } from './children/liveOwner.js';
@@ -53,7 +53,7 @@ export function applyResources<O extends KubeObject, S extends Slots>(
   prepared: Resources<O, S, Prepared>,
   options: ResourcesOptions,
 ): Promise<AppliedResources<O, S>> {
-  return onBehalfOf(prepared?.owner, options?.signal, () => apply(cluster, prepared, options));
+  return onBehalfOf(prepared?.owner, options?.signal, () => applyWithCaches(cluster, prepared, options, {}));
 }
 
 /** What a controller knows beyond the arguments of `applyResources`, and what it needs to hear. */
@@ -78,34 +78,11 @@ export interface ApplyLink {
  * A stale cache never causes a wrong write, but can put off a right one: the caller must call again when the cache
  * changes. A child outside the namespaces of its kind's cache is read in each call, and not pruned.
  */
-export function applyWithCaches<O extends KubeObject, S extends Slots>(
-  cluster: Cluster,
-  prepared: Resources<O, S, Prepared>,
-  {
-    cached,
-    onUnlisted,
-    isKnownAbsent,
-    onAbsent,
-    onUnwatchedWait,
-    ownerWriter,
-    ...options
-  }: ResourcesOptions & ApplyLink,
-): Promise<AppliedResources<O, S>> {
-  return apply(cluster, prepared, options, {
-    cached,
-    onUnlisted,
-    isKnownAbsent,
-    onAbsent,
-    onUnwatchedWait,
-    ownerWriter,
-  });
-}
-
-async function apply<O extends KubeObject, S extends Slots>(
+export async function applyWithCaches<O extends KubeObject, S extends Slots>(
   cluster: Cluster,
   prepared: Resources<O, S, Prepared>,
   options: ResourcesOptions,
-  link: ApplyLink = {},
+  link: ApplyLink,
 ): Promise<AppliedResources<O, S>> {
   checkStage('applyResources', prepared, 'prepared');
   const { set, owner } = prepared;
@@ -131,7 +108,8 @@ async function apply<O extends KubeObject, S extends Slots>(
 
   const ownerChecks = ownerChecksOf(applier);
   const unwatched = new Set<WantedChild>();
-  let isCarrying = hasCarried(owner, applier);
+  const unsettled: WantedChild[] = [];
+  let isCarrying = false;
   const states = await settleSlots(set, wanted, isSkipped, async (child, isGateShut) => {
     const { namespace } = child.body.metadata;
     const cache = cacheOf(child.kind);
@@ -142,15 +120,16 @@ async function apply<O extends KubeObject, S extends Slots>(
     const result = await settleChild({ applier, ownerChecks, known, uncached, isGateShut, onCarried }, child);
     // A cache holds only marked children, and `createOnce` and `keep` also take an object that has no owner.
     if (!cache || uncached || (result.object && !markedOwnerOf(result.object))) unwatched.add(child);
+    if (result.type !== 'settled') unsettled.push(child);
     return result;
   });
 
+  await forgetCarried(applier, unsettled, isCarrying);
   if (states.some(({ waiting }) => waiting)) {
     if (!dryRun && awaitedChildrenIn(states).some((child) => unwatched.has(child))) link.onUnwatchedWait?.();
   } else {
     for (const { body } of wanted) found.delete(identityOf(body));
     await prune(applier, set, [...found.values()]);
-    if (isCarrying) await forgetCarried(applier);
   }
   return asApplied(prepared, states, { writer: link.ownerWriter ?? new ObjectWriter(owner), dryRun });
 }

@@ -1,3 +1,4 @@
+import { isMissingObject } from '../cluster/client/refusal.js';
 import type { Cluster } from '../cluster/cluster.js';
 import { request, type RawRequest } from '../cluster/requests/request.js';
 import { ApiError, isConflict } from '../model/errors/apiError.js';
@@ -75,6 +76,11 @@ export async function retryWhenStale<R>(
     }
     current = await readLive(address);
   }
+}
+
+/** Whether a write failed because the object has changed or gone since it was read. */
+export function isStaleOrGone(error: unknown): boolean {
+  return isConflict(error) || isMissingObject(error);
 }
 
 /** Puts `prefix` before the message of an `ApiError`. Guards such as `isConflict` still know the error. */

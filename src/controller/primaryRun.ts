@@ -190,23 +190,25 @@ export class PrimaryRun {
         start(() => {
           checkOptions('apply', options, { target: anything, namespaces: anything, dryRun: aBoolean });
           checkStage('applyResources', prepared, 'prepared');
-          return applyWithCaches(cluster, prepared, {
-            ...options,
-            fieldManager,
-            signal,
-            cached,
-            onUnlisted: (kind, namespace) =>
-              reads.add({
-                primary: refOf(object),
-                store: ownedName(kind),
-                unlistedIn: (coverage) => (coverage.stateOf(namespace) === 'listed' ? undefined : namespace),
-              }),
-            isKnownAbsent: (target, kind) => reminders.isAbsent(target, kind),
-            onAbsent: (target, kind) => reminders.awaitKind(refOf(object), target, kind),
-            onUnwatchedWait: () => reminders.poll(refOf(object)),
-            // Any other owner may be a newer version than the writer knows, or another object.
-            ownerWriter: prepared.owner === object ? writer : undefined,
-          });
+          return applyWithCaches(
+            cluster,
+            prepared,
+            { ...options, fieldManager, signal },
+            {
+              cached,
+              onUnlisted: (kind, namespace) =>
+                reads.add({
+                  primary: refOf(object),
+                  store: ownedName(kind),
+                  unlistedIn: (coverage) => (coverage.stateOf(namespace) === 'listed' ? undefined : namespace),
+                }),
+              isKnownAbsent: (target, kind) => reminders.isAbsent(target, kind),
+              onAbsent: (target, kind) => reminders.awaitKind(refOf(object), target, kind),
+              onUnwatchedWait: () => reminders.poll(refOf(object)),
+              // Any other owner may be a newer version than the writer knows, or another object.
+              ownerWriter: prepared.owner === object ? writer : undefined,
+            },
+          );
         }),
       setStatus: (given: unknown, compute?: (children: never) => unknown) =>
         start(() => send(writeStatus, statusWriteOf(object, given, compute))),

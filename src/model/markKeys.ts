@@ -1,5 +1,5 @@
 import { getField } from './json.js';
-import type { KubeObject } from './object.js';
+import type { KubeObject, Labels } from './object.js';
 
 // These keys and the form of their values are stored in users' clusters. They never change.
 
@@ -26,6 +26,13 @@ export const MANIFEST_HASH_ANNOTATION = 'rxkube/manifest-hash';
 export const RETAIN_ANNOTATION = 'rxkube/retain';
 /** Starts the key of an annotation on an owner, which holds a child's handed-over values while it is being replaced. */
 export const CARRIED_ANNOTATION_PREFIX = 'rxkube/carried-';
+
+/** An owner's annotations, less those that it has only while a child is being replaced. */
+export function withoutCarriedValues(annotations: Labels | undefined): Labels {
+  return Object.fromEntries(
+    Object.entries(annotations ?? {}).filter(([key]) => !key.startsWith(CARRIED_ANNOTATION_PREFIX)),
+  );
+}
 
 /** The owner that a child's marks name. */
 export interface MarkedOwner {

@@ -52,7 +52,8 @@ function nanosOf(quantity: Quantity, label: string): bigint {
   );
 }
 
-function parseQuantity(text: string): ParsedQuantity | undefined {
+/** The amount and the notation of a quantity, or `undefined` if `text` is none. */
+export function parseQuantity(text: string): ParsedQuantity | undefined {
   const parts = text.length > LONGEST ? undefined : SYNTAX.exec(text.trim());
   if (!parts) return undefined;
   const [, sign, whole = '', fraction = '', binary, exponent, decimal = ''] = parts;

@@ -144,6 +144,14 @@ export function gateRules(scene) {
       expect(await waitingIn(scene.apply({ jobs: [await item()], deployments: api() }, gated('jobs')))).toEqual([]);
     });
 
+    it('cannot be a Job to which createOnce gives a TTL', async () => {
+      const jobs = [
+        createOnce(Job, { metadata: { name: 'migrate' } }, () => job('app:1', { ttlSecondsAfterFinished: 0 })),
+      ];
+      await expect(scene.apply({ jobs }, gated('jobs'))).rejects.toThrow('cannot have ttlSecondsAfterFinished');
+      expect(await scene.names(Job)).toEqual([]);
+    });
+
     it('is not implied between a claim and a workload, since a claim may bind only when a pod uses it', async () => {
       const applied = await scene.apply({ claims: [claim()], deployments: api() }, gated('jobs'));
       expect([applied.waiting, await scene.names(Deployment)]).toEqual([[], ['api']]);

@@ -1,8 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
 import { handOver } from '../../../src/apply/index.js';
-import { Deployment, Secret } from '../../../src/kinds/index.js';
+import { ConfigMap, Deployment, Secret } from '../../../src/kinds/index.js';
 import { manifest } from '../../../src/model/index.js';
-import { deployment } from '../support/webApp.js';
+import { config, deployment } from '../support/webApp.js';
 import { imageOf } from '../support/workloads.js';
 
 export function handOverRules(scene) {
@@ -74,6 +74,26 @@ export function handOverRules(scene) {
         undefined,
         [{ image: 'app:2', resources: { limits: { cpu: '4' } } }],
       ]);
+    });
+
+    it('gets its first value in an item of a list that is added later', async () => {
+      const paths = ['app', 'side'].map((name) => ['spec', 'template', 'spec', 'containers', { name }, 'image']);
+      const withContainers = (...containers) => ({
+        deployments: [handOver(deployment('api', {}, { containers }), paths)],
+      });
+      await applied(withContainers({ name: 'app', image: 'app:1' }));
+      const { spec } = await applied(
+        withContainers({ name: 'app', image: 'app:2' }, { name: 'side', image: 'side:1' }),
+      );
+      expect(spec.template.spec.containers.map(({ image }) => image)).toEqual(['app:1', 'side:1']);
+    });
+
+    it.each([{ 'app.conf': 'first' }, {}])('may be a key with a dot, in the data %j', async (data) => {
+      const apply = (colour) =>
+        scene.apply({ configMaps: [handOver(config('a', { ...data, colour }), ['data.app.conf'])] });
+      await apply('blue');
+      await scene.patch(ConfigMap, 'a', { data: { 'app.conf': 'theirs' } });
+      expect((await apply('red')).children.configMaps[0].data).toEqual({ 'app.conf': 'theirs', colour: 'red' });
     });
 
     it("may be a key of a Secret's stringData", async () => {

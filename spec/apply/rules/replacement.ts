@@ -57,8 +57,9 @@ export function replacementRules(scene) {
       operator.once('delete Job', (request, send) => ((sent = request.body), send()));
       const applied = await apply(job('app:2'), { operator, cached: await scene.caches({ it: Job }) });
       expect([applied.waiting, applied.children.it.map(imageOf)]).toEqual([[], ['app:2']]);
-      expect(operator.sent().slice(-5)).toEqual([
+      expect(operator.sent().slice(-6)).toEqual([
         'create Job migrate',
+        'patch Job migrate',
         'get WebApp shop',
         'delete Job migrate',
         'get Job migrate',
@@ -120,7 +121,13 @@ export function replacementRules(scene) {
       [403, 'only dynamically provisioned pvc can be resized'],
     ])('follows a refusal in other words: %i %s', async (code, message) => {
       const old = await uidOf(apply(job()));
-      scene.operator.once('patch Job', refuse(code, message));
+      const refusing = (request, send) => {
+        if (request.query.dryRun || request.body.metadata?.resourceVersion?.length < 19)
+          scene.operator.once('patch Job', refusing);
+        else return send();
+        return refuse(code, message)();
+      };
+      scene.operator.once('patch Job', refusing);
       expect(await uidOf(apply(job('app:2')))).not.toBe(old);
     });
 
@@ -164,6 +171,29 @@ export function replacementRules(scene) {
         expect(await expectRefusal(() => apply(job('app:2')))).toMatchObject({ code });
       });
 
+      it('when a refusal has passed', async () => {
+        await apply(job());
+        scene.operator.once('patch Job', refuse(403, 'exceeded quota'));
+        expect(await expectRefusal(() => apply(job('app:1', { parallelism: 2 })))).toMatchObject({ code: 403 });
+      });
+
+      it('when a Service is invalid by the very port that the old one holds', async () => {
+        const options = replacing(Service);
+        const [{ spec }] = (await apply(service({ type: 'NodePort' }), options)).children.it;
+        const headless = service({ clusterIP: 'None', ports: [{ port: 80, nodePort: spec.ports[0].nodePort }] });
+        const error: any = await expectToStay(Service, 's', () => failureOf(apply(headless, options)));
+        expect(error.message).toMatch(/^Not replaced, because a new one would be refused too.*nodePort/);
+      });
+
+      it('when its claims would go with it, unless "when" agrees', async () => {
+        const spec = { persistentVolumeClaimRetentionPolicy: { whenDeleted: 'Delete' } };
+        const old = await uidOf(apply(servers('a', spec), replacing(StatefulSet)));
+        const change = (how) => apply(servers('b', spec), replacing(StatefulSet, how));
+        const error: any = await expectToStay(StatefulSet, 'db', () => failureOf(change({})));
+        expect(error.message).toMatch(/^Not replaced, because its claims would go with it/);
+        expect(await uidOf(change({ when: () => true }))).not.toBe(old);
+      });
+
       it('when the owner has changed since', async () => {
         await apply(job());
         await scene.patch(WebApp, 'shop', { spec: { size: 2 } });
@@ -186,7 +216,8 @@ export function replacementRules(scene) {
 
       it('when it is not ours yet', async () => {
         await scene.admin.create(Job, job('app:1', {}, scene.ref('migrate')));
-        expect(await expectRefusal(() => apply(job('app:2')))).toMatchObject({ code: 422 });
+        const { message } = await expectRefusal(() => apply(job('app:2')));
+        expect(message).toMatch(/^Not replaced, because it is not yet this owner's child/);
       });
 
       it('when it still has the mark of a retained child', async () => {
@@ -218,7 +249,7 @@ export function replacementRules(scene) {
       it('in a dry run', async () => {
         await apply(job());
         const applied: any = await expectToStay(Job, 'migrate', () => apply(job('app:2'), { dryRun: true }));
-        expect(applied.waiting).toMatchObject([{ slot: 'it' }]);
+        expect(applied.waiting).toMatchObject([{ slot: 'it', message: expect.stringContaining('would be replaced') }]);
       });
     });
 
@@ -261,10 +292,33 @@ export function replacementRules(scene) {
         expect(await notes()).toEqual([]);
       });
 
-      it("does not pass the note on to a child that copies the owner's annotations", async () => {
-        const annotations = { 'rxkube/carried-0-0': '{}', note: 'a' };
-        const { children } = await scene.apply({ configMaps: [config('a', undefined, { annotations })] });
-        expect(Object.keys(children.configMaps[0].metadata.annotations)).not.toContain('rxkube/carried-0-0');
+      it('follows a change of the value while the old child is being deleted', async () => {
+        await apply(scaled('a', held), options);
+        await apply(scaled('b'), options);
+        await scene.patch(StatefulSet, 'db', { spec: { replicas: 9 } });
+        await apply(scaled('b'), { ...options, owner: await scene.get(WebApp, 'shop') });
+        await release(StatefulSet, 'db');
+        expect(await replicasAfter(apply(scaled('b'), options))).toBe(9);
+      });
+
+      it('forgets the value although another slot waits', async () => {
+        const gated = replacing(StatefulSet, {}, { after: { configMaps: ['it'] } });
+        for (const service of ['a', 'b'])
+          await scene.apply({ it: [scaled(service)], configMaps: [config('a')] }, gated);
+        expect([(await scene.get(StatefulSet, 'db')).spec.serviceName, await notes()]).toEqual(['b', []]);
+      });
+
+      it("is not replaced again when it copies the owner's annotations into its template", async () => {
+        const run = async (image, metadata = {}) => {
+          const owner = await scene.get(WebApp, 'shop');
+          const { spec } = job(image).spec.template;
+          const template = { metadata: { annotations: owner.metadata.annotations }, spec };
+          return apply(handOver(job(image, { template }, metadata), ['spec.parallelism']), { owner });
+        };
+        await run('app:1', held);
+        await run('app:2');
+        await release(Job, 'migrate');
+        expect(await uidOf(run('app:2'))).toBe(await uidOf(run('app:2')));
       });
     });
   });

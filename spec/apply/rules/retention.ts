@@ -95,6 +95,14 @@ export function retentionRules(scene) {
         'when they wait',
         () => scene.apply({ ...both, configMaps: [config('a', { colour: 'red' })], jobs: [job()] }, gated),
       ],
+      [
+        'when they wait and have lost their labels',
+        async () => {
+          await scene.patch(ConfigMap, 'a', { metadata: { labels: null } });
+          await scene.patch(Secret, 'key', { metadata: { labels: null } });
+          await scene.apply({ ...both, jobs: [job()] }, gated);
+        },
+      ],
       ['when they are kept', async () => scene.apply(await kept(), retain)],
       ['when they are no longer wanted', () => scene.apply({}, retain)],
       ['when an earlier tier fails', () => scene.apply({ ...both, jobs: [job('')] }, failing).catch(() => undefined)],

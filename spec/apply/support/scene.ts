@@ -93,10 +93,10 @@ export function useScene(connect: Connect) {
     /** Applies with live reads. Options that are not those of `applyResources` are for `prepareFor`, as is all of `policy`. */
     apply(
       children,
-      { owner = scene.owner, operator = scene.operator, name, slots, tiers, policy, ...options }: any = {},
+      { owner = scene.owner, operator = scene.operator, name, slots, tiers, policy, cached, ...options }: any = {},
     ) {
       const prepared = prepareFor(owner, children, { name, slots, tiers, ...policy });
-      return applyWithCaches(operator.cluster, prepared, { fieldManager, ...options });
+      return applyWithCaches(operator.cluster, prepared, { fieldManager, ...options }, { cached });
     },
     deleteAll: ({ owner = scene.owner, operator = scene.operator, name, slots, policy, ...options }: any = {}) =>
       deleteResources(operator.cluster, prepareFor(owner, {}, { name, slots, ...policy }).set, owner, {

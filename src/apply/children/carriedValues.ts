@@ -5,15 +5,15 @@ import type { Applier } from '../applier.js';
 import { identityOf } from '../declare/prepare.js';
 import { digestOf, digestOfText } from '../digest.js';
 import { readLive, retryWhenStale, withPrefix, writeTo } from '../objectRequests.js';
-import type { HandedValues } from './handedOver.js';
+import { handedValuesIn, type HandedValues } from './handedOver.js';
 import { isCurrent, ownerAddress } from './liveOwner.js';
 import { placementOf } from './marks.js';
-import type { ManifestChild } from './wantedChild.js';
+import type { ManifestChild, WantedChild } from './wantedChild.js';
 
 // Between the two steps of a replacement no object has the child's handed-over values, and the process may die there.
-// So they are noted in an annotation of the owner before the delete, and forgotten once nothing waits any more.
+// So they are noted in an annotation of the owner before the delete, and forgotten once the new child exists.
 
-/** Notes `values` on `owner`, which was just read. */
+/** Notes `values` on `owner`, unless it has them. */
 export async function noteCarried(
   applier: Applier,
   child: ManifestChild,
@@ -28,6 +28,14 @@ export async function noteCarried(
   });
 }
 
+/** Follows the other writer's changes to `dying`, a child whose values are noted and whose deletion takes a while. */
+export async function renewCarried(applier: Applier, child: ManifestChild, dying: KubeObject): Promise<void> {
+  const { owner } = applier;
+  if (child.handedOver.length === 0 || getField(owner.metadata.annotations, keyOf(applier, child)) === undefined)
+    return;
+  await noteCarried(applier, child, owner, handedValuesIn(dying, child));
+}
+
 /** What {@link noteCarried} noted on `owner`, if anything. */
 export function carriedIn(owner: KubeObject, applier: Applier, child: ManifestChild): HandedValues | undefined {
   const key = keyOf(applier, child);
@@ -38,17 +46,24 @@ export function carriedIn(owner: KubeObject, applier: Applier, child: ManifestCh
   throw new Error(`The annotation ${key} of ${describeObject(owner)} is no JSON object: mend or remove it`);
 }
 
-/** Whether `owner` has values that the applier noted. */
-export function hasCarried(owner: KubeObject, applier: Applier): boolean {
-  return keysIn(owner, applier).length > 0;
-}
-
-/** Removes the applier's notes, unless the owner has changed since it was prepared: they may then be a later run's. */
-export async function forgetCarried(applier: Applier): Promise<void> {
+/**
+ * Removes the applier's notes, but for those of the `unsettled` children. `isSeen` says that a live read has shown one. It
+ * removes none if the owner has changed since it was prepared: they may then be a later run's.
+ */
+export async function forgetCarried(
+  applier: Applier,
+  unsettled: readonly WantedChild[],
+  isSeen: boolean,
+): Promise<void> {
+  const spentIn = ({ metadata }: KubeObject) =>
+    Object.keys(metadata.annotations ?? {}).filter(
+      (key) => key.startsWith(prefixOf(applier)) && !unsettled.some((child) => keyOf(applier, child) === key),
+    );
+  if (!isSeen && spentIn(applier.owner).length === 0) return;
   const address = ownerAddress(applier);
   await retryWhenStale(address, await readLive(address), async (live) => {
-    if (!isCurrent(applier, live) || !hasCarried(live, applier)) return;
-    const annotations = Object.fromEntries(keysIn(live, applier).map((key) => [key, null]));
+    if (!isCurrent(applier, live) || spentIn(live).length === 0) return;
+    const annotations = Object.fromEntries(spentIn(live).map((key) => [key, null]));
     await patchOwner(applier, { resourceVersion: live.metadata.resourceVersion, annotations });
   });
 }
@@ -59,12 +74,7 @@ function patchOwner(applier: Applier, metadata: object): Promise<KubeObject> {
   return writeTo({ ...ownerAddress(applier), dryRun }, patch);
 }
 
-function keysIn({ metadata: { annotations = {} } }: KubeObject, applier: Applier): string[] {
-  const notes = Object.keys(annotations ?? {}).filter((key) => key.startsWith(CARRIED_ANNOTATION_PREFIX));
-  return notes.filter((key) => key.startsWith(prefixOf(applier)));
-}
-
-function keyOf(applier: Applier, { body }: ManifestChild): string {
+function keyOf(applier: Applier, { body }: WantedChild): string {
   return prefixOf(applier) + digestOfText(identityOf(body)).slice(0, 16);
 }
 

@@ -13,9 +13,13 @@ export function checkedManifestOf(applier: Applier, { body, handedOver }: Manife
   return handedOver.reduce((rest, steps) => withValueAt(rest, steps, undefined) as ChildBody, manifest);
 }
 
-/** The values that `object` has in the handed-over fields of `child`. */
-export function handedValuesIn(object: object, { handedOver }: ManifestChild): HandedValues {
-  return Object.fromEntries(handedOver.map((steps) => [JSON.stringify(steps), valueAtSteps(object, steps) ?? null]));
+/** The values that `object` has in the handed-over fields of `child`. An item of a list that it lacks gets the manifest's. */
+export function handedValuesIn(object: object, { body, handedOver }: ManifestChild): HandedValues {
+  const entries = handedOver.map((steps) => {
+    const item = steps.slice(0, steps.findLastIndex((step) => typeof step !== 'string') + 1);
+    return [JSON.stringify(steps), valueAtSteps(valueAtSteps(object, item) ? object : body, steps) ?? null];
+  });
+  return Object.fromEntries(entries) as HandedValues;
 }
 
 /** `body` with `values` in the handed-over fields of `child`. */

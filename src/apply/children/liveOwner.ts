@@ -1,9 +1,9 @@
 import { mayBeTrimmed } from '../../cluster/objects/wireObject.js';
 import { deepEqual } from '../../model/json.js';
+import { withoutCarriedValues } from '../../model/markKeys.js';
 import { describeObject, haveEqualSpecs, type KubeObject } from '../../model/object.js';
 import { conflictAt, readLive, type ObjectAddress } from '../objectRequests.js';
 import type { Applier } from '../applier.js';
-import { withoutCarriedValues } from './marks.js';
 
 /** While an owner has one of these, the garbage collector is at work on its children. */
 const COLLECTOR_FINALIZERS = ['foregroundDeletion', 'orphan'];

@@ -1,7 +1,6 @@
 import { getField, withoutUndefined } from '../../model/json.js';
 import { groupKindOf, type Kind } from '../../model/kind.js';
 import {
-  CARRIED_ANNOTATION_PREFIX,
   CHILD_ANNOTATION,
   LOCAL_ANNOTATION,
   MANAGER_LABEL,
@@ -100,20 +99,13 @@ export function marked<C extends Child>(claimant: Claimant, child: C): C {
       ...metadata,
       labels: withoutUndefined({ ...metadata.labels, ...labels }),
       annotations: withoutUndefined({
-        ...withoutCarriedValues(metadata.annotations),
+        ...metadata.annotations,
         ...annotations,
         [MANIFEST_HASH_ANNOTATION]: undefined,
       }),
       ...(references.length > 0 && { ownerReferences: references }),
     },
   };
-}
-
-/** An owner's annotations, less those that it has only while a child is being replaced. */
-export function withoutCarriedValues(annotations: Labels | undefined): Labels {
-  return Object.fromEntries(
-    Object.entries(annotations ?? {}).filter(([key]) => !key.startsWith(CARRIED_ANNOTATION_PREFIX)),
-  );
 }
 
 /** The {@link Placement} of the children that `claimant` applies. */

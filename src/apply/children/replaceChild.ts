@@ -1,43 +1,49 @@
 import { scopeOf, withScope } from '../../cluster/writeScope.js';
 import { ApiError, isAlreadyExists } from '../../model/errors/apiError.js';
+import { valueAt } from '../../model/json.js';
+import { groupKindOf } from '../../model/kind.js';
 import { describeObject, type KubeObject } from '../../model/object.js';
-import type { Service } from '../../kinds/index.js';
-import type { Applier } from '../applier.js';
-import { conflictAt, withoutManagedFields, withPrefix, writeTo, type ObjectAddress } from '../objectRequests.js';
+import type { Replacement } from '../declare/slotPolicy.js';
+import { tryManifest, type ManifestWrite } from '../drift/applyManifest.js';
+import { conflictAt, withoutManagedFields, withPrefix, writeTo } from '../objectRequests.js';
 import type { ChildBody } from '../resources.js';
 import { noteCarried } from './carriedValues.js';
-import { deleteVersion, isDeletable } from './deleteChildren.js';
-import { checkedManifestOf, handedValuesIn, withHandedValues } from './handedOver.js';
+import { deleteVersion } from './deleteChildren.js';
+import { handedValuesIn } from './handedOver.js';
+import { withoutHeldAddresses } from './heldAddresses.js';
 import { readUnchangedOwner } from './liveOwner.js';
+import { isRetained } from './marks.js';
+import { isOwnChild } from './ownership.js';
 import type { ManifestChild } from './wantedChild.js';
 
 /**
- * The first step of a replacement: deletes `live`, whose update has failed with `failure`. The next apply that finds
+ * The first step of a replacement: deletes `live`, for which `write` has failed with `failure`. The next apply that finds
  * the child missing takes the second, so a crash in between loses nothing.
  *
  * | guard | what it prevents |
  * |---|---|
- * | the slot asks, and the child is proven ours and not retained | deleting what was meant to stay |
- * | the server refused the content | deleting because of an outage or a missing RBAC rule |
+ * | the slot asks, and the server refused the content | deleting because of an outage or a missing RBAC rule |
+ * | the child is proven ours, is not retained, and takes no claims with it | deleting what was meant to stay |
  * | a dry run of the create fails only because the name is taken | deleting what cannot be made again |
+ * | a dry run of the apply is refused again | deleting because of a refusal that has passed |
  * | `when` agrees | deleting at a bad moment |
  * | a live read shows the owner unchanged | going back to an old spec |
  *
- * It rejects with `failure` at the first three, and with a conflict at the last. When `when` disagrees, it gives the
+ * It rejects with `failure` at the first four, and with a conflict at the last. When `when` disagrees, it gives the
  * reason why the slot waits.
  */
 export async function deleteToReplace(
-  applier: Applier,
-  address: ObjectAddress,
+  write: ManifestWrite,
   child: ManifestChild,
   live: KubeObject,
   failure: unknown,
 ): Promise<'deleted' | { readonly waitsBecause: string }> {
+  const { applier, address } = write;
   const { replace } = child.policy;
-  if (!replace || !isRefusalOfContent(failure) || !isDeletable(applier, live)) throw failure;
-  const values = handedValuesIn(live, child);
-  const successor = withHandedValues(checkedManifestOf(applier, child), child, values);
-  await checkCreatable(applier, address, withoutHeldAddresses(successor, live), failure);
+  if (!replace || !isRefusalOfContent(failure)) throw failure;
+  const obstacle = whyItMustStay(write, replace, live) ?? (await whyNotCreatable(write, live));
+  if (obstacle) throw withPrefix(failure, `Not replaced, because ${obstacle}`);
+  if (!(await refusalIn(tryManifest(write, live)))) throw failure;
 
   const why = `the server refuses to change ${refusedFieldsOf(failure)}`;
   const { propagation = 'Background', when = () => true } = replace;
@@ -48,13 +54,12 @@ export async function deleteToReplace(
   if (!isAllowed) return { waitsBecause: `"when" does not allow replacing ${describeObject(live)} yet, and ${why}` };
 
   const owner = await readUnchangedOwner(applier);
-  if (child.handedOver.length > 0) await noteCarried(applier, child, owner, values);
-  if (!applier.dryRun) {
-    const logger = scopeOf(applier.signal)?.logger ?? applier.cluster.logger;
-    logger.warn({ cluster: applier.target.name, propagation }, `replacing ${describeObject(live)}, because ${why}`);
-  }
+  if (child.handedOver.length > 0) await noteCarried(applier, child, owner, handedValuesIn(live, child));
   const recheck = async () => void (await readUnchangedOwner(applier));
   await withScope({ recheck }, () => deleteVersion(address, live, propagation));
+  if (applier.dryRun) return { waitsBecause: `${describeObject(live)} would be replaced, because ${why}` };
+  const logger = scopeOf(applier.signal)?.logger ?? applier.cluster.logger;
+  logger.warn({ cluster: applier.target.name, propagation }, `replacing ${describeObject(live)}, because ${why}`);
   return 'deleted';
 }
 
@@ -68,33 +73,44 @@ function isRefusalOfContent(error: unknown): error is ApiError {
   return error.code === 422 || (error.code === 400 && !!error.status);
 }
 
-/** The server looks at the name last, so `AlreadyExists` means that validation and admission have accepted `body`. */
-async function checkCreatable(applier: Applier, address: ObjectAddress, body: ChildBody, refusal: ApiError) {
-  const query = { fieldManager: applier.fieldManager };
-  try {
-    await writeTo({ ...address, dryRun: true }, { verb: 'create', query, body });
-  } catch (error) {
-    if (isAlreadyExists(error)) return;
-    if (!isRefusalOfContent(error)) throw error;
-    throw withPrefix(refusal, `Not replaced, because a new one would be refused too (${error.status?.message})`);
-  }
-  throw conflictAt(address, `${describeObject(body)} has gone meanwhile`);
+/** Any other failure is no verdict on the content, and rejects. */
+function refusalIn(dryRun: Promise<unknown>): Promise<ApiError | undefined> {
+  return dryRun.then(
+    () => undefined,
+    (error: unknown) => (isRefusalOfContent(error) ? error : Promise.reject(error)),
+  );
 }
 
-/** A dry run would refuse a Service the node ports and the IP addresses that its predecessor still holds. */
-function withoutHeldAddresses(body: ChildBody, live: KubeObject): ChildBody {
-  if (body.apiVersion !== 'v1' || body.kind !== 'Service') return body;
-  const [wanted, held] = [body, live].map((service) => (service as Partial<Service>).spec ?? {});
-  const heldPorts = [held!.healthCheckNodePort, ...(held!.ports ?? []).map(({ nodePort }) => nodePort)];
-  const unlessHeld = (port?: number) => (heldPorts.includes(port) ? undefined : port);
-  const address = wanted!.clusterIP ?? wanted!.clusterIPs?.[0];
-  const spec = {
-    ...wanted,
-    ports: wanted!.ports?.map((port) => ({ ...port, nodePort: unlessHeld(port.nodePort) })),
-    healthCheckNodePort: unlessHeld(wanted!.healthCheckNodePort),
-    ...(address !== 'None' && address === held!.clusterIP && { clusterIP: undefined, clusterIPs: undefined }),
-  };
-  return { ...body, spec };
+function whyItMustStay(
+  { applier }: ManifestWrite,
+  replace: Replacement<KubeObject>,
+  live: KubeObject,
+): string | undefined {
+  if (!isOwnChild(applier, live)) return "it is not yet this owner's child, so delete it by hand";
+  if (isRetained(live)) return 'it is still retained';
+  const policy = valueAt(live, ['spec', 'persistentVolumeClaimRetentionPolicy', 'whenDeleted']);
+  const takesClaims =
+    groupKindOf(live) === 'StatefulSet.apps' && policy === 'Delete' && replace.propagation !== 'Orphan';
+  return takesClaims && !replace.when
+    ? 'its claims would go with it, which needs "when" or the propagation Orphan'
+    : undefined;
+}
+
+/** The server looks at the name last, so `AlreadyExists` means that validation and admission have accepted the body. */
+async function whyNotCreatable(write: ManifestWrite, live: KubeObject): Promise<string | undefined> {
+  const { applier, address } = write;
+  const query = { fieldManager: applier.fieldManager };
+  let body: ChildBody | undefined = write.withUnchecked(write.manifest);
+  for (;;) {
+    const dryRun = writeTo({ ...address, dryRun: true }, { verb: 'create', query, body }).then(
+      () => Promise.reject(conflictAt(address, `${describeObject(live)} has gone meanwhile`)),
+      (error: unknown) => (isAlreadyExists(error) ? undefined : Promise.reject(error)),
+    );
+    const refusal = await refusalIn(dryRun);
+    if (!refusal) return undefined;
+    body = withoutHeldAddresses(body, live, refusal);
+    if (!body) return `a new one would be refused too (${refusal.status?.message})`;
+  }
 }
 
 /** The server's own message can quote a whole pod template, with the values of its variables. */

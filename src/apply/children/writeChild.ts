@@ -5,17 +5,25 @@ import { OWNER_UID_LABEL } from '../../model/markKeys.js';
 import { describeObject, type KubeObject } from '../../model/object.js';
 import { anObject } from '../../model/options.js';
 import { childAddress, type Applier } from '../applier.js';
-import { applyManifest } from '../drift/applyManifest.js';
-import { isUnstoredChange, readLive, retryWhenStale, writeChildTo, type ObjectAddress } from '../objectRequests.js';
+import { checkGateStays } from '../declare/prepare.js';
+import { applyManifest, type ManifestWrite } from '../drift/applyManifest.js';
+import {
+  isStaleOrGone,
+  isUnstoredChange,
+  readLive,
+  retryWhenStale,
+  writeChildTo,
+  type ObjectAddress,
+} from '../objectRequests.js';
 import type { ChildBody } from '../resources.js';
-import { carriedIn } from './carriedValues.js';
+import { carriedIn, renewCarried } from './carriedValues.js';
 import { checkedManifestOf, handedValuesIn, withHandedValues, type HandedValues } from './handedOver.js';
 import { ownerChecksOf, type OwnerChecks } from './liveOwner.js';
 import { isRetained, marked, referenceOf } from './marks.js';
+import { hasFittingReference, ownReferenceIn, writeMarks } from './mendMarks.js';
 import { standingOf } from './ownership.js';
 import { planChild, type Step } from './planChild.js';
 import { deleteToReplace } from './replaceChild.js';
-import { hasFittingReference, isStaleOrGone, writeMarks } from './retention.js';
 import { dataOf, isSecret, withSecretDataEncoded } from './secretData.js';
 import type { ManifestChild, WantedChild } from './wantedChild.js';
 
@@ -52,7 +60,10 @@ export async function settleChild(write: ChildWrite, child: WantedChild): Promis
   const address = childAddress(applier, child.kind, child.body);
   const attempt = async (current: KubeObject | undefined): Promise<ChildResult> => {
     const step = planChild(applier, child, current);
-    if (step === 'await deletion') return awaitingDeletion(current!);
+    if (step === 'await deletion') {
+      await renewCarried(applier, child as ManifestChild, current!);
+      return awaitingDeletion(current!);
+    }
     if (step === 'leave' || isGateShut) {
       const object = current && (await withFittingReference(applier, child, current, isRetained(current)));
       return { type: step === 'leave' ? 'settled' : 'held', object };
@@ -61,8 +72,8 @@ export async function settleChild(write: ChildWrite, child: WantedChild): Promis
     try {
       written = await take(step, write, child, current);
     } catch (error) {
-      if (step !== 'update' || child.mode !== 'apply') throw error;
-      return replace(write, child, current!, error);
+      if (!current || step === 'release' || child.mode !== 'apply') throw error;
+      return replace(write, child, current, error);
     }
     // An apply removes only what no other entry of `managedFields` owns, such as a mark that a patch has set.
     if (applier.dryRun || isUnstoredChange(current, written)) return { type: 'settled', object: written };
@@ -72,9 +83,15 @@ export async function settleChild(write: ChildWrite, child: WantedChild): Promis
   return retryWhenStale(address, await observe(write, child, address), attempt, isStale);
 }
 
-/** Only an apply can tell a missing object from an unknown one by itself: it conflicts with the latter. */
-async function observe({ applier, known, uncached }: ChildWrite, { mode }: WantedChild, address: ObjectAddress) {
-  const isTrusted = known ? standingOf(applier, known).type === 'ours' : mode === 'apply';
+/**
+ * Only an apply can tell a missing object from one without our labels by itself: it conflicts with the latter. Behind a
+ * shut gate there is no apply, and yet an object that is to be retained must lose its owner reference.
+ */
+async function observe(write: ChildWrite, { mode, policy }: WantedChild, address: ObjectAddress) {
+  const { applier, known, uncached, isGateShut } = write;
+  const isTrusted = known
+    ? standingOf(applier, known).type === 'ours'
+    : mode === 'apply' && !(isGateShut && policy.retain);
   return isTrusted && (!uncached || mode !== 'apply') ? known : readLive(address);
 }
 
@@ -90,11 +107,14 @@ function take(
   // A child of `createOnce` that exists gets its marks, and keeps its content.
   const overwrite = (object: KubeObject) =>
     child.mode === 'apply' && step !== 'release'
-      ? apply(applier, child, object, handedValuesIn(object, child), step === 'adopt')
+      ? applyManifest(
+          { ...manifestWriteOf(applier, child, handedValuesIn(object, child)), isAdoption: step === 'adopt' },
+          object,
+        )
       : writeMarks(applier, address, object, child.policy.retain);
   switch (step) {
     case 'create':
-      return create(write, child);
+      return create(write, child as Exclude<WantedChild, { mode: 'keep' }>);
     case 'adopt':
       return checked(write, 'beforeAdopting', () => overwrite(current!));
     case 'update':
@@ -105,11 +125,13 @@ function take(
   }
 }
 
-function create(write: ChildWrite, child: WantedChild): Promise<KubeObject> {
+function create(write: ChildWrite, child: Exclude<WantedChild, { mode: 'keep' }>): Promise<KubeObject> {
   const { applier } = write;
   const send = async () => {
-    if (child.mode === 'apply') return apply(applier, child, undefined, await firstValuesOf(write, child));
-    const body = marked(applier, withContent(child.body, child.mode === 'create once' ? await child.generate() : {}));
+    if (child.mode === 'apply')
+      return applyManifest(manifestWriteOf(applier, child, await firstValuesOf(write, child)), undefined);
+    const body = marked(applier, withContent(child.body, await child.generate()));
+    checkGateStays(body, child.slot, child.policy, 'createOnce');
     const query = { fieldManager: applier.fieldManager };
     return writeChildTo(childAddress(applier, child.kind, body), { verb: 'create', query, body });
   };
@@ -124,24 +146,26 @@ async function firstValuesOf(write: ChildWrite, child: ManifestChild): Promise<H
   return { ...handedValuesIn(child.body, child), ...carried };
 }
 
-function apply(
-  applier: Applier,
-  child: ManifestChild,
-  current: KubeObject | undefined,
-  values: HandedValues,
-  isAdoption = false,
-): Promise<KubeObject> {
-  const address = childAddress(applier, child.kind, child.body);
-  const withUnchecked = (body: ChildBody) => withHandedValues(body, child, values);
-  const manifest = checkedManifestOf(applier, child);
-  return applyManifest({ applier, address, manifest, withUnchecked, isAdoption }, current);
+function manifestWriteOf(applier: Applier, child: ManifestChild, values: HandedValues): ManifestWrite {
+  return {
+    applier,
+    address: childAddress(applier, child.kind, child.body),
+    manifest: checkedManifestOf(applier, child),
+    withUnchecked: (body) => withHandedValues(body, child, values),
+    isAdoption: false,
+  };
 }
 
 /** Deletes `live` if the guards allow it, and creates its successor if nothing, such as a finalizer, delays that. */
 async function replace(write: ChildWrite, child: ManifestChild, live: KubeObject, failure: unknown) {
   const { applier } = write;
   const address = childAddress(applier, child.kind, live);
-  const deletion = await deleteToReplace(applier, address, child, live, failure);
+  const deletion = await deleteToReplace(
+    manifestWriteOf(applier, child, handedValuesIn(live, child)),
+    child,
+    live,
+    failure,
+  );
   if (deletion !== 'deleted') return { type: 'replacing', object: live, ...deletion } as const;
   const left = await readLive(address);
   if (left?.metadata.uid === live.metadata.uid) return awaitingDeletion(left);
@@ -156,7 +180,9 @@ function awaitingDeletion(object: KubeObject): ChildResult {
 /** Also a child that is not written must follow `retain` and its owner's version, or the garbage collector errs. */
 async function withFittingReference(applier: Applier, child: WantedChild, object: KubeObject, staysRetained: boolean) {
   const retained = child.policy.retain || staysRetained;
-  if (hasFittingReference(applier, object, retained) || standingOf(applier, object).type !== 'ours') return object;
+  if (hasFittingReference(applier, object, retained)) return object;
+  const isExposed = child.policy.retain && ownReferenceIn(applier, object)?.controller;
+  if (!isExposed && standingOf(applier, object).type !== 'ours') return object;
   return writeMarks(applier, childAddress(applier, child.kind, object), object, retained);
 }
 

@@ -4,16 +4,25 @@ import { deepEqual, getField, isRecord, withoutUndefined } from '../../model/jso
 export type PathStep = string | Readonly<Record<string, string | number | boolean>>;
 
 /**
- * Where a field is: `'spec.replicas'`, or its steps, for a key with a dot or an item of a list:
+ * Where a field is: `'spec.replicas'`, or its steps, for an item of a list:
  * `['spec', 'template', 'spec', 'containers', { name: 'app' }, 'resources']`.
  */
 export type FieldPath = string | readonly PathStep[];
 
-/** The steps of `path`. The keys of labels and annotations often have dots, so there the rest of the text is one key. */
-export function stepsOf(path: FieldPath): readonly PathStep[] {
+/**
+ * The steps of `path` in `manifest`. A key may have dots itself, so the rest of the text is one key where the manifest has
+ * such a key, and in the maps that hold nothing but text.
+ */
+export function stepsOf(path: FieldPath, manifest: { readonly kind: string }): readonly PathStep[] {
   if (typeof path !== 'string') return path.map((step) => (typeof step === 'string' ? step : { ...step }));
-  const [, fields = path, key] = /^((?:.*?\.)?metadata\.(?:labels|annotations))\.(.+)$/s.exec(path) ?? [];
-  return [...fields.split('.'), ...(key === undefined ? [] : [key])];
+  const names = path.split('.');
+  const holdsText = (steps: readonly string[]) =>
+    /(^|\.)metadata\.(labels|annotations)$/.test(steps.join('.')) ||
+    (steps.length === 1 &&
+      ['ConfigMap', 'Secret'].includes(manifest.kind) &&
+      /^(d|stringD|binaryD)ata$/.test(steps[0]!));
+  const splits = names.map((_, depth) => [...names.slice(0, depth), names.slice(depth).join('.')]);
+  return splits.find((steps) => holdsText(steps.slice(0, -1)) || valueAtSteps(manifest, steps) !== undefined) ?? names;
 }
 
 /** The value that `steps` lead to, if there is one. */

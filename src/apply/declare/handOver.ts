@@ -48,7 +48,7 @@ export function handOver(manifest: Pick<ChildBody, 'apiVersion' | 'kind'>, paths
   listOf(aPath)(paths, 'handOver: paths');
   if (!manifest.kind) throw new TypeError('handOver: expected a manifest, from manifest(kind, body)');
   const steps = paths.map((path) => {
-    const [first, ...rest] = stepsOf(path);
+    const [first, ...rest] = stepsOf(path, manifest);
     const flaw = flawOf(manifest, [first!, ...rest]);
     if (flaw) throw new TypeError(`handOver: the path ${JSON.stringify(path)} ${flaw}`);
     // `prepare` moves `stringData` into `data`, as the server does.

@@ -1,6 +1,8 @@
 import { cloneJson, getField, isRecord, valueAt } from '../../model/json.js';
+import { partsIn } from '../../model/jsonParts.js';
 import { groupKindOf, type Kind } from '../../model/kind.js';
-import { describeObject, type KubeObject } from '../../model/object.js';
+import { CARRIED_ANNOTATION_PREFIX, withoutCarriedValues } from '../../model/markKeys.js';
+import { describeObject, type KubeObject, type Labels } from '../../model/object.js';
 import { anObject, listOf } from '../../model/options.js';
 import { localKeyOf } from '../../model/ref.js';
 import { isSecret, withSecretDataEncoded } from '../children/secretData.js';
@@ -49,6 +51,7 @@ export function prepare<O extends KubeObject, S extends Slots>(
     listOf(anObject)(items, `prepare: slot "${slot}"`);
     const prepared = items!.map((item) => {
       const body = childBodyOf(kind, slot, owner, (isCreateOnce(item) ? item.manifest : item) as ChildBody);
+      dropCarriedValues(body, owner);
       const identity = identityOf(body);
       if (identities.has(identity)) throw new TypeError(`prepare: ${describeObject(body)} is given twice`);
       identities.add(identity);
@@ -73,19 +76,39 @@ export function checkOwner(where: string, kind: Kind, owner: KubeObject): void {
   if (owner.kind !== kind.kind) throw new TypeError(`${where}: expected a ${kind.kind}, not ${describeObject(owner)}`);
 }
 
-/** `body` with what `createOnce`, `keep` or `handOver` said about `item`. */
-function preparedItemOf(item: unknown, body: ChildBody, slot: string, { isGate, replace }: SlotPolicy): object {
-  const refuse = (reason: string) => new TypeError(`prepare: ${describeObject(body)} in slot "${slot}" ${reason}`);
-  if (isKept(item)) return asKept(body);
-  if (isGate && groupKindOf(body) === 'Job.batch' && valueAt(body, ['spec', 'ttlSecondsAfterFinished']) != null) {
-    throw refuse(
-      'cannot have ttlSecondsAfterFinished, because a slot comes after it: once deleted, it would run again',
-    );
+/** Throws for a Job that a slot comes after and that deletes itself: it would be created, and run, again. */
+export function checkGateStays(body: ChildBody, slot: string, { isGate }: SlotPolicy, where: string): void {
+  if (!isGate || groupKindOf(body) !== 'Job.batch' || valueAt(body, ['spec', 'ttlSecondsAfterFinished']) == null)
+    return;
+  throw new TypeError(
+    `${where}: ${describeObject(body)} in slot "${slot}" cannot have ttlSecondsAfterFinished, ` +
+      'because a slot comes after it: once deleted, it would run again',
+  );
+}
+
+/**
+ * Manifests often copy their owner's annotations, also into a pod template. One that the owner has only during a
+ * replacement would change that template twice, and so replace the child for ever.
+ */
+function dropCarriedValues(body: ChildBody, { metadata: { annotations } }: KubeObject): void {
+  if (!Object.keys(annotations ?? {}).some((key) => key.startsWith(CARRIED_ANNOTATION_PREFIX))) return;
+  for (const { value } of [...partsIn(body)]) {
+    if (isRecord(value) && isRecord(value.annotations))
+      value.annotations = withoutCarriedValues(value.annotations as Labels);
   }
+}
+
+/** `body` with what `createOnce`, `keep` or `handOver` said about `item`. */
+function preparedItemOf(item: unknown, body: ChildBody, slot: string, policy: SlotPolicy): object {
+  if (isKept(item)) return asKept(body);
+  checkGateStays(body, slot, policy, 'prepare');
   if (isCreateOnce(item)) return asCreateOnce(body, item.generate);
   const paths = handedOverPathsOf(item);
-  if (replace && isSecret(body) && paths.some(([field]) => field === 'data')) {
-    throw refuse('cannot hand over its data, because a replacement would note the values on the owner');
+  if (policy.replace && isSecret(body) && paths.some(([field]) => field === 'data')) {
+    throw new TypeError(
+      `prepare: ${describeObject(body)} in slot "${slot}" cannot hand over its data, ` +
+        'because a replacement would note the values on the owner',
+    );
   }
   return paths.length > 0 ? asHandedOver(body, paths) : body;
 }

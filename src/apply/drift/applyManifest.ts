@@ -16,9 +16,9 @@ export interface ManifestWrite {
   /** What is hashed and checked for drift. It has its marks, but no hash yet. */
   readonly manifest: ChildBody;
   /** Adds the fields that are sent, but are outside the hash and the drift check. */
-  readonly withUnchecked?: (body: ChildBody) => ChildBody;
+  readonly withUnchecked: (body: ChildBody) => ChildBody;
   /** The object exists, and is not yet the applier's own child. */
-  readonly isAdoption?: boolean;
+  readonly isAdoption: boolean;
 }
 
 /**
@@ -46,6 +46,11 @@ export async function applyManifest(write: ManifestWrite, current: KubeObject | 
   const stored = !dryRun && !isUnstoredChange(current, result);
   if (stored && !isUpToDate(result, fieldManager, manifest)) noteAltered(target, 'body', manifest, result);
   return result;
+}
+
+/** A dry run of the first apply that {@link applyManifest} would send. */
+export function tryManifest(write: ManifestWrite, object: KubeObject): Promise<KubeObject> {
+  return send({ ...write, address: { ...write.address, dryRun: true } }, object);
 }
 
 /** Applies, and if fields that the manifest lacks are in the way, takes them over and applies again. */
@@ -101,7 +106,7 @@ function send(write: ManifestWrite, object: KubeObject | undefined, body = bodyO
 
 function bodyOf({ applier, manifest, withUnchecked }: ManifestWrite, object: KubeObject | undefined): ChildBody {
   const body = bodyToApply(manifest, applier.fieldManager, object);
-  return withUnchecked ? withUnchecked(body) : body;
+  return withUnchecked(body);
 }
 
 function trialOf(write: ManifestWrite, object: KubeObject): Trial {

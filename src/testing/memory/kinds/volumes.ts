@@ -1,7 +1,7 @@
 import { deepEqual } from '../../../model/json.js';
 import type { Document, ServerObject } from '../document.js';
 import { choiceFaults, forbidden, forbiddenValue, invalidValue, requiredValue, type Cause } from '../refusal.js';
-import { nanosOf } from '../schema/nanos.js';
+import { parseQuantity } from '../../../model/quantity.js';
 import { changedPaths, immutableFaults } from './immutable.js';
 import type { Stored, Traits } from './resource.js';
 
@@ -91,5 +91,5 @@ function sizeOf({ spec }: ServerObject): bigint {
 }
 
 function bytesOf(quantity = '0'): bigint {
-  return nanosOf(quantity)! / 10n ** 9n;
+  return parseQuantity(quantity)!.nanos / 10n ** 9n;
 }

@@ -1,5 +1,5 @@
 import type { CelFunc, CelValue } from '@bufbuild/cel';
-import { nanosOf } from '../../schema/nanos.js';
+import { parseQuantity } from '../../../../model/quantity.js';
 import type { Cel } from '../peer.js';
 import { Opaque } from './opaque.js';
 
@@ -10,7 +10,7 @@ const MALFORMED = "quantities must match the regular expression '^([+-]?[0-9.]+)
 export function quantityFunctions(cel: Cel): CelFunc[] {
   const { DYN, BOOL, STRING } = cel.CelScalar;
   const quantity = new Opaque<bigint>(cel, 'quantity');
-  const parse = (text: string): bigint | undefined => (text === text.trim() ? nanosOf(text) : undefined);
+  const parse = (text: string): bigint | undefined => (text === text.trim() ? parseQuantity(text)?.nanos : undefined);
   const signOf = (nanos: bigint): bigint => BigInt(Math.sign(Number(nanos)));
   const isInteger = (nanos: bigint): boolean => nanos % ONE === 0n && BigInt.asIntN(64, nanos / ONE) === nanos / ONE;
   const binary = (name: string, run: (a: bigint, b: bigint) => CelValue): CelFunc =>
