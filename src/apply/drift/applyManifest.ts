@@ -7,7 +7,7 @@ import { bodyToApply, isUpToDate } from './drift.js';
 import { hasEarlierWrites, sortLeftovers, withEarlierWritesClaimed } from './earlierWrites.js';
 import { findObstacles, OBSTRUCTIONS } from './obstacles.js';
 import { logTakeover, withPartsTaken } from './takeOverFields.js';
-import { patchUnchanged, refusalOf, tryWithout, type Trial } from './trials.js';
+import { patchUnchanged, refusalIfAny, tryWithout, type Trial } from './trials.js';
 
 /** One apply of a child's manifest. */
 export interface ManifestWrite {
@@ -16,9 +16,9 @@ export interface ManifestWrite {
   /** What is hashed and checked for drift. It has its marks, but no hash yet. */
   readonly manifest: ChildBody;
   /** Adds the fields that are sent, but are outside the hash and the drift check. */
-  readonly withUnchecked?: (body: ChildBody) => ChildBody;
+  readonly withUnchecked: (body: ChildBody) => ChildBody;
   /** The object exists, and is not yet the applier's own child. */
-  readonly isAdoption?: boolean;
+  readonly isAdoption: boolean;
 }
 
 /**
@@ -51,7 +51,7 @@ export async function applyManifest(write: ManifestWrite, current: KubeObject | 
 /** Applies, and if fields that the manifest lacks are in the way, takes them over and applies again. */
 async function applyPastObstacles(write: ManifestWrite, object: KubeObject): Promise<KubeObject> {
   const applied = send(write, object);
-  const refusal = await refusalOf(applied, OBSTRUCTIONS);
+  const refusal = await refusalIfAny(applied, OBSTRUCTIONS);
   if (!refusal) return applied;
   const { trial, parts } = await findObstacles(trialOf(write, object), refusal);
   const taken = await storeOwnership(trial, withPartsTaken(object, trial.fieldManager, parts));
@@ -68,7 +68,7 @@ async function claimAndApply(write: ManifestWrite, object: KubeObject): Promise<
   const { fieldManager } = write.applier;
   const given = { ...trialOf(write, withEarlierWritesClaimed(object, fieldManager)), object };
   const dryRun = send({ ...write, address: { ...write.address, dryRun: true } }, object, given.wanted);
-  const refusal = await refusalOf(dryRun, OBSTRUCTIONS);
+  const refusal = await refusalIfAny(dryRun, OBSTRUCTIONS);
   const obstacles = refusal ? await findObstacles(given, refusal) : { trial: given, parts: [] };
   const { parts } = obstacles;
   const { trial, dropped, spared } = await sortLeftovers(obstacles);
@@ -100,8 +100,7 @@ function send(write: ManifestWrite, object: KubeObject | undefined, body = bodyO
 }
 
 function bodyOf({ applier, manifest, withUnchecked }: ManifestWrite, object: KubeObject | undefined): ChildBody {
-  const body = bodyToApply(manifest, applier.fieldManager, object);
-  return withUnchecked ? withUnchecked(body) : body;
+  return withUnchecked(bodyToApply(manifest, applier.fieldManager, object));
 }
 
 function trialOf(write: ManifestWrite, object: KubeObject): Trial {

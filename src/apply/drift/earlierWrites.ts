@@ -5,16 +5,16 @@ import { managerLabelOf } from '../children/marks.js';
 import { identityOf } from '../declare/prepare.js';
 import { extraPartsOf, type ExtraPart } from './extraParts.js';
 import { fieldSetOf, hasSubfields, type FieldSet } from './fieldOwnership.js';
-import { subsetAt, union, without, type FieldPath } from './fieldPaths.js';
+import { subsetAt, union, without, type FieldSetPath } from './fieldPaths.js';
 import type { Obstacles } from './obstacles.js';
 import { withFieldsApplied } from './takeOverFields.js';
-import { mostThatPass, refusalOf, tryWithout, type Trial } from './trials.js';
+import { mostThatPass, refusalIfAny, tryWithout, type Trial } from './trials.js';
 
 // The server counts a manager's creates and updates apart from its applies. What an earlier release of the operator
 // wrote with a plain create thus has a second owner, and would stay when the manifest drops it.
 
 /** A controller writes these under its own name too, and not from a manifest. */
-const NEVER_CLAIMED: readonly FieldPath[] = [
+const NEVER_CLAIMED: readonly FieldSetPath[] = [
   ['f:status'],
   ['f:metadata', 'f:finalizers'],
   ['f:metadata', 'f:ownerReferences'],
@@ -22,7 +22,7 @@ const NEVER_CLAIMED: readonly FieldPath[] = [
 ];
 
 /** A manifest leaves this out for an autoscaler to decide, and removing it would scale the workload to one pod. */
-const REPLICAS: FieldPath = ['f:spec', 'f:replicas'];
+const REPLICAS: FieldSetPath = ['f:spec', 'f:replicas'];
 
 /**
  * Whether `fieldManager` has created or updated `object`, and not as a child. One that still has marks may come from
@@ -43,7 +43,7 @@ export function hasEarlierWrites(object: KubeObject, fieldManager: string): bool
 export function withEarlierWritesClaimed(
   object: KubeObject,
   fieldManager: string,
-  spared: readonly FieldPath[] = [],
+  spared: readonly FieldSetPath[] = [],
 ): KubeObject {
   const entries = object.metadata.managedFields ?? [];
   const earlier = entries.filter((entry) => isEarlierWrite(fieldManager, entry));
@@ -60,7 +60,7 @@ export interface Leftovers {
   /** The merge in which they were found. */
   readonly trial: Trial;
   readonly dropped: readonly ExtraPart[];
-  readonly spared: readonly FieldPath[];
+  readonly spared: readonly FieldSetPath[];
 }
 
 /**
@@ -70,21 +70,22 @@ export interface Leftovers {
  */
 export async function sortLeftovers({ trial: given, parts: obstacles }: Obstacles): Promise<Leftovers> {
   const { object, fieldManager } = given;
-  const idOf = (path: FieldPath) => JSON.stringify(path);
+  const idOf = (path: FieldSetPath) => JSON.stringify(path);
   const inTheWay = new Set(obstacles.map(({ path }) => idOf(path)));
-  const trial = { ...given, looksInside: (path: FieldPath) => !inTheWay.has(idOf(path)) && isShared(given, path) };
+  const trial = { ...given, looksInside: (path: FieldSetPath) => !inTheWay.has(idOf(path)) && isShared(given, path) };
   const ofOthers = extraPartsOf({ ...trial, object: withEarlierWritesClaimed(object, fieldManager) });
   const staying = new Set([REPLICAS, ...ofOthers.map(({ path }) => path)].map(idOf));
   const extras = extraPartsOf(trial).filter(({ path, isForeign }) => isForeign && !inTheWay.has(idOf(path)));
   const leftovers = extras.filter(({ path }) => !staying.has(idOf(path)));
 
-  const canGo = async (parts: readonly ExtraPart[]) => !(await refusalOf(tryWithout(trial, [...obstacles, ...parts])));
+  const canGo = async (parts: readonly ExtraPart[]) =>
+    !(await refusalIfAny(tryWithout(trial, [...obstacles, ...parts])));
   const dropped = leftovers.length === 0 || (await canGo(leftovers)) ? leftovers : await mostThatPass(leftovers, canGo);
   return { trial, dropped, spared: extras.filter((part) => !dropped.includes(part)).map(({ path }) => path) };
 }
 
 /** Whether the earlier writes and another manager both own parts of the map or list at `path`, such as `volumes`. */
-function isShared({ object, fieldManager }: Trial, path: FieldPath): boolean {
+function isShared({ object, fieldManager }: Trial, path: FieldSetPath): boolean {
   const owners = (object.metadata.managedFields ?? []).filter((entry) =>
     hasSubfields(path.reduce((set, key) => getField(set, key) ?? {}, fieldSetOf(entry))),
   );

@@ -3,12 +3,12 @@ import type { KubeObject } from '../../model/object.js';
 import { DEEPEST_DIFFERENCE } from '../../model/patches.js';
 import type { ChildBody } from '../resources.js';
 import { hasSubfields, rootOf, viewInside, type FieldView } from './fieldOwnership.js';
-import type { FieldPath } from './fieldPaths.js';
+import type { FieldSetPath } from './fieldPaths.js';
 import { itemKeysOf, keyFinder, manifestKeyFinder, type ItemKey } from './itemKeys.js';
 
 /** A field or list item that an apply leaves in place although the manifest lacks it, in a map or list that it sets. */
 export interface ExtraPart {
-  readonly path: FieldPath;
+  readonly path: FieldSetPath;
   /** Another manager owns it. Otherwise nobody does, as with a default. */
   readonly isForeign: boolean;
   /** The manifest adds something to the same map or list, so this may be another version of that. */
@@ -26,7 +26,7 @@ export interface Merge {
    */
   readonly mergesAllMaps?: boolean;
   /** Whether a map or list that the manifest lacks counts as many extra parts, and not as one. */
-  readonly looksInside?: (path: FieldPath) => boolean;
+  readonly looksInside?: (path: FieldSetPath) => boolean;
 }
 
 /** The extra parts of a merge, but for those in the status and the metadata that the server sets. */
@@ -45,7 +45,7 @@ export function mergedWithout(merge: Merge, parts: readonly ExtraPart[]): unknow
 function mergedWith(given: Merge, keeps: (part: ExtraPart) => boolean): unknown {
   const { object, fieldManager, wanted, mergesAllMaps, looksInside } = given;
 
-  function merge(view: FieldView, path: FieldPath): unknown {
+  function merge(view: FieldView, path: FieldSetPath): unknown {
     const { wanted, live, ours, theirs } = view;
     const sets = [ours ?? [], theirs].flat();
     const isAtomic = sets.length > 0 && !sets.some(hasSubfields) && !(mergesAllMaps && isRecord(wanted));
@@ -60,7 +60,7 @@ function mergedWith(given: Merge, keeps: (part: ExtraPart) => boolean): unknown 
     return Object.fromEntries(fields);
   }
 
-  function mergeItems(view: FieldView, path: FieldPath, keys: readonly ItemKey[]): unknown[] {
+  function mergeItems(view: FieldView, path: FieldSetPath, keys: readonly ItemKey[]): unknown[] {
     const added = new Set(view.wanted as unknown[]);
     const [keyOf, wantedKeyOf] = [keyFinder(keys), manifestKeyFinder(keys)];
     const byKey = new Map([...added].map((item) => [wantedKeyOf(item), item]));
@@ -75,7 +75,7 @@ function mergedWith(given: Merge, keeps: (part: ExtraPart) => boolean): unknown 
     return [...items, ...added];
   }
 
-  function mergedOrDropped(view: FieldView, path: FieldPath, isRival: boolean): unknown[] {
+  function mergedOrDropped(view: FieldView, path: FieldSetPath, isRival: boolean): unknown[] {
     if (view.wanted !== undefined) return [merge(view, path)];
     if (looksInside?.(path)) return [merge({ ...view, wanted: Array.isArray(view.live) ? [] : {} }, path)];
     const isForeign = view.theirs.length > 0;

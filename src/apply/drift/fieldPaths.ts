@@ -3,22 +3,22 @@ import type { FieldSet } from './fieldOwnership.js';
 import { itemKeysOf, keyFinder } from './itemKeys.js';
 
 /** A path of `fieldsV1` keys, such as `['f:spec', 'f:ports', 'k:{"port":81,"protocol":"TCP"}']`. */
-export type FieldPath = readonly string[];
+export type FieldSetPath = readonly string[];
 
 /** The part of `set` that is at or below `path`, with the keys that lead to it. */
-export function subsetAt(set: FieldSet | undefined, [key, ...rest]: FieldPath): FieldSet | undefined {
+export function subsetAt(set: FieldSet | undefined, [key, ...rest]: FieldSetPath): FieldSet | undefined {
   if (key === undefined || !set) return set;
   const inner = subsetAt(set[key], rest);
   return inner && { [key]: inner };
 }
 
 /** The set that has only the field at `path`. */
-export function setOf(path: FieldPath): FieldSet {
+export function setOf(path: FieldSetPath): FieldSet {
   return path.reduceRight<FieldSet>((inner, key) => ({ [key]: inner }), {});
 }
 
 /** `set` without what is at or below `path`. */
-export function without(set: FieldSet, [key, ...rest]: FieldPath): FieldSet {
+export function without(set: FieldSet, [key, ...rest]: FieldSetPath): FieldSet {
   const { [key!]: inner, ...others } = set;
   if (!inner || rest.length === 0) return others;
   if (!subsetAt(inner, rest)) return set;
@@ -33,7 +33,7 @@ export function union(a: FieldSet, b: FieldSet): FieldSet {
 }
 
 /** The value at `path` in an object, and the field names and list indexes that lead to it. */
-export function locate(object: unknown, path: FieldPath): { readonly value: unknown; readonly keys: string[] } {
+export function locate(object: unknown, path: FieldSetPath): { readonly value: unknown; readonly keys: string[] } {
   const keys: string[] = [];
   let value = object;
   for (const step of path) {
@@ -51,7 +51,7 @@ export function locate(object: unknown, path: FieldPath): { readonly value: unkn
 }
 
 /** Names a field for people, as in `spec.ports[{"port":81,"protocol":"TCP"}]`. */
-export function describePath(path: FieldPath): string {
+export function describePath(path: FieldSetPath): string {
   const steps = path.map((key) => (key.startsWith('f:') ? `.${key.slice(2)}` : `[${key.slice(2)}]`));
   return steps.join('').slice(1);
 }

@@ -1,9 +1,9 @@
 import type { ApiError } from '../../model/errors/apiError.js';
 import { withPrefix } from '../objectRequests.js';
 import { extraPartsOf, type ExtraPart } from './extraParts.js';
-import type { FieldPath } from './fieldPaths.js';
+import type { FieldSetPath } from './fieldPaths.js';
 import { holdsDefault } from './serverDefaults.js';
-import { mostThatPass, refusalOf, REFUSALS, tryWithout, type Trial } from './trials.js';
+import { mostThatPass, refusalIfAny, REFUSALS, tryWithout, type Trial } from './trials.js';
 
 const BLOCKED_BY_OTHER_FIELDS =
   "Another writer's fields are in the way, so remove them, or delete the object to have it made again " +
@@ -61,7 +61,7 @@ async function reproduce(given: Trial, refusal: ApiError) {
     const extras = extraPartsOf(trial);
     if (extras.length === tried) continue;
     tried = extras.length;
-    const judge: Judge = (dropped) => refusalOf(tryWithout(trial, dropped), codes);
+    const judge: Judge = (dropped) => refusalIfAny(tryWithout(trial, dropped), codes);
     const again = await judge([]);
     if (again?.code === refusal.code) return { trial, extras, judge, errors: countErrors(again) };
   }
@@ -142,7 +142,7 @@ function fieldsNamedBy(refusal: ApiError): string[][] {
 }
 
 /** The names of the fields around a part. */
-function holderOf(path: FieldPath): string[] {
+function holderOf(path: FieldSetPath): string[] {
   return path.slice(0, -1).flatMap((key) => (key.startsWith('f:') ? key.slice(2) : []));
 }
 

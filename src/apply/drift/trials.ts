@@ -33,7 +33,7 @@ export function tryWithout(trial: Trial, parts: readonly ExtraPart[]): Promise<K
 }
 
 /** The server's refusal of `write`, or `undefined` if it succeeds. Any other failure is no verdict, and rejects. */
-export async function refusalOf(write: Promise<unknown>, codes = REFUSALS): Promise<ApiError | undefined> {
+export async function refusalIfAny(write: Promise<unknown>, codes = REFUSALS): Promise<ApiError | undefined> {
   try {
     await write;
     return undefined;
