@@ -38,14 +38,23 @@ export function isApplied({ target, fieldManager }: Applier, manifest: ChildBody
  * that refusal, having changed nothing.
  */
 export async function applyManifest(write: ManifestWrite, current: KubeObject | undefined): Promise<KubeObject> {
-  const { applier, manifest, isAdoption } = write;
+  const { applier, manifest } = write;
   const { fieldManager, target, dryRun } = applier;
-  const applyOver =
-    current && isAdoption && hasEarlierWrites(current, fieldManager) ? claimAndApply : applyPastObstacles;
+  const applyOver = current && needsClaim(write, current) ? claimAndApply : applyPastObstacles;
   const result = await (current ? applyOver(write, current) : send(write, undefined));
   const stored = !dryRun && !isUnstoredChange(current, result);
   if (stored && !isUpToDate(result, fieldManager, manifest)) noteAltered(target, 'body', manifest, result);
   return result;
+}
+
+/** Sends the first apply of {@link applyManifest} as a dry run, and nothing else. */
+export function tryManifest(write: ManifestWrite, object: KubeObject): Promise<KubeObject> {
+  const current = needsClaim(write, object) ? withEarlierWritesClaimed(object, write.applier.fieldManager) : object;
+  return send({ ...write, address: { ...write.address, dryRun: true } }, current);
+}
+
+function needsClaim({ applier, isAdoption }: ManifestWrite, object: KubeObject): boolean {
+  return isAdoption && hasEarlierWrites(object, applier.fieldManager);
 }
 
 /** Applies, and if fields that the manifest lacks are in the way, takes them over and applies again. */
@@ -67,7 +76,7 @@ async function applyPastObstacles(write: ManifestWrite, object: KubeObject): Pro
 async function claimAndApply(write: ManifestWrite, object: KubeObject): Promise<KubeObject> {
   const { fieldManager } = write.applier;
   const given = { ...trialOf(write, withEarlierWritesClaimed(object, fieldManager)), object };
-  const dryRun = send({ ...write, address: { ...write.address, dryRun: true } }, object, given.wanted);
+  const dryRun = tryManifest(write, object);
   const refusal = await refusalIfAny(dryRun, OBSTRUCTIONS);
   const obstacles = refusal ? await findObstacles(given, refusal) : { trial: given, parts: [] };
   const { parts } = obstacles;
@@ -89,7 +98,8 @@ async function storeOwnership(trial: Trial, next: KubeObject): Promise<KubeObjec
   return trial.address.dryRun || isUnstoredChange(trial.object, reply) ? undefined : reply;
 }
 
-function send(write: ManifestWrite, object: KubeObject | undefined, body = bodyOf(write, object)): Promise<KubeObject> {
+function send(write: ManifestWrite, object: KubeObject | undefined): Promise<KubeObject> {
+  const body = bodyOf(write, object);
   const resourceVersion = object?.metadata.resourceVersion ?? NO_OBJECT_HAS_THIS_VERSION;
   return writeChildTo(write.address, {
     verb: 'patch',
