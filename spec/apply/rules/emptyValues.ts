@@ -1,5 +1,14 @@
 import { describe, expect, it } from '@jest/globals';
-import { Deployment, NetworkPolicy, Role, Service, ServiceAccount } from '../../../src/kinds/index.js';
+import {
+  ClusterRole,
+  ClusterRoleBinding,
+  Deployment,
+  NetworkPolicy,
+  Role,
+  RoleBinding,
+  Service,
+  ServiceAccount,
+} from '../../../src/kinds/index.js';
 import { manifest } from '../../../src/model/index.js';
 import { deployment, Terse } from '../support/webApp.js';
 
@@ -14,7 +23,6 @@ const valueAt = (object, pointer) => pointer.split('/').slice(1).reduce((value, 
 export function emptyValueRules(scene) {
   describe('an empty list or map', () => {
     it.each([
-      ['the rules of a Role', 'roles', role([]), '/rules', [rule]],
       [
         'the pull secrets of a ServiceAccount',
         'accounts',
@@ -77,12 +85,100 @@ export function emptyValueRules(scene) {
       expect((await scene.get(Role, 'web')).rules).toEqual([rule]);
     });
 
+    it.each([
+      ['ingress', 'Ingress'],
+      ['egress', 'Egress'],
+    ])('is restored when it is the %s of a NetworkPolicy, which then denies everything', async (field, type) => {
+      const spec = { podSelector: {}, policyTypes: [type], [field]: [] };
+      const children = { policies: [manifest(NetworkPolicy, { metadata, spec })] };
+      await scene.apply(children, options);
+      await scene.patch(NetworkPolicy, 'web', { spec: { [field]: [{}] } });
+      await scene.apply(children, options);
+      expect((await scene.get(NetworkPolicy, 'web')).spec[field] ?? []).toEqual([]);
+      expect(await scene.applyAfterRestart(children, options)).toEqual([]);
+    });
+
     it('is restored when it is a label selector, which then selects everything', async () => {
       const children = { policies: [manifest(NetworkPolicy, { metadata, spec: { podSelector: {} } })] };
       await scene.apply(children, options);
       await scene.patch(NetworkPolicy, 'web', { spec: { podSelector: { matchLabels: { app: 'none' } } } });
       await scene.apply(children, options);
       expect((await scene.get(NetworkPolicy, 'web')).spec.podSelector).toEqual({});
+    });
+  });
+
+  /** A child of `kind` whose list `field` the manifest sets, and someone else edits. */
+  function grantOf(kind, field, rest = {}) {
+    const ref = kind.namespaced ? scene.ref('web') : { name: scene.namespace };
+    const argumentsOf = (list, labels = {}) => [
+      { grants: [manifest(kind, { metadata: { ...ref, labels }, ...rest, [field]: list })] },
+      { slots: { grants: kind } },
+    ];
+    return {
+      apply: (list, labels?) => scene.apply(...argumentsOf(list, labels)),
+      requestsFor: (list) => scene.applyAfterRestart(...argumentsOf(list)),
+      edit: (patch) => scene.admin.patch(kind, ref, patch),
+      read: async () => (await scene.admin.get(kind, ref))[field] ?? [],
+    };
+  }
+  const apiGroup = 'rbac.authorization.k8s.io';
+  const roleRef = { apiGroup, kind: 'ClusterRole', name: 'view' };
+  const rules = [rule, { ...rule, verbs: ['delete'] }];
+  const users = ['ann', 'bob'].map((name) => ({ apiGroup, kind: 'User', name }));
+
+  describe.each([
+    ['Role', 'rules', Role, rules, {}],
+    ['ClusterRole', 'rules', ClusterRole, rules, {}],
+    ['RoleBinding', 'subjects', RoleBinding, users, { roleRef }],
+    ['ClusterRoleBinding', 'subjects', ClusterRoleBinding, users, { roleRef }],
+  ])("a %s's empty %s", (_, field, kind, items, rest) => {
+    it('remove what another writer added when the manifest changes, and then rest', async () => {
+      const grant = grantOf(kind, field, rest);
+      await grant.apply(items.slice(0, 1));
+      await grant.edit({ [field]: items });
+      await grant.apply([]);
+      expect(await grant.read()).toEqual([]);
+      expect(await grant.requestsFor([])).toEqual([]);
+    });
+
+    it('remove what another writer added when an unchanged manifest adopts the object', async () => {
+      const grant = grantOf(kind, field, rest);
+      await grant.apply([]);
+      await grant.edit({ [field]: items, metadata: { labels: { 'rxkube/owner-uid': null }, ownerReferences: null } });
+      await grant.apply([]);
+      expect(await grant.read()).toEqual([]);
+    });
+
+    it('leave what another writer added while the manifest is unchanged, also when a label is restored', async () => {
+      const grant = grantOf(kind, field, rest);
+      await grant.apply([], { tier: 'web' });
+      await grant.edit({ [field]: items, metadata: { labels: { tier: 'edited' } } });
+      await grant.apply([], { tier: 'web' });
+      expect(await grant.read()).toEqual(items);
+    });
+  });
+
+  describe("an aggregated ClusterRole's empty rules", () => {
+    const aggregated = { aggregationRule: { clusterRoleSelectors: [{ matchLabels: { into: 'web' } }] } };
+
+    it.each([
+      ['the manifest', aggregated, {}],
+      ['another writer', {}, aggregated],
+    ])('stay filled when the manifest changes, if %s has set the aggregationRule', async (_, ours, theirs) => {
+      const grant = grantOf(ClusterRole, 'rules', ours);
+      await grant.apply([]);
+      await grant.edit({ ...theirs, rules });
+      expect(await grant.requestsFor([])).toEqual([]);
+      await grant.apply([], { release: '2' });
+      expect(await grant.read()).toEqual(rules);
+    });
+
+    it('are emptied when the manifest drops its aggregationRule', async () => {
+      const grant = grantOf(ClusterRole, 'rules');
+      await grantOf(ClusterRole, 'rules', aggregated).apply([]);
+      await grant.edit({ rules });
+      await grant.apply([]);
+      expect(await grant.read()).toEqual([]);
     });
   });
 }

@@ -109,8 +109,11 @@ function send(write: ManifestWrite, object: KubeObject | undefined): Promise<Kub
   });
 }
 
-function bodyOf({ applier, manifest, withUnchecked }: ManifestWrite, object: KubeObject | undefined): ChildBody {
-  return withUnchecked(bodyToApply(manifest, applier.fieldManager, object));
+function bodyOf(
+  { applier, manifest, withUnchecked, isAdoption }: ManifestWrite,
+  object: KubeObject | undefined,
+): ChildBody {
+  return withUnchecked(bodyToApply(manifest, applier.fieldManager, object, isAdoption));
 }
 
 function trialOf(write: ManifestWrite, object: KubeObject): Trial {

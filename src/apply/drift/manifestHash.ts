@@ -1,0 +1,23 @@
+import { getField } from '../../model/json.js';
+import { MANIFEST_HASH_ANNOTATION } from '../../model/markKeys.js';
+import type { KubeObject } from '../../model/object.js';
+import { dataOf, isSecret } from '../children/secretData.js';
+import { digestOf } from '../digest.js';
+import type { ChildBody } from '../resources.js';
+
+/** `body` with a hash of itself in an annotation, from which a later process can tell what was applied. */
+export function withManifestHash(body: ChildBody): ChildBody {
+  // Annotations are shown where data is not, and a password can be guessed from its hash. So only the keys count.
+  const hash = digestOf(isSecret(body) ? { ...body, data: Object.keys(dataOf(body)).sort() } : body);
+  const annotations = { ...body.metadata.annotations, [MANIFEST_HASH_ANNOTATION]: hash };
+  return { ...body, metadata: { ...body.metadata, annotations } };
+}
+
+/** Whether `object` has the hash that `wanted` carries, so that the manifest has not changed since its last apply. */
+export function hasSameHash(object: KubeObject, wanted: ChildBody): boolean {
+  return hashOf(object) === hashOf(wanted);
+}
+
+function hashOf({ metadata }: Pick<ChildBody, 'metadata'>): string | undefined {
+  return getField(metadata.annotations, MANIFEST_HASH_ANNOTATION);
+}
