@@ -15,18 +15,28 @@ import { deployment } from '../support/webApp.js';
 const Store = defineKind<any>({ apiVersion: 'example.com/v1', kind: 'Store', plural: 'stores', namespaced: true });
 const text = { type: 'string' };
 const either = { type: 'object', default: { memory: '1Gi' }, properties: { memory: text, disk: text } };
+const peers = {
+  type: 'array',
+  'x-kubernetes-list-type': 'map',
+  'x-kubernetes-list-map-keys': ['name'],
+  items: { type: 'object', required: ['name'], properties: { name: text } },
+};
 const storeSpec = {
   type: 'object',
   properties: {
     byOneOf: { ...either, oneOf: [{ required: ['memory'] }, { required: ['disk'] }] },
     byRule: { ...either, 'x-kubernetes-validations': [{ rule: 'has(self.memory) != has(self.disk)' }] },
     byOuterRule: either,
+    maxItems: { ...peers, maxItems: 2 },
+    sizeRule: { ...peers, 'x-kubernetes-validations': [{ rule: 'size(self) <= 2' }] },
+    outerSizeRule: peers,
     mode: text,
     key: text,
   },
   'x-kubernetes-validations': [
     { rule: '!has(self.mode) || !has(self.byOuterRule.memory)' },
     { rule: "!has(self.mode) || self.mode != 'plain' || !has(self.key)" },
+    { rule: '!has(self.outerSizeRule) || size(self.outerSizeRule) <= 2' },
   ],
 };
 const schema = { openAPIV3Schema: { type: 'object', properties: { spec: storeSpec } } };
@@ -115,6 +125,35 @@ export function defaultRules(scene) {
       await scene.patch(Deployment, 'web', [{ op: 'replace', path: '/spec/template/spec/volumes/0', value }]);
       const { spec } = await apply(Deployment, { ...recreate, ...withPod({ volumes }) });
       expect([spec.strategy, spec.template.spec.volumes]).toEqual([recreate.strategy, volumes]);
+    });
+
+    const named = (...names) => names.map((name) => ({ name }));
+
+    it.each(['maxItems', 'sizeRule', 'outerSizeRule'])(
+      "keeps another writer's item when the manifest adds one too many for %s",
+      async (list) => {
+        await apply(Store, { [list]: named('a') });
+        await scene.patch(Store, 'web', { spec: { [list]: named('a', 'theirs') } });
+        const before = await read(Store);
+        const error = await failureOf(apply(Store, { [list]: named('a', 'b') }));
+        expect(error).toMatchObject({ code: 422, message: expect.stringMatching(/fields are in the way/) });
+        expect(await read(Store)).toEqual(before);
+      },
+    );
+
+    it.each(['maxItems', 'sizeRule'])('undoes the renaming of an item in a list that is full by %s', async (list) => {
+      await apply(Store, { [list]: named('a', 'b') });
+      await scene.patch(Store, 'web', { spec: { [list]: named('a', 'edited') } });
+      expect((await apply(Store, { [list]: named('a', 'b') })).spec[list]).toEqual(named('a', 'b'));
+    });
+
+    it.each([
+      ['is unchanged', {}],
+      ['has changed', { key: 'a' }],
+    ])('undoes a switch to another alternative of a oneOf when the manifest %s', async (_, more) => {
+      await apply(Store, { byOneOf: { disk: 'a' } });
+      await scene.patch(Store, 'web', { spec: { byOneOf: { disk: null, memory: '2Gi' } } });
+      expect((await apply(Store, { byOneOf: { disk: 'a' }, ...more })).spec.byOneOf).toEqual({ disk: 'a' });
     });
 
     it('changes an object that has lost its managedFields', async () => {

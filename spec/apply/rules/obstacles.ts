@@ -7,6 +7,7 @@ import { dryRunAll } from '../../support/dryRunAll.js';
 import { failureOf } from '../../support/failures.js';
 import { eventually } from '../../support/eventually.js';
 import { recordingLogger } from '../../support/loggers.js';
+import { fieldManager } from '../support/scene.js';
 import { deployment } from '../support/webApp.js';
 
 const options = { slots: { services: Service } };
@@ -161,12 +162,102 @@ export function obstacleRules(scene) {
         );
       }
 
-      it('undoes an edit for which admission refuses the merge with a 403', async () => {
+      const withPorts = (...ports) => ({
+        services: [manifest(Service, { metadata: { name: 'web' }, spec: { type: 'NodePort', ports } })],
+      });
+
+      it.each([
+        ['another number', admin],
+        ['the same number for another protocol', { ...metrics, name: 'udp', protocol: 'UDP' }],
+      ])("keeps another writer's port when the manifest adds one with %s, and gives the 403", async (_, added) => {
         await scene.apply(children, options);
-        await scene.patch(Service, 'web', [swap('/spec/ports/0/port', 81), swap('/spec/ports/0/name', 'other')]);
+        await scene.patch(Service, 'web', [set('/spec/ports/-', metrics)]);
+        await useUpNodePorts(2);
+        expect(await failureOf(scene.apply(withPorts(http, added), options))).toMatchObject({ code: 403 });
+        expect(await livePorts()).toEqual([http, metrics]);
+      });
+
+      it("swaps a port of the same field manager's create for the manifest's when it adopts", async () => {
+        const created = { metadata: scene.ref('web'), spec: { type: 'NodePort', ports: [admin] } };
+        await scene.admin.create(Service, created, { fieldManager });
         await useUpNodePorts(1);
         await scene.apply(children, options);
         expect(await livePorts()).toEqual([http]);
+      });
+    });
+
+    it('takes back a pinned nodePort that someone has moved to another port of the manifest', async () => {
+      const spec = { type: 'NodePort', ports: [{ ...http, nodePort: 30023 }, admin] };
+      const children = { services: [manifest(Service, { metadata: { name: 'web' }, spec })] };
+      await scene.apply(children, options);
+      await scene.patch(Service, 'web', [swap('/spec/ports/0/nodePort', 30024), swap('/spec/ports/1/nodePort', 30023)]);
+      expect((await scene.apply(children, options)).children.services[0].spec).toMatchObject(spec);
+    });
+
+    describe.each([400, 403, 422, 500])('under a policy that answers %i', (code) => {
+      /** Refuses each of the operator's patches whose pod would break the policy. */
+      function forbid(isForbidden) {
+        const status = { details: { causes: [{ message: 'denied' }] } };
+        const refusal = new ApiError({ code, status, cluster: 'home', verb: 'patch', path: '/' });
+        scene.operator.once(
+          'patch Deployment',
+          async ({ verb, kind, namespace, name, patchType, query, body }, send) => {
+            forbid(isForbidden);
+            const sent = { verb, kind, namespace, name, patchType, query, body };
+            const result = await request(scene.admin, { ...sent, dryRun: true });
+            return isForbidden(result.spec.template.spec) ? Promise.reject(refusal) : send();
+          },
+        );
+      }
+      const container = (name) => ({ name, image: 'app:1' });
+      const injected = set(`${pod}/initContainers`, [container('injected')]);
+      async function expectRefusal(body) {
+        const before = await scene.get(Deployment, 'web');
+        expect(await failureOf(scene.apply({ deployments: [body] }))).toMatchObject({ code });
+        expect(await scene.get(Deployment, 'web')).toEqual(before);
+      }
+
+      it('keeps a sidecar when the manifest adds a container', async () => {
+        await scene.apply({ deployments: [deployment('web')] });
+        await scene.patch(Deployment, 'web', [set(`${pod}/containers/-`, container('sidecar'))]);
+        forbid(({ containers }) => containers.length > 2);
+        await expectRefusal(deployment('web', {}, { containers: ['app', 'more'].map(container) }));
+      });
+
+      it('keeps injected init containers when the manifest adds a field beside them', async () => {
+        await scene.apply({ deployments: [deployment('web')] });
+        await scene.patch(Deployment, 'web', [injected]);
+        forbid(({ initContainers, hostname }) => initContainers && hostname);
+        await expectRefusal(deployment('web', {}, { hostname: 'a' }));
+      });
+
+      it('keeps what the policy forbids by itself when a field beside it is restored', async () => {
+        const body = deployment('web', {}, { hostname: 'a' });
+        await scene.apply({ deployments: [body] });
+        await scene.patch(Deployment, 'web', [injected, { op: 'remove', path: `${pod}/hostname` }]);
+        forbid(({ initContainers }) => initContainers);
+        await expectRefusal(body);
+      });
+
+      it("removes an edited copy of the manifest's item", async () => {
+        const volumeMounts = [{ name: 'data', mountPath: '/data' }];
+        const children = {
+          deployments: [deployment('web', { volumeMounts }, { volumes: [{ name: 'data', emptyDir: {} }] })],
+        };
+        await scene.apply(children);
+        await scene.patch(Deployment, 'web', [swap(`${app}/volumeMounts/0/mountPath`, '/edited')]);
+        forbid(({ containers }) => containers[0].volumeMounts?.length > 1);
+        const { spec } = (await scene.apply(children)).children.deployments[0];
+        expect(spec.template.spec.containers[0].volumeMounts).toEqual(volumeMounts);
+      });
+
+      it("removes the alternative that has replaced the manifest's field", async () => {
+        const children = { deployments: [deployment('web', {}, { hostname: 'a' })] };
+        await scene.apply(children);
+        await scene.patch(Deployment, 'web', [{ op: 'remove', path: `${pod}/hostname` }, set(`${pod}/subdomain`, 'b')]);
+        forbid(({ hostname, subdomain }) => hostname && subdomain);
+        const { hostname, subdomain } = (await scene.apply(children)).children.deployments[0].spec.template.spec;
+        expect([hostname, subdomain]).toEqual(['a', undefined]);
       });
     });
 

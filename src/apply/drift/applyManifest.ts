@@ -4,7 +4,7 @@ import { isUnstoredChange, writeChildTo, type ObjectAddress } from '../objectReq
 import type { ChildBody } from '../resources.js';
 import { isAlteredFrom, noteAltered } from './alteredWrites.js';
 import { bodyToApply, isUpToDate } from './drift.js';
-import { hasEarlierWrites, sortLeftovers, withEarlierWritesClaimed } from './earlierWrites.js';
+import { hasEarlierWrites, isLeftover, sortLeftovers, withEarlierWritesClaimed } from './earlierWrites.js';
 import { findObstacles, OBSTRUCTIONS } from './obstacles.js';
 import { logTakeover, withPartsTaken } from './takeOverFields.js';
 import { patchUnchanged, refusalIfAny, tryWithout, type Trial } from './trials.js';
@@ -78,7 +78,9 @@ async function claimAndApply(write: ManifestWrite, object: KubeObject): Promise<
   const given = { ...trialOf(write, withEarlierWritesClaimed(object, fieldManager)), object };
   const dryRun = tryManifest(write, object);
   const refusal = await refusalIfAny(dryRun, OBSTRUCTIONS);
-  const obstacles = refusal ? await findObstacles(given, refusal) : { trial: given, parts: [] };
+  const obstacles = refusal
+    ? await findObstacles(given, refusal, (path) => isLeftover(given, path))
+    : { trial: given, parts: [] };
   const { parts } = obstacles;
   const { trial, dropped, spared } = await sortLeftovers(obstacles);
   const claimed = withEarlierWritesClaimed(withPartsTaken(object, fieldManager, parts), fieldManager, spared);

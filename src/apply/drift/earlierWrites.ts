@@ -84,6 +84,12 @@ export async function sortLeftovers({ trial: given, parts: obstacles }: Obstacle
   return { trial, dropped, spared: extras.filter((part) => !dropped.includes(part)).map(({ path }) => path) };
 }
 
+/** Whether the earlier writes own the part at `path`, and nobody else owns anything in it. */
+export function isLeftover({ object, fieldManager }: Trial, path: FieldSetPath): boolean {
+  const owners = (object.metadata.managedFields ?? []).filter((entry) => subsetAt(fieldSetOf(entry), path));
+  return owners.length > 0 && owners.every((entry) => isEarlierWrite(fieldManager, entry));
+}
+
 /** Whether the earlier writes and another manager both own parts of the map or list at `path`, such as `volumes`. */
 function isShared({ object, fieldManager }: Trial, path: FieldSetPath): boolean {
   const owners = (object.metadata.managedFields ?? []).filter((entry) =>

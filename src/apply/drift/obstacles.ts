@@ -2,8 +2,9 @@ import type { ApiError } from '../../model/errors/apiError.js';
 import { withPrefix } from '../objectRequests.js';
 import { extraPartsOf, type ExtraPart } from './extraParts.js';
 import type { FieldSetPath } from './fieldPaths.js';
+import { hasSameHash } from './manifestHash.js';
 import { holdsDefault } from './serverDefaults.js';
-import { mostThatPass, refusalIfAny, REFUSALS, tryWithout, type Trial } from './trials.js';
+import { mostThatPass, refusalIfAny, REFUSALS, tryPatch, tryWithout, type Trial } from './trials.js';
 
 const BLOCKED_BY_OTHER_FIELDS =
   "Another writer's fields are in the way, so remove them, or delete the object to have it made again " +
@@ -21,6 +22,19 @@ export interface Obstacles {
   readonly parts: readonly ExtraPart[];
 }
 
+/** Whether a part is left over from the field manager's own plain writes, which an adoption removes anyway. */
+type IsLeftover = (path: FieldSetPath) => boolean;
+
+/** Whether a foreign part may be another version of something that the manifest sets. */
+type IsRival = (part: ExtraPart) => boolean;
+
+/** One of the errors that a 422 lists. */
+interface Cause {
+  readonly reason?: string;
+  readonly message?: string;
+  readonly field?: string;
+}
+
 /** The server's refusal of a dry run without some parts, or `undefined`. */
 type Judge = (dropped: readonly ExtraPart[]) => Promise<ApiError | undefined>;
 
@@ -32,14 +46,20 @@ type Judge = (dropped: readonly ExtraPart[]) => Promise<ApiError | undefined>;
  * the merge has both ports under one name, which is invalid. So is `strategy: Recreate` with the `rollingUpdate` that the
  * server once defaulted.
  */
-export async function findObstacles(given: Trial, refusal: ApiError): Promise<Obstacles> {
+export async function findObstacles(
+  given: Trial,
+  refusal: ApiError,
+  isLeftover: IsLeftover = () => false,
+): Promise<Obstacles> {
   const found = await reproduce(given, refusal);
   if (!found) throw refusal;
   const { trial, extras, judge, errors } = found;
 
+  const isRival = (part: ExtraPart) => part.collides || (part.isBesideAddition && isLeftover(part.path));
+  const suspects = besideCauses(extras, refusal, isRival, hasSameHash(trial.object, trial.wanted));
   const parts =
-    (await offendersAmong(besideCauses(extras, refusal), errors, judge)) ??
-    (await offendersInGroups(suspectGroupsOf(extras, refusal), judge));
+    (await offendersAmong(suspects, errors, judge)) ??
+    (await offendersInGroups(await suspectGroupsOf(trial, extras, refusal, isRival), judge));
   if (!parts) {
     const foreign = extras.filter((part) => part.isForeign && isContent(part));
     const isBlocked = refusal.code === 422 && foreign.length > 0 && !(await judge(foreign));
@@ -68,24 +88,54 @@ async function reproduce(given: Trial, refusal: ApiError) {
   return undefined;
 }
 
-/** The parts in or beside the fields that a 422 names. Foreign ones come first. */
-function besideCauses(extras: readonly ExtraPart[], refusal: ApiError): ExtraPart[] {
-  const holders = fieldsNamedBy(refusal).flatMap((names) => [names.join('.'), names.slice(0, -1).join('.')]);
-  return foreignFirst(extras.filter(({ path }) => holders.includes(holderOf(path).join('.'))));
+/**
+ * The parts in or beside the fields that a 422 names. Foreign ones come first. A limit, such as `maxItems`, costs another
+ * writer a part only if that is a rival, or if the manifest is unchanged and so restores what the part has displaced.
+ */
+function besideCauses(
+  extras: readonly ExtraPart[],
+  refusal: ApiError,
+  isRival: IsRival,
+  isUnchanged: boolean,
+): ExtraPart[] {
+  const isBlamed = (part: ExtraPart, cause: Cause) => {
+    const [names, holder] = [fieldNamedBy(cause), holderOf(part.path).join('.')];
+    if (holder !== names.join('.') && holder !== names.slice(0, -1).join('.')) return false;
+    // A policy's cause names no field, so it is left to `suspectGroupsOf`.
+    if (names.length === 0) return !part.isForeign;
+    return !part.isForeign || isUnchanged || isRival(part) || !mayBeLimit(cause, part);
+  };
+  return foreignFirst(extras.filter((part) => causesOf(refusal).some((cause) => isBlamed(part, cause))));
+}
+
+/** Whether `cause` counts items or keys, or is about the whole list that `part` is in, as a CEL rule on its size is. */
+function mayBeLimit(cause: Cause, { path }: ExtraPart): boolean {
+  const isItem = !path.at(-1)!.startsWith('f:');
+  const namesList = fieldNamedBy(cause).join('.') === holderOf(path).join('.') && !cause.field?.endsWith(']');
+  return cause.reason === 'FieldValueTooMany' || (isItem && namesList);
 }
 
 /**
- * Where else the obstacles may be, for a refusal that names a larger field, as a CEL rule does, or none, as `oneOf` and
- * admission do. Of others' parts only rivals are suspected, so a label or a sidecar is never removed to please a policy.
+ * Where else the obstacles may be, for a refusal that names a larger field, as a CEL rule does, or none, as admission does.
+ * Of others' parts only rivals are suspected, so a port or a sidecar is never removed to please a quota or a policy.
  */
-function suspectGroupsOf(extras: readonly ExtraPart[], refusal: ApiError): ExtraPart[][] {
-  const content = extras.filter(isContent);
-  const named = fieldsNamedBy(refusal);
+async function suspectGroupsOf(
+  trial: Trial,
+  extras: readonly ExtraPart[],
+  refusal: ApiError,
+  isRival: IsRival,
+): Promise<ExtraPart[][]> {
+  const named = causesOf(refusal).map(fieldNamedBy);
   const isInScope = ({ path }: ExtraPart) =>
     named.length === 0 || named.some((names) => names.every((name, index) => holderOf(path)[index] === name));
-  const rivals = content.filter((part) => part.isRival && (!part.isForeign || isInScope(part)));
-  if (refusal.code === 500) return [rivals, content];
-  return [rivals, content.filter((part) => !part.isForeign && isInScope(part))];
+  const content = extras.filter(isContent);
+  const unowned = content.filter((part) => !part.isForeign);
+  const candidates = content.filter((part) => part.isForeign && isRival(part) && isInScope(part));
+  // A rival is valid until the manifest's version joins it. If the object is refused as it is, a policy is the cause.
+  const rivals = candidates.length > 0 && (await refusalIfAny(tryPatch(trial, []), OBSTRUCTIONS)) ? [] : candidates;
+  const defaults = unowned.filter(isInScope);
+  const groups = [[...rivals, ...unowned.filter((part) => part.isBesideAddition)], defaults];
+  return rivals.length > 0 && defaults.length > 0 ? [...groups, [...rivals, ...defaults]] : groups;
 }
 
 /** The suspects that must go: it leaves them out until the object is valid, then puts back each that keeps it valid. */
@@ -127,18 +177,18 @@ function countErrors(refusal: ApiError | undefined): number {
   return refusal ? causesOf(refusal).length || Infinity : 0;
 }
 
-function causesOf({ code, status }: ApiError) {
+function causesOf({ code, status }: ApiError): readonly Cause[] {
   return (code === 422 && status?.details?.causes) || [];
 }
 
 /**
- * The fields of a refusal's causes, as `['spec', 'ports', 'name']` for `spec.ports[1].name`. Indexes are left out, because
+ * The field of a cause, as `['spec', 'ports', 'name']` for `spec.ports[1].name`. Indexes are left out, because
  * they count in the server's merged list, which we never see. A cause with no field is about the whole object.
  */
-function fieldsNamedBy(refusal: ApiError): string[][] {
-  return causesOf(refusal).map(({ field }) =>
-    !field || field === '<nil>' ? [] : field.replace(/\[[^\]]*\]/g, '').split('.'),
-  );
+function fieldNamedBy({ field, message }: Cause): string[] {
+  // A schema's `oneOf` names its field only in the message.
+  const named = field && field !== '<nil>' ? field : message?.match(/"([^"]+)" must validate one and only one/)?.[1];
+  return named ? named.replace(/\[[^\]]*\]/g, '').split('.') : [];
 }
 
 /** The names of the fields around a part. */
