@@ -4,10 +4,10 @@ import { isUnstoredChange, writeChildTo, type ObjectAddress } from '../objectReq
 import type { ChildBody } from '../resources.js';
 import { isAlteredFrom, noteAltered } from './alteredWrites.js';
 import { bodyToApply, isUpToDate } from './drift.js';
-import { hasEarlierWrites, sortLeftovers, withEarlierWritesClaimed } from './earlierWrites.js';
+import { hasEarlierWrites, isLeftover, sortLeftovers, withEarlierWritesClaimed } from './earlierWrites.js';
 import { findObstacles, OBSTRUCTIONS } from './obstacles.js';
 import { logTakeover, withPartsTaken } from './takeOverFields.js';
-import { patchUnchanged, refusalOf, tryWithout, type Trial } from './trials.js';
+import { patchUnchanged, refusalIfAny, tryWithout, type Trial } from './trials.js';
 
 /** One apply of a child's manifest. */
 export interface ManifestWrite {
@@ -38,25 +38,29 @@ export function isApplied({ target, fieldManager }: Applier, manifest: ChildBody
  * that refusal, having changed nothing.
  */
 export async function applyManifest(write: ManifestWrite, current: KubeObject | undefined): Promise<KubeObject> {
-  const { applier, manifest, isAdoption } = write;
+  const { applier, manifest } = write;
   const { fieldManager, target, dryRun } = applier;
-  const applyOver =
-    current && isAdoption && hasEarlierWrites(current, fieldManager) ? claimAndApply : applyPastObstacles;
+  const applyOver = current && needsClaim(write, current) ? claimAndApply : applyPastObstacles;
   const result = await (current ? applyOver(write, current) : send(write, undefined));
   const stored = !dryRun && !isUnstoredChange(current, result);
   if (stored && !isUpToDate(result, fieldManager, manifest)) noteAltered(target, 'body', manifest, result);
   return result;
 }
 
-/** A dry run of the first apply that {@link applyManifest} would send. */
+/** Sends the first apply of {@link applyManifest} as a dry run, and nothing else. */
 export function tryManifest(write: ManifestWrite, object: KubeObject): Promise<KubeObject> {
-  return send({ ...write, address: { ...write.address, dryRun: true } }, object);
+  const current = needsClaim(write, object) ? withEarlierWritesClaimed(object, write.applier.fieldManager) : object;
+  return send({ ...write, address: { ...write.address, dryRun: true } }, current);
+}
+
+function needsClaim({ applier, isAdoption }: ManifestWrite, object: KubeObject): boolean {
+  return isAdoption && hasEarlierWrites(object, applier.fieldManager);
 }
 
 /** Applies, and if fields that the manifest lacks are in the way, takes them over and applies again. */
 async function applyPastObstacles(write: ManifestWrite, object: KubeObject): Promise<KubeObject> {
   const applied = send(write, object);
-  const refusal = await refusalOf(applied, OBSTRUCTIONS);
+  const refusal = await refusalIfAny(applied, OBSTRUCTIONS);
   if (!refusal) return applied;
   const { trial, parts } = await findObstacles(trialOf(write, object), refusal);
   const taken = await storeOwnership(trial, withPartsTaken(object, trial.fieldManager, parts));
@@ -72,9 +76,11 @@ async function applyPastObstacles(write: ManifestWrite, object: KubeObject): Pro
 async function claimAndApply(write: ManifestWrite, object: KubeObject): Promise<KubeObject> {
   const { fieldManager } = write.applier;
   const given = { ...trialOf(write, withEarlierWritesClaimed(object, fieldManager)), object };
-  const dryRun = send({ ...write, address: { ...write.address, dryRun: true } }, object, given.wanted);
-  const refusal = await refusalOf(dryRun, OBSTRUCTIONS);
-  const obstacles = refusal ? await findObstacles(given, refusal) : { trial: given, parts: [] };
+  const dryRun = tryManifest(write, object);
+  const refusal = await refusalIfAny(dryRun, OBSTRUCTIONS);
+  const obstacles = refusal
+    ? await findObstacles(given, refusal, (path) => isLeftover(given, path))
+    : { trial: given, parts: [] };
   const { parts } = obstacles;
   const { trial, dropped, spared } = await sortLeftovers(obstacles);
   const claimed = withEarlierWritesClaimed(withPartsTaken(object, fieldManager, parts), fieldManager, spared);
@@ -94,7 +100,8 @@ async function storeOwnership(trial: Trial, next: KubeObject): Promise<KubeObjec
   return trial.address.dryRun || isUnstoredChange(trial.object, reply) ? undefined : reply;
 }
 
-function send(write: ManifestWrite, object: KubeObject | undefined, body = bodyOf(write, object)): Promise<KubeObject> {
+function send(write: ManifestWrite, object: KubeObject | undefined): Promise<KubeObject> {
+  const body = bodyOf(write, object);
   const resourceVersion = object?.metadata.resourceVersion ?? NO_OBJECT_HAS_THIS_VERSION;
   return writeChildTo(write.address, {
     verb: 'patch',
@@ -104,9 +111,11 @@ function send(write: ManifestWrite, object: KubeObject | undefined, body = bodyO
   });
 }
 
-function bodyOf({ applier, manifest, withUnchecked }: ManifestWrite, object: KubeObject | undefined): ChildBody {
-  const body = bodyToApply(manifest, applier.fieldManager, object);
-  return withUnchecked(body);
+function bodyOf(
+  { applier, manifest, withUnchecked, isAdoption }: ManifestWrite,
+  object: KubeObject | undefined,
+): ChildBody {
+  return withUnchecked(bodyToApply(manifest, applier.fieldManager, object, isAdoption));
 }
 
 function trialOf(write: ManifestWrite, object: KubeObject): Trial {
