@@ -33,7 +33,7 @@ const layers = {
   runtime: toCluster,
   ...Object.fromEntries(entryPoints.map((name) => [name, library.filter((layer) => layer !== 'http')])),
   schemas: ['model', 'kinds', 'crd'],
-  webhooks: [...toCluster, 'crd'],
+  webhooks: [...toCluster, 'kubeconfig', 'crd'],
   testing: [...library.filter((layer) => layer !== 'http'), 'webhooks'],
 };
 const browserSafe = ['model', 'rx', 'store', 'operators'];
