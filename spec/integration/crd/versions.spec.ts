@@ -143,7 +143,7 @@ describe('a kind with three versions', () => {
 
   it('passes on 64-bit integers, also those that it keeps in the annotation', async () => {
     const metadata = newRef();
-    const spec = '{"data":[9007199254740993,9007199254740992],"extra":-9223372036854775807}';
+    const spec = '{"data":[9007199254740993,9007199254740992],"extra":-9223372036854775807,"replicas":1}';
     const input = JSON.stringify(manifest(V2, { metadata, spec: 0 })).replace('"spec":0', `"spec":${spec}`);
     await kubectl(plane, 'create', '-f', '-', { input });
     await cluster.patch(V3, metadata, { spec: { tier: 'gold' } });
