@@ -17,7 +17,10 @@ it('a replica that does not lead serves the conversion that a cold cache and a m
   const { cluster } = plane;
   await installCrds(cluster, [V1]);
   const old = await cluster.create(V1, { metadata: { namespace, name: 'old' }, spec: { copies: 2, legacy: 'yes' } });
-  await cluster.create(Lease, { metadata: { namespace, name }, spec: { holderIdentity: 'other', leaseDurationSeconds: 9999 } });
+  await cluster.create(Lease, {
+    metadata: { namespace, name },
+    spec: { holderIdentity: 'other', leaseDurationSeconds: 9999 },
+  });
 
   const [stop, urls, events] = [new AbortController(), new ReplaySubject<string>(), new ReplaySubject()];
   const url = (port) => (urls.next(`https://127.0.0.1:${port}`), `https://127.0.0.1:${port}`);
@@ -39,7 +42,11 @@ it('a replica that does not lead serves the conversion that a cold cache and a m
 
     await installCrds(cluster, [Stored2]);
     await eventually(async () => expect((await failureOf(cluster.list(V1))).code).toBe(404));
-    const applied = await cluster.apply(Stored2, { metadata: { namespace, name: 'old' }, spec: { zone: 'UTC' } }, { fieldManager: 'a' });
+    const applied = await cluster.apply(
+      Stored2,
+      { metadata: { namespace, name: 'old' }, spec: { zone: 'UTC' } },
+      { fieldManager: 'a' },
+    );
     expect(applied.spec).toEqual({ replicas: 2, zone: 'UTC' });
   } finally {
     stop.abort();

@@ -137,6 +137,13 @@ describe('kept fields', () => {
     expect(afterEdit(conversion, { hosts: ['a', 'b'] }, () => ({ host: 'b' }))).toEqual({ hosts: ['b'] });
   });
 
+  it('keep the items that a converter leaves out, when the others are edited', () => {
+    const conversion = conversionBy(ofSpec(({ list }) => ({ list: list.filter(({ bucket }) => !bucket) })));
+    const list = [{ name: 'a', bucket: 's3' }, { name: 'b' }, { name: 'c', bucket: 's3' }];
+    const edited = [{ name: 'b', path: '/' }, { name: 'c' }];
+    expect(afterEdit(conversion, { list }, () => ({ list: edited }))).toEqual({ list: [list[0], ...edited] });
+  });
+
   it('count against the limit together with the other annotations', () => {
     const metadata = { annotations: { large: 'a'.repeat(200_000) } };
     expect(() => convert(backup(v2, { metadata, spec: { zone: 'é'.repeat(40_000) } }), v1)).toThrow(

@@ -7,16 +7,22 @@ export type Loss =
   /** It is `value`, or absent without one. `was` is the digest of what was left, if anything. */
   | { readonly value?: unknown; readonly was?: string }
   | { readonly fields: Readonly<Record<string, Loss>> }
-  /** One entry for each item that was left, and the items after them that were lost whole. */
-  | { readonly items: readonly (ItemMarks & { readonly loss?: Loss })[]; readonly more?: readonly unknown[] };
+  /** One entry for each item that was left, and `more` for those that were lost whole. */
+  | { readonly items: readonly (ItemMarks & { readonly loss?: Loss })[]; readonly more?: readonly LostItem[] };
+
+/** An item that the other version left out of its list, and its index. */
+interface LostItem {
+  readonly at: number;
+  readonly value: unknown;
+}
 
 type Path = readonly (string | number)[];
 
-/** Puts `value` at `path`, removes what is there if it has none, or appends `more` to the list there. */
+/** Puts `value` at `path`, removes what is there if it has none, or inserts `more` into the list there. */
 export interface Repair {
   readonly path: Path;
   readonly value?: unknown;
-  readonly more?: readonly unknown[];
+  readonly more?: readonly LostItem[];
 }
 
 /** Below this depth a value is kept whole, which bounds the recursion. */
@@ -33,17 +39,30 @@ export function lossOf(original: unknown, left: unknown, schema: JsonSchema | un
     return fields.length > 0 ? { fields: Object.fromEntries(fields) } : undefined;
   }
   if (deepEqual(original, left)) return undefined;
-  if (depth < DEEPEST && Array.isArray(original) && Array.isArray(left) && lineUp(original, left, schema)) {
-    const items = left.map((item, index) => ({
-      ...marksOf(item, schema),
-      loss: lossOf(original[index], item, schema?.items, depth + 1),
-    }));
-    return { items, more: original.length > left.length ? original.slice(left.length) : undefined };
-  }
-  return { value: original, was: digestOf(left) };
+  const areLists = depth < DEEPEST && Array.isArray(original) && Array.isArray(left);
+  const sources = areLists && sourcesOf(original, left, schema);
+  if (!areLists || !sources) return { value: original, was: digestOf(left) };
+  const items = left.map((item, index) => ({
+    ...marksOf(item, schema),
+    loss: lossOf(original[sources[index]!], item, schema?.items, depth + 1),
+  }));
+  const survivors = new Set(sources);
+  const more = original.flatMap((value: unknown, at) => (survivors.has(at) ? [] : [{ at, value }]));
+  return { items, more: more.length > 0 ? more : undefined };
 }
 
-/** Whether each item that is left comes from the one at its index. It does not after a converter sorts or filters. */
+/** For each item that is left, the index that it had. There are none when a converter has added items, or sorted them. */
+function sourcesOf(original: unknown[], left: unknown[], schema: JsonSchema | undefined): number[] | undefined {
+  if (left.length < original.length) {
+    const marks = left.map((item) => marksOf(item, schema));
+    const places = placesOf(marks, original, schema);
+    const ascend = places.every((place, index) => place !== undefined && place > (places[index - 1] ?? -1));
+    if (ascend) return places as number[];
+  }
+  return lineUp(original, left, schema) ? [...left.keys()] : undefined;
+}
+
+/** Whether each item that is left may come from the one at its index. */
 function lineUp(original: readonly unknown[], left: readonly unknown[], schema: JsonSchema | undefined): boolean {
   if (left.length > original.length) return false;
   return left.every((item, index) => {
@@ -80,9 +99,13 @@ export function repairsOf(loss: unknown, fresh: unknown, schema: JsonSchema | un
     const identityOf = (item: unknown) => marksOf(item, schema).key ?? digestOf(item);
     const before = new Set(items.map(({ is }) => is));
     const added = new Set(fresh.filter((item) => !before.has(digestOf(item))).map(identityOf));
-    return [...inside, { path, more: more.filter((item) => !added.has(identityOf(item))) }];
+    return [...inside, { path, more: more.filter(isLostItem).filter(({ value }) => !added.has(identityOf(value))) }];
   }
   return path.length > 0 && was === digestOf(fresh) ? [{ path, value }] : [];
+}
+
+function isLostItem(item: unknown): item is LostItem {
+  return isRecord(item) && typeof item.at === 'number' && item.value !== undefined;
 }
 
 /** A copy of `whole` with the repairs made. */
@@ -92,7 +115,7 @@ export function withRepairs<T>(whole: T, repairs: readonly Repair[]): T {
   for (const { path, value, more } of repairs) {
     const parent = partAt(path.slice(0, -1)) as Record<string, unknown>;
     const key = String(path.at(-1));
-    if (more) setField(parent, key, [...(partAt(path) as unknown[]), ...more]);
+    if (more) for (const item of more) (partAt(path) as unknown[]).splice(item.at, 0, item.value);
     else if (value !== undefined) setField(parent, key, value);
     else if (!Array.isArray(parent)) delete parent[key];
   }
