@@ -171,7 +171,11 @@ export function report<T extends KubeObject, const U extends StatusUpdate<T>>(
   compute: () => OnlyFieldsOf<StatusUpdate<T>, U>,
   whole: StatusUpdate<T>,
 ) {
-  return [updateStatus<T, Slots, U>(cluster, given, compute), updateStatus(cluster, given, compute), updateStatus(cluster, given, () => whole)];
+  return [
+    updateStatus<T, Slots, U>(cluster, given, compute),
+    updateStatus(cluster, given, compute),
+    updateStatus(cluster, given, () => whole),
+  ];
 }
 type Phased = Namespaced<'Phased', { status?: { phase?: 'Up' | 'Down'; parts?: { state: 'On' | 'Off' }[] } }>;
 declare const phased: Resources<Phased, Slots, Applied>;

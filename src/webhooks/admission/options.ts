@@ -1,6 +1,6 @@
 import type { KubeObject, ObjectMeta } from '../../model/object.js';
 import { aNumber, listOf, matching, oneOf, type Rule } from '../../model/options.js';
-import { aSelector, type Selector } from '../../model/selectors/labelSelector.js';
+import { aSelector, requirementsOf, type Selector } from '../../model/selectors/labelSelector.js';
 import { aDnsLabel } from '../../model/webhookAddress.js';
 
 /** What a client does to an object. A patch or an apply is an `UPDATE`, or a `CREATE`. `CONNECT` is for `exec` and the like. */
@@ -74,6 +74,13 @@ export interface AdmissionContext<T> {
 
 const SUBRESOURCE = /^([a-z][a-z0-9-]*)?$/;
 
+const aLabelSelector: Rule = (value, label) => {
+  aSelector(value, label);
+  if (requirementsOf(value as Selector).some(({ operator }) => operator === 'Gt' || operator === 'Lt')) {
+    throw new RangeError(`${label} cannot compare with > or <, which a webhook configuration lacks`);
+  }
+};
+
 function oneOrMore(rule: Rule): Rule {
   return (value, label) => {
     listOf(rule)(value, label);
@@ -86,8 +93,8 @@ export const admissionRules = {
   name: aDnsLabel,
   operations: oneOrMore(oneOf('CREATE', 'UPDATE', 'DELETE', 'CONNECT')),
   subresources: oneOrMore(matching(SUBRESOURCE, 'a name such as "status", or "" for the object itself')),
-  namespaceSelector: aSelector,
-  objectSelector: aSelector,
+  namespaceSelector: aLabelSelector,
+  objectSelector: aLabelSelector,
   spare: listOf(aDnsLabel),
   failurePolicy: oneOf('Fail', 'Ignore'),
   timeout: aNumber((ms) => ms % 1000 === 0 && ms >= 1000 && ms <= 30_000, 'whole seconds, from 1000 to 30000'),
