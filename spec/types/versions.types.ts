@@ -37,7 +37,7 @@ void pool.spec.replicas;
 
 const Global = customKind({ ...names, namespaced: false, spec });
 const GlobalV2 = versionOf(Global, { version: 'v2', spec, toStored: (it) => it, fromStored: (it) => it });
-declare const global: ObjectOf<typeof GlobalV2>;
+const global = await cluster.create(GlobalV2, { metadata: { name: 'a' }, spec: { replicas: 1, ports: [] } });
 void (global.metadata.namespace satisfies undefined);
 
 const unused = () => ({});
