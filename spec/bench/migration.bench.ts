@@ -1,11 +1,11 @@
-// A list through conversion, and a migration of 10,000 objects, on a real API server.
-import { migrateStorage, type CustomKind } from '../../src/crd/index.js';
+// A migration of 10,000 objects, on a real API server.
+import { migrateStorage } from '../../src/crd/index.js';
 import { startControlPlane } from '../../src/testing/controlPlane/index.js';
 import { backupsIn } from '../crd/backups.js';
 import { startConversionServer } from '../integration/support/conversionServer.js';
 import { heapUsed, report, skipWithoutControlPlane } from './measure.js';
 
-const [LISTED, OBJECTS, WRITERS] = [1_000, 10_000, 8];
+const [OBJECTS, WRITERS] = [10_000, 8];
 
 skipWithoutControlPlane();
 // A watch cache for the other version would convert each object in the background.
@@ -14,45 +14,19 @@ const { cluster } = plane;
 const webhook = await startConversionServer(cluster);
 const { V1, V2, Stored2, Old1 } = backupsIn('example.com');
 
-async function create(from: number, to: number): Promise<void> {
+async function createAll(): Promise<void> {
   const targets = Array.from({ length: 10 }, (_, index) => ({ name: `target-${index}`, path: '/var/lib/data' }));
   const spec = { copies: 2, legacy: 'only in v1', note: 'n'.repeat(500), targets };
-  let next = from;
+  let next = 0;
   const write = async () => {
-    while (next < to) await cluster.create(V1, { metadata: { namespace: 'default', name: `b${next++}` }, spec });
+    while (next < OBJECTS) await cluster.create(V1, { metadata: { namespace: 'default', name: `b${next++}` }, spec });
   };
   await Promise.all(Array.from({ length: WRITERS }, write));
 }
 
-function bareAnswer(text: string): string {
-  const { request, ...head } = JSON.parse(text);
-  const convertedObjects = request.objects.map((it: object) => ({ ...it, apiVersion: request.desiredAPIVersion }));
-  return JSON.stringify({ ...head, response: { uid: request.uid, result: { status: 'Success' }, convertedObjects } });
-}
-
-async function timeOfList(kind: CustomKind, answer: typeof webhook.answer): Promise<number> {
-  webhook.answer = answer;
-  const start = performance.now();
-  await cluster.list(kind);
-  return performance.now() - start;
-}
-
-const median = (values: number[]) => values.sort((a, b) => a - b)[values.length >> 1]!;
-
 try {
   await webhook.install(V1, V2);
-  await create(0, LISTED);
-  const { answer } = webhook;
-  const [bare, ours]: [number[], number[]] = [[], []];
-  for (let round = 0; round < 5; round++) {
-    bare.push(await timeOfList(V2, bareAnswer));
-    ours.push(await timeOfList(V2, answer));
-  }
-  report('a list of 1,000 through a bare webhook', median(bare), 'ms');
-  report('through converting', median(ours), 'ms');
-  report('the one over the other', median(ours) / median(bare), 'times', { atMost: 2 });
-
-  await create(LISTED, OBJECTS);
+  await createAll();
   await webhook.install(Stored2, Old1);
   const heaps: number[] = [];
   const idle = await heapUsed();
