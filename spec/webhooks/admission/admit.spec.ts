@@ -13,6 +13,7 @@ describe('a mutator', () => {
   const side = { name: 'side', image: 'side:1' };
 
   it.each<[string, (draft) => unknown, object[] | undefined]>([
+    ['nothing, and returns the reply to a request', async () => Object.freeze(pod({}, { name: 'other' })), undefined],
     ['nothing', (draft) => (draft.metadata.name = 'web'), undefined],
     [
       'a new map',

@@ -16,8 +16,10 @@ const immer = new Immer({ autoFreeze: false });
 export async function patchBy(object: KubeObject, recipe: (draft: never) => unknown): Promise<JsonPatch> {
   const draft = immer.createDraft(object);
   const result = await recipe(draft as never);
-  // As in immer, a recipe may return a whole new object. Any other result is that of an arrow function's last expression.
-  const isReplaced = result !== draft && isRecord(result) && result.kind === object.kind && isRecord(result.metadata);
+  // As in immer, a recipe may return a whole new object. Any other result is just that of an arrow function's last
+  // expression, such as the frozen reply to a request.
+  const isNew = result !== draft && isRecord(result) && !Object.isFrozen(result);
+  const isReplaced = isNew && result.kind === object.kind && isRecord(result.metadata);
   const changes = differences(object, isReplaced ? cloneJson(result) : current(draft));
   if (changes.some(({ path: [field] }) => field === 'apiVersion' || field === 'kind')) {
     throw new TypeError('A recipe cannot change apiVersion or kind');
