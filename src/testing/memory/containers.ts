@@ -16,6 +16,7 @@ import { messageOf } from '../../model/errors/errors.js';
 import { deepFreeze } from '../../model/json.js';
 import { aNumber, aString, checkOptions } from '../../model/options.js';
 import type { ApiReply, StreamFrame } from '../../model/transport.js';
+import { podReadOf } from './admission/command.js';
 import type { ContainerHandlers } from './containerHandlers.js';
 import { logFrames } from './logFrames.js';
 import type { MemoryServer } from './memoryServer.js';
@@ -29,8 +30,10 @@ type Frames = Observable<StreamFrame>;
  * returns. The body of a success is for {@link framesOf}.
  */
 export function answerStream(server: MemoryServer, handlers: ContainerHandlers, request: RoutedRequest): ApiReply {
-  const { kind, namespace, name, headers, unrouted, command, query = {} } = request;
-  const found = server.handle({ verb: 'get', kind, namespace, name, headers, unrouted, dropManagedFields: true });
+  const { name, command, query = {} } = request;
+  const verdict = request.conclusion?.();
+  if (verdict && verdict.code >= 400) return verdict;
+  const found = server.handle(podReadOf(request));
   if (found.code !== 200) return found;
   const pod = deepFreeze(found.body as Pod);
   try {

@@ -18,6 +18,7 @@ import {
   recordOf,
   satisfying,
 } from '../../model/options.js';
+import { someHooks, type Hook } from '../../webhooks/hooks.js';
 import { containerRules, type ContainerHandlers } from './containerHandlers.js';
 import type { Faults } from './faults/faults.js';
 import { faultyTransport } from './faults/faultyTransport.js';
@@ -35,13 +36,15 @@ export interface MemoryClusterOptions extends MiddlewareOptions, ContainerHandle
   readonly objects?: readonly (Manifest<KubeObject> | (Manifest<KubeObject> & Record<string, unknown>))[];
   /** Kinds that the server does not have, until a CustomResourceDefinition is created for them. */
   readonly absent?: readonly Kind[];
+  /** Admission and conversion hooks, as for `webhookServer`. Every write meets them, but `objects` do not. */
+  readonly webhooks?: readonly Hook[];
   /** Decides, with `name`, every uid and generated name. Default: 0. */
   readonly seed?: number;
   /** Whether objects are deleted with their owners. Default: true. */
   readonly garbageCollection?: boolean;
   /** The clock for timestamps, timeouts and delays. Default: `asyncScheduler`. */
   readonly scheduler?: SchedulerLike;
-  /** It also hears of CEL rules that are not checked. Default: warnings and errors go to the console. */
+  /** It also hears of CEL rules that are not checked, and of hooks that throw. Default: warnings and errors go to the console. */
   readonly logger?: Logger;
 }
 
@@ -84,6 +87,7 @@ export function memoryCluster(options: MemoryClusterOptions = {}): MemoryCluster
     labels: recordOf(aString),
     objects: listOf(aManifest),
     absent: someKinds,
+    webhooks: someHooks,
     seed: satisfying(Number.isFinite as (value: unknown) => boolean, 'a number'),
     garbageCollection: aBoolean,
     scheduler: aScheduler,
@@ -96,6 +100,7 @@ export function memoryCluster(options: MemoryClusterOptions = {}): MemoryCluster
     labels,
     objects,
     absent,
+    webhooks,
     seed = 0,
     garbageCollection,
     scheduler,
@@ -105,7 +110,15 @@ export function memoryCluster(options: MemoryClusterOptions = {}): MemoryCluster
     logs,
     exec,
   } = options;
-  const server = new MemoryServer({ seed: `${seed} ${name}`, objects, absent, garbageCollection, scheduler, logger });
+  const server = new MemoryServer({
+    seed: `${seed} ${name}`,
+    objects,
+    absent,
+    webhooks,
+    garbageCollection,
+    scheduler,
+    logger,
+  });
   const requests: RecordedRequest[] = [];
   const { transport, faults } = faultyTransport(server, (request) => requests.push(request), { logs, exec });
 
@@ -115,7 +128,7 @@ export function memoryCluster(options: MemoryClusterOptions = {}): MemoryCluster
     ...identity,
     middleware,
     userAgent,
-    transport: { ...transport, close: () => direct.close() },
+    transport: { ...transport, close: () => (server.close(), direct.close()) },
   });
   return {
     ...cluster,

@@ -1,4 +1,4 @@
-import { asyncScheduler, Observable, type SchedulerLike } from 'rxjs';
+import { asyncScheduler, concatMap, defer, map, Observable, of, type SchedulerLike } from 'rxjs';
 import { cloneJson } from '../../model/json.js';
 import type { Kind } from '../../model/kind.js';
 import { consoleLogger, type Logger } from '../../model/logger.js';
@@ -6,27 +6,29 @@ import type { KubeObject } from '../../model/object.js';
 import type { ResourceAddress } from '../../model/paths.js';
 import { timestampOf } from '../../model/timestamps.js';
 import type { ApiReply, WatchFrame } from '../../model/transport.js';
+import { conversionsIn, type Hook } from '../../webhooks/hooks.js';
+import { Admission } from './admission/admission.js';
+import { podReadOf, prepareCommand } from './admission/command.js';
+import type { HookSetting } from './admission/hookCalls.js';
 import { RuleChecker } from './cel/ruleChecker.js';
-import type { Client, Controller } from './controllers/controller.js';
+import { latestOf, serviceAccount, type Client, type Controller } from './controllers/controller.js';
+import { ControllerWrites, type LateWrite } from './controllers/controllerWrites.js';
 import { definitionController } from './controllers/definitions.js';
 import { GarbageCollector } from './controllers/garbageCollector.js';
 import { namespaceController } from './controllers/namespaces.js';
 import type { ServerObject } from './document.js';
 import { Identifiers } from './identifiers.js';
+import { Converter } from './kinds/converter.js';
 import { Registry } from './kinds/registry.js';
-import { Refusal } from './refusal.js';
+import { replyTo } from './refusal.js';
 import type { RoutedRequest } from './routing.js';
-import { callOf, type Call, type ServerState } from './server/call.js';
-import { remove, removeAll } from './server/delete.js';
+import { callOf, type ServerState } from './server/call.js';
 import { discover, isDiscovery } from './server/discovery.js';
-import { evict } from './server/eviction.js';
+import { dispatch, prepare } from './server/dispatch.js';
 import { answerPath } from './server/otherPaths.js';
-import { get, list, present } from './server/read.js';
-import { getScale, writeScale } from './server/scale.js';
 import { seed } from './server/seed.js';
 import { Storage, type Commit } from './server/storage.js';
 import { Watches } from './server/watches.js';
-import { create, patch, update } from './server/write.js';
 
 /** What a {@link MemoryServer} starts from. */
 export interface MemoryServerOptions {
@@ -40,16 +42,25 @@ export interface MemoryServerOptions {
   readonly scheduler?: SchedulerLike;
   /** Default: true. */
   readonly garbageCollection?: boolean;
-  /** Hears of the CEL rules that are not checked. Default: the console. */
+  /** Hears of the CEL rules that are not checked, and of hooks that throw. Default: the console. */
   readonly logger?: Logger;
+  readonly webhooks?: readonly Hook[];
+  /** Default: a hook runs in the async context of the write. */
+  readonly within?: HookSetting['within'];
 }
+
+const API_SERVER = { username: 'system:apiserver', groups: ['system:masters'] };
 
 /**
  * An API server and its own controllers, in memory. It does all that a request calls for before it answers, garbage
- * collection and watch events included, so it needs no timer but those of its watches.
+ * collection and watch events included, so it needs no timer but those of its watches. Only admission hooks make a write wait.
  */
 export class MemoryServer {
   readonly scheduler: SchedulerLike;
+  /** The writes of its controllers that were done after the request that caused them, because they waited for a hook. */
+  readonly lateWrites$: Observable<LateWrite>;
+  private readonly admission: Admission;
+  private readonly writes: ControllerWrites;
   private readonly state: ServerState;
   private readonly watches: Watches;
   private readonly collector: GarbageCollector | undefined;
@@ -64,41 +75,78 @@ export class MemoryServer {
     scheduler = asyncScheduler,
     garbageCollection = true,
     logger = consoleLogger,
+    webhooks = [],
+    within = (work) => work(),
   }: MemoryServerOptions = {}) {
     this.scheduler = scheduler;
     this.watches = new Watches(scheduler);
+    this.admission = new Admission(webhooks, { scheduler, logger, within });
+    const registry = new Registry(absent, conversionsIn(webhooks));
     this.state = {
       storage: new Storage((commit) => {
         this.collector?.track(commit);
         this.watches.publish(commit);
         this.unheard.push(commit);
       }),
-      registry: new Registry(absent),
+      registry,
+      converter: new Converter(registry),
       identifiers: new Identifiers(String(text)),
       rules: new RuleChecker(logger),
       deletedNamespaces: new Set(),
       stopping: new Set(),
       now: () => timestampOf(scheduler.now()),
     };
-    const client: Client = {
-      ...this.state,
-      send: (object, request) => {
-        const { namespace, name } = object.metadata;
-        const query = request.verb === 'patch' ? { fieldManager: 'kube-controller-manager' } : {};
-        this.answer({ ...request, kind: this.state.registry.resourceOf(object), namespace, name, query });
-      },
-    };
-    this.collector = garbageCollection ? new GarbageCollector(client) : undefined;
+    this.writes = new ControllerWrites({
+      scheduler,
+      admit: (request) => this.admit(request),
+      answer: (request) => this.answer(request),
+      handle: (request) => this.handle(request),
+    });
+    this.lateWrites$ = this.writes.late$;
+    const collector = this.clientOf(serviceAccount('generic-garbage-collector'));
+    this.collector = garbageCollection ? new GarbageCollector(collector) : undefined;
     this.controllers = [
-      definitionController(client, (collection) => this.watches.endAll(collection)),
+      definitionController(this.clientOf(API_SERVER), (collection) => this.watches.endAll(collection)),
       (commit) => this.collector?.react(commit),
-      namespaceController(client),
+      namespaceController(this.clientOf(serviceAccount('namespace-controller'))),
     ];
     seed(this.state, objects);
     for (const after of this.objects()) this.collector?.track({ after: after as ServerObject });
   }
 
-  /** Answers any request but a watch. The reply is the caller's own copy. */
+  /** Answers any request but a watch, once the writes that it causes the controllers to make have been tried too. */
+  request(request: RoutedRequest): Observable<ApiReply> {
+    return this.admit(request).pipe(
+      concatMap((admitted) => {
+        const { result, followUps } = this.writes.following(() => this.handle(admitted));
+        return followUps?.then(() => result) ?? of(result);
+      }),
+    );
+  }
+
+  /**
+   * Has the hooks judge a write or a command, and emits at once if none matches. Nothing is stored until the result is
+   * given to {@link handle}, which must happen at once or never.
+   */
+  admit(request: RoutedRequest): Observable<RoutedRequest> {
+    if (request.conclusion || !this.admission.concerns(request)) return of(request);
+    return defer(() => {
+      const concluded = (conclusion: () => ApiReply) => ({ ...request, conclusion });
+      try {
+        const { stream, subresource } = request;
+        // A command is routed as a read of its pod.
+        const call = callOf(this.state, stream ? podReadOf(request) : { ...request, body: cloneJson(request.body) });
+        const admitted$ = stream
+          ? this.admission.admit({ ...call, verb: 'create', subresource }, () => prepareCommand(request))
+          : this.admission.admit(call, prepare);
+        return admitted$.pipe(map(concluded));
+      } catch (error) {
+        return of(concluded(() => replyTo(error)));
+      }
+    });
+  }
+
+  /** Answers any request but a watch, and calls no admission hook. The reply is the caller's own copy. */
   handle(request: RoutedRequest): ApiReply {
     const reply = cloneJson(this.answer(request));
     try {
@@ -140,8 +188,33 @@ export class MemoryServer {
     this.state.storage.expire();
   }
 
+  /** Ends the controllers' attempts at writes that hooks delay or refuse. */
+  close(): void {
+    this.writes.close();
+  }
+
+  private clientOf(user: RoutedRequest['user']): Client {
+    const { state } = this;
+    return {
+      ...state,
+      send: (object, plan) =>
+        this.writes.send(() => {
+          const latest = latestOf(state, object);
+          const write = latest && plan(latest);
+          if (!write) return undefined;
+          const { namespace, name } = latest.metadata;
+          const query = write.verb === 'patch' ? { fieldManager: 'kube-controller-manager' } : {};
+          const request = { ...write, kind: state.registry.resourceOf(latest), namespace, name, query, user };
+          // The API server deletes the objects of a definition straight from its storage.
+          const isExempt = user === API_SERVER && write.verb === 'delete';
+          return isExempt ? { ...request, conclusion: () => dispatch(callOf(state, request)) } : request;
+        }),
+    };
+  }
+
   private answer(request: RoutedRequest): ApiReply {
     try {
+      if (request.conclusion) return request.conclusion();
       if (isDiscovery(request)) return discover(request, this.state.registry.served());
       if (request.unrouted !== undefined) return answerPath(request.verb, request.unrouted);
       return dispatch(callOf(this.state, { ...request, body: cloneJson(request.body) }));
@@ -149,33 +222,4 @@ export class MemoryServer {
       return replyTo(error);
     }
   }
-}
-
-function dispatch(call: Call): ApiReply {
-  if (call.subresource === 'eviction') return { code: 201, body: evict(call) };
-  if (call.subresource === 'scale') return { code: 200, body: call.verb === 'get' ? getScale(call) : writeScale(call) };
-  switch (call.verb) {
-    case 'get':
-      return { code: 200, body: present(call, get(call)) };
-    case 'list':
-      return { code: 200, body: list(call) };
-    case 'create':
-    case 'update':
-    case 'patch': {
-      const { code, object } = { create, update, patch }[call.verb](call);
-      return { code, body: present(call, object) };
-    }
-    case 'delete': {
-      if (!call.name) return { code: 200, body: removeAll(call) };
-      const body = remove(call);
-      return { code: 200, body: body.kind === 'Status' ? body : present(call, body as ServerObject) };
-    }
-    case 'watch':
-      throw new TypeError('A watch is opened with watch(), not sent as a request');
-  }
-}
-
-function replyTo(error: unknown): ApiReply {
-  if (error instanceof Refusal) return error.reply;
-  throw error;
 }

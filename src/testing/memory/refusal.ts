@@ -29,6 +29,12 @@ export class Refusal extends Error {
   }
 }
 
+/** The reply for a {@link Refusal}. Any other error is thrown on. */
+export function replyTo(error: unknown): ApiReply {
+  if (error instanceof Refusal) return error.reply;
+  throw error;
+}
+
 /** `configmaps`, or `deployments.apps`. */
 export function qualified(name: string, group: string): string {
   return group ? `${name}.${group}` : name;

@@ -3,6 +3,7 @@ import type { Kind } from '../../model/kind.js';
 import { addressIn, prefixOf } from '../../model/paths.js';
 import { isMetadataOnly, patchTypeOf, type ClusterRequest, type ResourceRequest } from '../../model/request.js';
 import type { ApiReply, Decoding, StreamFrame, Transport, WatchFrame } from '../../model/transport.js';
+import type { AdmissionRequest } from '../../webhooks/admission/review.js';
 import type { Registry } from './kinds/registry.js';
 
 /** A request as the in-memory server takes it: with its kind found, and its headers read. */
@@ -11,6 +12,10 @@ export interface RoutedRequest extends ResourceRequest, Pick<Decoding, 'dropMana
   readonly unrouted?: string;
   /** Set on a request for a log or a command. */
   readonly stream?: { readonly stdin?: Uint8Array };
+  /** Who sends it, if that is one of the server's own controllers. */
+  readonly user?: AdmissionRequest['userInfo'];
+  /** Set by the server's `admit`: all that is left to do for this request. */
+  readonly conclusion?: () => ApiReply;
 }
 
 /** The far end of a connection to an in-memory server. */

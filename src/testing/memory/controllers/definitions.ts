@@ -1,7 +1,7 @@
 import { deepEqual } from '../../../model/json.js';
 import type { Document, ServerObject } from '../document.js';
 import { CLEANUP_FINALIZER, collectionDefinedBy, DEFINITIONS } from '../kinds/definition.js';
-import { deleteObject, dropFinalizer, latestOf, type Client, type Controller } from './controller.js';
+import { deletion, finalizerRemoval, type Client, type Controller } from './controller.js';
 
 const ESTABLISHED = [
   { type: 'NamesAccepted', status: 'True', reason: 'NoConflicts', message: 'no conflicts found' },
@@ -26,11 +26,13 @@ export function definitionController(client: Client, endWatches: (collection: st
   const { storage, registry } = client;
 
   function finalize(collection: string): void {
-    const known = registry.definitionOf(collection);
-    const definition = known && latestOf(client, known);
-    if (definition?.metadata.deletionTimestamp && storage.list(collection).length === 0) {
-      dropFinalizer(client, definition, CLEANUP_FINALIZER);
-    }
+    const definition = registry.definitionOf(collection);
+    if (!definition) return;
+    client.send(definition, (latest) =>
+      latest.metadata.deletionTimestamp && storage.list(collection).length === 0
+        ? finalizerRemoval(latest, CLEANUP_FINALIZER)
+        : undefined,
+    );
   }
 
   return ({ collection, before, after }) => {
@@ -42,14 +44,14 @@ export function definitionController(client: Client, endWatches: (collection: st
       storage.expire(defined);
       endWatches(defined);
       if (after)
-        client.send(after, {
+        client.send(after, (latest) => ({
           verb: 'patch',
           subresource: 'status',
-          body: { status: establishedStatus(after, client.now()) },
-        });
+          body: { status: establishedStatus(latest, client.now()) },
+        }));
     }
     if (after?.metadata.deletionTimestamp && !before?.metadata.deletionTimestamp) {
-      for (const object of storage.list(defined)) deleteObject(client, object);
+      for (const object of storage.list(defined)) client.send(object, () => deletion());
       finalize(defined);
     }
   };

@@ -3,7 +3,7 @@ import type { OwnerReference } from '../../../model/object.js';
 import type { ServerObject } from '../document.js';
 import { FOREGROUND, ORPHAN } from '../server/delete.js';
 import type { Commit } from '../server/storage.js';
-import { deleteObject, dropFinalizer, latestOf, patchMetadata, type Client } from './controller.js';
+import { deletion, finalizerRemoval, latestOf, metadataPatch, type Client, type Write } from './controller.js';
 
 /** `waiting` is an owner that is being deleted in the foreground. One of a kind that is not served counts as `alive`. */
 type OwnerState = 'alive' | 'waiting' | 'gone';
@@ -44,46 +44,51 @@ export class GarbageCollector {
   }
 
   private collect(known: ServerObject): void {
-    const object = latestOf(this.client, known);
-    if (!object || object.metadata.deletionTimestamp || ownersOf(object).length === 0) return;
-    const states = ownersOf(object).map((reference) => this.stateOf(object, reference));
+    this.client.send(known, (object) => this.fateOf(object));
+  }
+
+  private fateOf(object: ServerObject): Write | undefined {
+    const owners = ownersOf(object);
+    if (object.metadata.deletionTimestamp || owners.length === 0) return undefined;
+    const states = owners.map((reference) => this.stateOf(object, reference));
     if (states.includes('alive')) {
-      const ownerReferences = ownersOf(object).filter((_, index) => states[index] === 'alive');
-      if (ownerReferences.length < states.length) patchMetadata(this.client, object, { ownerReferences });
-      return;
+      const ownerReferences = owners.filter((_, index) => states[index] === 'alive');
+      return ownerReferences.length < states.length ? metadataPatch({ ownerReferences }) : undefined;
     }
     const dependents = this.dependentsOf(object);
     if (!states.includes('waiting') || dependents.length === 0) {
       const hasPolicy = object.metadata.finalizers?.some((each) => each === ORPHAN || each === FOREGROUND);
-      return deleteObject(this.client, object, hasPolicy ? undefined : 'Background');
+      return deletion(hasPolicy ? undefined : 'Background');
     }
-    // Objects that own each other would wait for ever.
-    if (dependents.some((dependent) => isFinalizing(dependent, FOREGROUND))) {
-      const ownerReferences = ownersOf(object).map((reference) => ({ ...reference, blockOwnerDeletion: false }));
-      patchMetadata(this.client, object, { ownerReferences });
-    }
-    deleteObject(this.client, object, 'Foreground');
+    // Objects that own each other would wait for ever. The patch is a change of owners, so the delete follows it.
+    const blocks = owners.some(({ blockOwnerDeletion }) => blockOwnerDeletion !== false);
+    return blocks && dependents.some((dependent) => isFinalizing(dependent, FOREGROUND))
+      ? metadataPatch({ ownerReferences: owners.map((reference) => ({ ...reference, blockOwnerDeletion: false })) })
+      : deletion('Foreground');
   }
 
   private orphanDependents(known: ServerObject): void {
     const owner = latestOf(this.client, known);
     if (!owner || !isFinalizing(owner, ORPHAN)) return;
     for (const dependent of this.dependentsOf(owner)) {
-      const ownerReferences = ownersOf(dependent).filter(({ uid }) => uid !== owner.metadata.uid);
-      patchMetadata(this.client, dependent, { ownerReferences });
+      this.client.send(dependent, (latest) =>
+        metadataPatch({ ownerReferences: ownersOf(latest).filter(({ uid }) => uid !== owner.metadata.uid) }),
+      );
     }
-    dropFinalizer(this.client, owner, ORPHAN);
+    this.release(owner);
   }
 
-  /** Lets an owner that is being deleted in the foreground go, once no dependent blocks it. */
+  /** Lets an owner go once it has orphaned every dependent, or, in a foreground deletion, once none blocks it. */
   private release(known: ServerObject): void {
-    const owner = latestOf(this.client, known);
-    if (!owner || !isFinalizing(owner, FOREGROUND)) return;
-    const blocks = ({ uid, blockOwnerDeletion }: OwnerReference): unknown =>
-      uid === owner.metadata.uid && blockOwnerDeletion;
-    if (!this.dependentsOf(owner).some((dependent) => ownersOf(dependent).some(blocks))) {
-      dropFinalizer(this.client, owner, FOREGROUND);
-    }
+    this.client.send(known, (owner) => {
+      if (isFinalizing(owner, ORPHAN))
+        return this.dependents.has(owner.metadata.uid) ? undefined : finalizerRemoval(owner, ORPHAN);
+      if (!isFinalizing(owner, FOREGROUND)) return undefined;
+      const blocks = ({ uid, blockOwnerDeletion }: OwnerReference): unknown =>
+        uid === owner.metadata.uid && blockOwnerDeletion;
+      const isBlocked = this.dependentsOf(owner).some((dependent) => ownersOf(dependent).some(blocks));
+      return isBlocked ? undefined : finalizerRemoval(owner, FOREGROUND);
+    });
   }
 
   private dependentsOf({ metadata }: ServerObject): ServerObject[] {

@@ -1,5 +1,5 @@
 import { assign, type ServerObject } from '../document.js';
-import { deleteObject, type Client, type Controller } from './controller.js';
+import { deletion, type Client, type Controller } from './controller.js';
 
 /** Empties a namespace that is being deleted, and lets it go when nothing is left. */
 export function namespaceController(client: Client): Controller {
@@ -26,7 +26,7 @@ export function namespaceController(client: Client): Controller {
     if (collection !== 'Namespace') return;
     if (!after) deletedNamespaces.add(name);
     else if (after.metadata.deletionTimestamp && !before?.metadata.deletionTimestamp) {
-      for (const object of contentOf(name)) deleteObject(client, object, 'Background');
+      for (const object of contentOf(name)) client.send(object, () => deletion('Background'));
       finalize(name);
     }
   };

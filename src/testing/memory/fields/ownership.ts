@@ -1,5 +1,6 @@
 import { deepEqual } from '../../../model/json.js';
 import { withMetadata, type ServerObject } from '../document.js';
+import { Refusal } from '../refusal.js';
 import type { Schema } from '../schema/schema.js';
 import { compare, fieldsOf, type Comparison } from './compare.js';
 import {
@@ -26,6 +27,14 @@ export interface FieldWriter {
   readonly ignored: OwnedFields;
   /** An object with nothing set: what a new one is compared with. */
   readonly blank: ServerObject;
+  /** For a kind whose versions have their own fields. It throws for a version that the kind no longer has. */
+  readonly inVersion?: (apiVersion: string) => OtherVersion;
+}
+
+/** The API version in which a manager's fields are recorded. */
+export interface OtherVersion {
+  readonly schema: Schema;
+  readonly convert: (object: ServerObject) => ServerObject;
 }
 
 const SERVER_SET = ['name', 'namespace', 'creationTimestamp', 'selfLink', 'uid', 'generation', 'resourceVersion'];
@@ -42,8 +51,14 @@ export function trackUpdate(live: ServerObject | undefined, next: ServerObject, 
   const managers = (cleared ? [] : ((readable ? sent : live?.metadata.managedFields) ?? [])) as Manager[];
   // An object without a record gets none until its first apply. One that does not fit its schema loses the record.
   const untracked = (live && managers.length === 0) || misfitsOf(next, writer.schema).some(({ repeated }) => !repeated);
-  const tracked = untracked ? [] : afterUpdate(managers, live ?? writer.blank, next, writer);
-  return withMetadata(next, { managedFields: entriesOf(tracked) });
+  try {
+    const tracked = untracked ? [] : afterUpdate(managers, live ?? writer.blank, next, writer);
+    return withMetadata(next, { managedFields: entriesOf(tracked) });
+  } catch (error) {
+    // The write also succeeds, and the record is lost, when the object cannot be converted to a manager's version.
+    if (!(error instanceof Refusal)) throw error;
+    return withMetadata(next, { managedFields: undefined });
+  }
 }
 
 /** Server-side apply: the merged object, not yet decoded. It throws on a conflict, unless `force` is set. */
@@ -61,18 +76,20 @@ export function trackApply(
   const [self, others] = split(managers, entryFor(writer, 'Apply'));
 
   const fields = withoutSubtrees(fieldsOf(applied, schema), writer.ignored);
-  const owned = others.reduce((all, { fieldsV1 }) => union(all, fieldsV1), fields);
-  const after = prune(merge(before, applied, schema), schema, self.fieldsV1, owned) as ServerObject;
+  const { apiVersion } = blank;
+  const merged = merge(before, applied, schema) as ServerObject;
+  const owners = [{ ...self, apiVersion, fieldsV1: fields }, ...others];
+  const after = prune(merged, self, owners, (version) => versionFor(writer, version));
 
-  const comparison = compareObjects(before, after, writer);
+  const comparisonFor = comparing(before, after, writer);
   const losers = others
-    .map((other) => ({ ...other, fieldsV1: intersection(other.fieldsV1, comparison.changed) }))
+    .map((other) => ({ ...other, fieldsV1: intersection(other.fieldsV1, comparisonFor(other).changed) }))
     .filter(({ fieldsV1 }) => fieldsV1);
   if (losers.length > 0 && !force) throw applyConflict(losers);
 
   const stamp = deepEqual(before, after) ? {} : { time: writer.time };
-  const applier = { ...self, ...stamp, apiVersion: blank.apiVersion, fieldsV1: difference(fields, NEVER_OWNED) };
-  return withMetadata(after, { managedFields: entriesOf([applier, ...others.map(losing(comparison))]) });
+  const applier = { ...self, ...stamp, apiVersion, fieldsV1: difference(fields, NEVER_OWNED) };
+  return withMetadata(after, { managedFields: entriesOf([applier, ...others.map(losing(comparisonFor))]) });
 }
 
 function afterUpdate(
@@ -81,23 +98,44 @@ function afterUpdate(
   after: ServerObject,
   writer: FieldWriter,
 ): Manager[] {
-  const comparison = compareObjects(before, after, writer);
-  const remaining = managers.map(losing(comparison));
-  const taken = difference(comparison.changed, NEVER_OWNED);
+  const comparisonFor = comparing(before, after, writer);
+  const remaining = managers.map(losing(comparisonFor));
+  const taken = difference(comparisonFor(writer.blank).changed, NEVER_OWNED);
   if (!taken) return remaining;
   const [self, others] = split(remaining, entryFor(writer, 'Update'));
   return [...others, { ...self, time: writer.time, fieldsV1: union(self.fieldsV1, taken) }];
 }
 
-function compareObjects(before: ServerObject, after: ServerObject, { schema, ignored }: FieldWriter): Comparison {
-  const partOf = (object: ServerObject) => ({ value: withMetadata(object, { managedFields: undefined }), schema });
-  const { changed, removed } = compare(partOf(before), partOf(after));
-  return { changed: withoutSubtrees(changed, ignored), removed: withoutSubtrees(removed, ignored) };
+type ComparisonFor = (manager: Pick<Manager, 'apiVersion'>) => Comparison;
+
+/** Compares two objects in the API version of each manager, once for each version. */
+function comparing(before: ServerObject, after: ServerObject, writer: FieldWriter): ComparisonFor {
+  const { ignored, inVersion } = writer;
+  const known = new Map<string | undefined, Comparison>();
+  return ({ apiVersion }) => {
+    const key = inVersion && apiVersion;
+    if (known.has(key)) return known.get(key)!;
+    const { schema, convert } = versionFor(writer, apiVersion);
+    const partOf = (object: ServerObject) => ({
+      value: convert(withMetadata(object, { managedFields: undefined })),
+      schema,
+    });
+    const { changed, removed } = compare(partOf(before), partOf(after));
+    const comparison = { changed: withoutSubtrees(changed, ignored), removed: withoutSubtrees(removed, ignored) };
+    known.set(key, comparison);
+    return comparison;
+  };
 }
 
-function losing({ changed, removed }: Comparison): (manager: Manager) => Manager {
-  const lost = union(changed, removed);
-  return (manager) => ({ ...manager, fieldsV1: difference(manager.fieldsV1, lost) });
+function versionFor({ inVersion, schema, blank }: FieldWriter, apiVersion = blank.apiVersion): OtherVersion {
+  return inVersion?.(apiVersion) ?? { schema, convert: (object) => object };
+}
+
+function losing(comparisonFor: ComparisonFor): (manager: Manager) => Manager {
+  return (manager) => {
+    const { changed, removed } = comparisonFor(manager);
+    return { ...manager, fieldsV1: difference(manager.fieldsV1, union(changed, removed)) };
+  };
 }
 
 function entryFor({ manager, subresource, blank: { apiVersion } }: FieldWriter, operation: string): Manager {

@@ -1,20 +1,45 @@
+import type { ServerObject } from '../document.js';
 import { ANY, entrySchema, type Schema } from '../schema/schema.js';
 import { fieldsOf } from './compare.js';
 import { difference, fieldSet, hasSelf, intersection, stepsOf, union, type OwnedFields } from './fieldSet.js';
+import type { Manager } from './managers.js';
+import type { OtherVersion } from './ownership.js';
 import { assemble, takeApart, type NamedPart } from './parts.js';
 
 /**
- * Removes from `merged` what a manager applied before (`last`) and nobody owns now (`owned`), with whatever that leaves
- * empty. The three passes are the server's: a shorter way differs from it in the corners.
+ * Removes from `merged` what a manager applied before (`last`) and none of `owners` has now, with whatever that leaves
+ * empty. The passes are the server's: a shorter way differs from it in the corners. Each manager's fields are looked for
+ * in its own API version.
  */
-export function prune(merged: unknown, schema: Schema, last: OwnedFields, owned: OwnedFields): unknown {
-  if (!difference(last, owned)) return merged;
-  const named = (set: OwnedFields): OwnedFields => withDeclaredParents(set, schema);
-  const all = named(fieldsOf(merged, schema));
-  const leftAfter = (set: OwnedFields): OwnedFields => named(fieldsOf(remove(merged, schema, set), schema));
+export function prune(
+  merged: ServerObject,
+  last: Manager,
+  owners: readonly Manager[],
+  inVersion: (apiVersion: string | undefined) => OtherVersion,
+): ServerObject {
+  if (!last.fieldsV1) return merged;
+  const home = inVersion(last.apiVersion);
+  // Versions that have the same schema count as one. That of `last` goes first.
+  const owned = new Map<Schema, [OtherVersion, OwnedFields]>();
+  for (const { apiVersion, fieldsV1 } of [{ ...last, fieldsV1: undefined }, ...owners]) {
+    const version = inVersion(apiVersion);
+    owned.set(version.schema, [version, union(owned.get(version.schema)?.[1], fieldsV1)]);
+  }
+  if (!difference(last.fieldsV1, owned.get(home.schema)![1])) return merged;
 
-  const unowned = difference(all, union(leftAfter(named(last)), named(owned)));
-  return remove(merged, schema, intersection(difference(all, leftAfter(unowned)), named(last)));
+  const heldIn = ({ schema, convert }: OtherVersion, object: ServerObject): OwnedFields =>
+    withDeclaredParents(fieldsOf(convert(object), schema), schema);
+  const without = ({ schema, convert }: OtherVersion, set: OwnedFields): ServerObject =>
+    remove(convert(merged), schema, set) as ServerObject;
+
+  const applied = withDeclaredParents(last.fieldsV1, home.schema);
+  let pruned = without(home, applied);
+  for (const [version, fields] of owned.values()) {
+    const kept = union(heldIn(version, pruned), withDeclaredParents(fields, version.schema));
+    pruned = without(version, difference(heldIn(version, merged), kept));
+  }
+  const dropped = intersection(difference(heldIn(home, merged), heldIn(home, pruned)), applied);
+  return inVersion(merged.apiVersion).convert(without(home, dropped));
 }
 
 /** `set`, and each declared field that leads to something in it. */

@@ -56,14 +56,14 @@ export function builtInResource({ apiVersion, kind }: TypeName): Resource | unde
   };
 }
 
-/** The resource that `definition` serves in this API version, if any. */
+/** The resource of a version that `definition` lists, whether or not it is served. */
 export function definedResource(
   { apiVersion, kind }: TypeName,
   definition: ServerObject | undefined,
 ): Resource | undefined {
   if (!definition) return undefined;
   const { group, names, scope } = definition.spec;
-  const version = versionsOf(definition).find(({ name, served }) => served && `${group}/${name}` === apiVersion);
+  const version = versionsOf(definition).find(({ name }) => `${group}/${name}` === apiVersion);
   return (
     version && customResource({ apiVersion, kind, plural: names.plural, namespaced: scope === 'Namespaced' }, version)
   );

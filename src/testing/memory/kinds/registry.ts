@@ -1,9 +1,9 @@
 import { groupKindOf, groupOf, type Kind } from '../../../model/kind.js';
 import type { ResourceAddress } from '../../../model/paths.js';
+import type { ConversionHook } from '../../../webhooks/hooks.js';
 import type { Document, ServerObject } from '../document.js';
 import { noSuchPath, notModelled } from '../refusal.js';
 import { collectionDefinedBy, declaredVersionOf, namesClaimedBy, versionsOf } from './definition.js';
-import { convertEvent } from './event.js';
 import { LISTED_BUILT_INS, listedCustomKinds, type ListedKind } from './listedKind.js';
 import {
   builtInResource,
@@ -29,8 +29,16 @@ export class Registry {
   /** By kind and group, those that are served in no version until they get a definition. */
   private readonly absent: Set<string>;
 
-  constructor(absent: readonly Kind[] = []) {
+  /** By collection. The first of a hook's kinds is the stored version. */
+  private readonly conversions: ReadonlyMap<string, ConversionHook>;
+  /** Each API version and kind that a definition has listed. */
+  private readonly everListed = new Set<string>();
+
+  constructor(absent: readonly Kind[] = [], conversions: readonly ConversionHook[] = []) {
     this.absent = new Set(absent.map(groupKindOf));
+    this.conversions = new Map(conversions.map((hook) => [collectionOf(hook.kinds[0]!), hook]));
+    for (const kind of conversions.flatMap(({ kinds }) => kinds)) this.assume(kind);
+    this.revised.clear();
   }
 
   /** The resource at a request's path. It throws the server's 404 where there is none. */
@@ -40,7 +48,7 @@ export class Registry {
     if (!known && isBuiltIn(kind)) {
       throw notModelled(`${kind.kind}, which a real server answers without storing it`);
     }
-    if (!known && this.definitions.has(collectionOf(kind))) throw noSuchPath(false);
+    if (!known && this.hasAllVersions(collectionOf(kind))) throw noSuchPath(false);
     const resource = known ?? this.assume(kind);
     if (resource.namespaced !== kind.namespaced && this.isAssumed(resource)) {
       const scope = resource.namespaced ? 'namespaced' : 'cluster-scoped';
@@ -48,14 +56,19 @@ export class Registry {
     }
     const outdated =
       resource.plural !== kind.plural || (declaredVersionOf(kind) ?? resource.version) !== resource.version;
-    if (outdated && this.isAssumed(resource)) return this.assume(kind);
+    if (outdated && !this.hasAllVersions(resource.collection) && resource.custom) return this.assume(kind);
     if (resource.plural !== kind.plural) throw noSuchPath(!resource.custom);
     return resource;
   }
 
   /** The resource of a kind that is built in, defined, or has been asked for. */
   find(type: TypeName): Resource | undefined {
-    if (this.isAbsent(type)) return undefined;
+    const resource = this.isAbsent(type) ? undefined : this.inVersion(type);
+    return resource?.version?.served === false ? undefined : resource;
+  }
+
+  /** {@link find}, for a version that need not be served. */
+  inVersion(type: TypeName): Resource | undefined {
     const known = this.resources.get(collectionOf(type))?.get(type.apiVersion);
     if (known) return known;
     const resource = builtInResource(type) ?? definedResource(type, this.definitionOf(collectionOf(type)));
@@ -71,7 +84,7 @@ export class Registry {
       return types.flatMap((type) => this.find(type) ?? []);
     });
     const asked = [...this.resources.values()].flatMap((versions) => [...versions.values()]);
-    const custom = [...defined, ...asked.filter((resource) => this.isAssumed(resource))];
+    const custom = [...defined, ...asked.filter((resource) => this.isAssumed(resource) && this.find(resource))];
     return [
       ...LISTED_BUILT_INS.filter(({ kind }) => !this.isAbsent(kind)),
       ...listedCustomKinds(custom, ({ collection }) => this.namesOf(collection)),
@@ -87,11 +100,43 @@ export class Registry {
   resourceOf({ apiVersion, kind, metadata }: ServerObject): Resource {
     const guess = { apiVersion, kind, plural: usualPluralOf(kind), namespaced: Boolean(metadata.namespace) };
     if (this.isAbsent(guess)) throw new Error('its kind is among those of the option "absent"');
-    // An object stays in the version that it was written in, even when that is no longer served.
-    const definition = this.definitionOf(collectionOf(guess));
-    const served = definition && versionsOf(definition).find((version) => version.served);
-    const other = served && this.find({ apiVersion: `${groupOf(apiVersion)}/${served.name}`, kind });
-    return this.find(guess) ?? other ?? this.assume(guess);
+    const known = this.find(guess);
+    if (known) return known;
+    // An object stays in the version that it was stored in, even when that is no longer served.
+    const other = this.served().find((listed) => collectionOf(listed.kind) === collectionOf(guess));
+    return (this.hasAllVersions(collectionOf(guess)) && other && this.find(other.kind)) || this.assume(guess);
+  }
+
+  /**
+   * The version in which the objects of a custom kind are stored. There is none when its versions are only known from
+   * requests, or when they need a conversion hook that the server lacks.
+   */
+  storageOf(collection: string): Resource | undefined {
+    const [definition, hook] = [this.definitionOf(collection), this.conversionOf(collection)];
+    if (!definition) return hook && this.inVersion(hook.kinds[0]!);
+    if (!hook && this.needsWebhook(collection)) return undefined;
+    const { name } = versionsOf(definition).find(({ storage }) => storage)!;
+    return this.inVersion({ apiVersion: `${definition.spec.group}/${name}`, kind: definition.spec.names.kind });
+  }
+
+  conversionOf(collection: string): ConversionHook | undefined {
+    return this.conversions.get(collection);
+  }
+
+  /** Whether a hook converts between the versions of a kind. Otherwise they differ only in `apiVersion` and schema. */
+  needsWebhook(collection: string): boolean {
+    const definition = this.definitionOf(collection);
+    return definition ? definition.spec.conversion.strategy === 'Webhook' : this.conversions.has(collection);
+  }
+
+  /** Whether a collection may hold objects from the time of another schema. */
+  isRevised(collection: string): boolean {
+    return this.revised.has(collection);
+  }
+
+  /** Whether the kind's definition had this version, and has it no more. */
+  wasDropped(type: TypeName): boolean {
+    return this.everListed.has(`${type.apiVersion} ${type.kind}`) && !this.inVersion(type);
   }
 
   definitionOf(collection: string): ServerObject | undefined {
@@ -101,6 +146,8 @@ export class Registry {
 
   /** Takes note of a CustomResourceDefinition that was stored or removed. */
   define(definition: ServerObject, exists: boolean): void {
+    const { group, names } = definition.spec;
+    for (const { name } of versionsOf(definition)) this.everListed.add(`${group}/${name} ${names.kind}`);
     this.absent.delete(collectionDefinedBy(definition));
     this.definitions.set(collectionDefinedBy(definition), exists ? definition : 'deleted');
     if (this.resources.delete(collectionDefinedBy(definition))) this.revised.add(collectionDefinedBy(definition));
@@ -115,17 +162,6 @@ export class Registry {
         other.spec.group === definition.spec.group && namesClaimedBy(other).find((each) => wanted.includes(each));
       if (name) throw notModelled(`two definitions that claim the name "${name}": ${other.metadata.name} has it`);
     }
-  }
-
-  /** A stored object in the API version of `resource`, pruned and defaulted by its schema. */
-  convert(stored: ServerObject, resource: Resource): ServerObject {
-    const { apiVersion, collection, custom } = resource;
-    const object = this.revised.has(collection) ? resource.decode(stored) : stored;
-    if (object.apiVersion === apiVersion) return object;
-    if (collection === 'Event') return resource.decode(convertEvent(object, apiVersion));
-    if (custom && this.definitionOf(collection)?.spec.conversion.strategy !== 'Webhook')
-      return { ...object, apiVersion };
-    throw notModelled(`the conversion of a ${object.kind} from ${object.apiVersion} to ${apiVersion}`);
   }
 
   /** Serves a kind that has no definition here, by the one that it carries, if any. */
@@ -144,6 +180,11 @@ export class Registry {
 
   private isAbsent(type: TypeName): boolean {
     return this.absent.has(groupKindOf(type));
+  }
+
+  /** Whether a definition or a conversion hook says which versions a kind has, so that no request adds one. */
+  private hasAllVersions(collection: string): boolean {
+    return this.definitions.has(collection) || this.conversions.has(collection);
   }
 
   private isAssumed({ custom, collection }: Resource): boolean {

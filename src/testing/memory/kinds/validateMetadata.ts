@@ -5,7 +5,7 @@ import type { Resource } from './resource.js';
 
 const ANNOTATIONS_LIMIT = 256 * 1024;
 const STANDARD_FINALIZERS = ['kubernetes', 'orphan', 'foregroundDeletion'];
-const IMMUTABLE = ['uid', 'deletionTimestamp', 'deletionGracePeriodSeconds'] as const;
+const IMMUTABLE = ['name', 'uid', 'deletionTimestamp', 'deletionGracePeriodSeconds'] as const;
 
 /** One cause for each of `faults`. */
 export function causesOf(field: string, value: unknown, faults: readonly string[]): Cause[] {

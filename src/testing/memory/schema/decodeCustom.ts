@@ -6,6 +6,8 @@ import { decodeBuiltIn } from './decodeBuiltIn.js';
 export interface DecodeOptions {
   /** Leaves in a custom resource the nulls that its schema does not allow. */
   readonly keepNulls?: boolean;
+  /** Only prunes a custom resource. */
+  readonly withoutDefaults?: boolean;
 }
 
 /** A copy of a custom resource without the fields and nulls that its OpenAPI schema lacks, and with its defaults. */
@@ -45,7 +47,8 @@ function decodeObject(value: Document, openApi: Document, options: DecodeOptions
       continue;
     }
     const unset = given === undefined || (given === null && !property.nullable);
-    const chosen = unset ? (cloneJson(property.default) ?? (options.keepNulls ? given : undefined)) : given;
+    const fallback: unknown = options.withoutDefaults ? undefined : property.default;
+    const chosen = unset ? (cloneJson(fallback) ?? (options.keepNulls ? given : undefined)) : given;
     if (chosen !== undefined) setField(result, key, decodeValue(chosen, property, options));
   }
   return result;

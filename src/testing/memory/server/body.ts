@@ -16,7 +16,7 @@ export function blankOf({ apiVersion, kind, custom, schema }: Resource): ServerO
 
 /** The object that a write wants stored, checked against the call's path. `refuse` words a value of the wrong type. */
 export function decodeBody(call: Call, body: unknown, refuse: (fault: string) => Refusal): ServerObject {
-  const { resource, namespace, name } = call;
+  const { resource, name } = call;
   if (!isRecord(body)) throw refuse('the body must be an object');
   for (const field of ['kind', 'apiVersion'] as const) {
     if (body[field] === resource[field] || (!body[field] && !resource.custom)) continue;
@@ -24,20 +24,27 @@ export function decodeBody(call: Call, body: unknown, refuse: (fault: string) =>
       `the ${field} in the data (${String(body[field] ?? '')}) does not match the expected one (${resource[field]})`,
     );
   }
-  const object = decodeOr(refuse, call, body);
+  const object = inNamespaceOf(call, decodeOr(refuse, call, body));
+  if (name && object.metadata.name !== name) {
+    throw badRequest(
+      `the name of the object (${object.metadata.name ?? ''}) does not match the name on the URL (${name})`,
+    );
+  }
+  return object;
+}
+
+/** Gives a fresh object the namespace of the call's path, and refuses one that names another. */
+export function inNamespaceOf({ namespace }: Call, object: ServerObject): ServerObject {
   const { metadata } = object;
   if (namespace && metadata.namespace && metadata.namespace !== namespace) {
     throw badRequest('the namespace of the provided object does not match the namespace sent on the request');
-  }
-  if (name && metadata.name !== name) {
-    throw badRequest(`the name of the object (${metadata.name ?? ''}) does not match the name on the URL (${name})`);
   }
   assign(metadata, 'namespace', namespace || undefined);
   return object;
 }
 
 /** Who makes this call, for the record of field ownership. */
-export function writerOf({ resource, subresource, query, headers, now, verb }: Call): FieldWriter {
+export function writerOf({ resource, subresource, query, headers, now, verb, converter }: Call): FieldWriter {
   const program = (headers?.['user-agent'] ?? 'rxkube').split('/')[0]!;
   const manager = query.fieldManager || program.slice(0, MANAGER_LIMIT);
   if (manager.length > MANAGER_LIMIT) throw invalidOptions(optionsOf(verb), tooLong('fieldManager', MANAGER_LIMIT));
@@ -45,7 +52,15 @@ export function writerOf({ resource, subresource, query, headers, now, verb }: C
   const ignored = setOfPaths(
     subresource === 'status' ? ['spec', ...keptByStatus] : resource.hasStatus ? ['status'] : [],
   );
-  return { manager, subresource, ignored, time: now(), schema: resource.schema, blank: blankOf(resource) };
+  return {
+    manager,
+    subresource,
+    ignored,
+    time: now(),
+    schema: resource.schema,
+    blank: blankOf(resource),
+    inVersion: converter.versionsOf(resource),
+  };
 }
 
 /** Whether a write is only to be tried. */

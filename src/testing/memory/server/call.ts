@@ -1,6 +1,7 @@
 import type { RuleChecker } from '../cel/ruleChecker.js';
 import type { ServerObject } from '../document.js';
 import type { Identifiers } from '../identifiers.js';
+import type { Converter } from '../kinds/converter.js';
 import type { Registry } from '../kinds/registry.js';
 import type { Resource } from '../kinds/resource.js';
 import { scalePathsOf } from '../kinds/scale.js';
@@ -12,6 +13,7 @@ import type { Storage } from './storage.js';
 export interface ServerState {
   readonly storage: Storage;
   readonly registry: Registry;
+  readonly converter: Converter;
   readonly identifiers: Identifiers;
   readonly rules: RuleChecker;
   /** Namespaces that existed and are gone. One that never existed can be used. */
@@ -87,7 +89,7 @@ function verbsOf(resource: Resource, subresource: string): readonly RoutedReques
 /** The object that a call names, in the call's API version. */
 export function targetOf(call: Call): ServerObject | undefined {
   const stored = call.storage.get(call.resource.collection, call);
-  return stored && call.registry.convert(stored, call.resource);
+  return stored && call.converter.fromStored(stored, call.resource);
 }
 
 /** {@link targetOf}, for a call that needs the object. */

@@ -17,6 +17,7 @@ import {
 } from '../refusal.js';
 import { asksForDryRun, blankOf } from './body.js';
 import type { Call } from './call.js';
+import type { Checked } from './steps.js';
 import { storageKeyOf, type Residue } from './storage.js';
 
 /** The answer to a write that succeeded. */
@@ -27,12 +28,11 @@ export interface Written {
 
 const MODIFIED = 'the object has been modified; please apply your changes to the latest version and try again';
 
-/** Stores a new object, after the steps that a create, and an update or apply that creates, have in common. */
-export function insert(call: Call, given: ServerObject, residue?: Residue): Written {
+/** Checks a new object, in the steps that a create, and an update or apply that creates, have in common. */
+export function insert(call: Call, given: ServerObject, residue?: Residue): Checked<Written> {
   const { resource, storage, identifiers } = call;
   const { collection, traits } = resource;
   const { name, generateName, namespace, resourceVersion } = given.metadata;
-  admit(call, name ?? generateName);
 
   const address = { namespace, name: name ?? (generateName && freeName(call, generateName)) };
   const named = withMetadata(given, {
@@ -49,18 +49,23 @@ export function insert(call: Call, given: ServerObject, residue?: Residue): Writ
   check(call, object, undefined);
 
   const dryRun = asksForDryRun(call);
-  if (Number(resourceVersion) > 0 && !dryRun)
-    throw unclassified('resourceVersion should not be set on objects to be created');
-  const existing = storage.get(collection, address);
-  if (existing) throw alreadyExists(resource, existing);
-  return {
-    code: 201,
-    object: dryRun ? object : storage.put(collection, object, traits.defaultedLate ? { defaults: null } : residue),
-  };
+  const checkedAt = storage.version;
+  function commit(): Written {
+    if (storage.version !== checkedAt) {
+      checkPlace(call, address.name);
+      traits.admit?.(object, undefined, storage);
+    }
+    if (Number(resourceVersion) > 0 && !dryRun)
+      throw unclassified('resourceVersion should not be set on objects to be created');
+    const existing = storage.get(collection, address);
+    if (existing) throw alreadyExists(resource, existing);
+    return { code: 201, object: store(call, object, traits.defaultedLate ? { defaults: null } : residue, dryRun) };
+  }
+  return { changes: [{ operation: 'CREATE', object }], commit };
 }
 
-/** Stores a new version of `old`, after the steps that updates and all kinds of patch have in common. */
-export function replace(call: Call, old: ServerObject, given: ServerObject, residue?: Residue): Written {
+/** Checks a new version of `old`, in the steps that updates and all kinds of patch have in common. */
+export function replace(call: Call, old: ServerObject, given: ServerObject, residue?: Residue): Checked<Written> {
   const { resource, storage, subresource, name } = call;
   const { collection, traits } = resource;
   const { resourceVersion } = given.metadata;
@@ -80,13 +85,31 @@ export function replace(call: Call, old: ServerObject, given: ServerObject, resi
   }
   check(call, object, old);
 
-  if (asksForDryRun(call)) return { code: 200, object };
-  const left = subresource ? undefined : residue;
-  if (!old.metadata.deletionTimestamp || isKept(call, object))
-    return { code: 200, object: storage.put(collection, object, left) };
-  storage.remove(collection, call);
-  // The reply is the object as it would have been stored, so its resource version is unchanged.
-  return { code: 200, object: withMetadata(object, { ...left }) };
+  const dryRun = asksForDryRun(call);
+  const checkedAt = storage.version;
+  function commit(): Written {
+    if (storage.version !== checkedAt) traits.admit?.(object, old, storage);
+    const left = subresource ? undefined : residue;
+    if (dryRun || !old.metadata.deletionTimestamp || isKept(call, object))
+      return { code: 200, object: store(call, object, left, dryRun) };
+    storage.remove(collection, call);
+    // The reply is the object as it would have been stored, so its resource version is unchanged.
+    return { code: 200, object: withMetadata(object, { ...left }) };
+  }
+  return { changes: [{ operation: 'UPDATE', object, old }], commit };
+}
+
+/** Stores an object in its kind's storage version, and gives it as a read through the call's version then would. */
+export function store(call: Call, object: ServerObject, residue: Residue | undefined, dryRun: boolean): ServerObject {
+  const { resource, storage, registry, converter } = call;
+  const { collection } = resource;
+  let stored = converter.toStored(object, resource);
+  const before = storage.get(collection, object.metadata);
+  if (before && before.apiVersion !== stored.apiVersion && !registry.storageOf(collection)) {
+    // Without a storage version, a write through another version is no change in itself.
+    if (deepEqual({ ...before, apiVersion: stored.apiVersion }, stored)) stored = before;
+  }
+  return converter.convert(dryRun ? stored : storage.put(collection, stored, residue), resource);
 }
 
 /** Whether finalizers or a grace period keep this object once it is deleted. */
@@ -127,7 +150,7 @@ export function validate(
 }
 
 /** Refuses to create an object in a namespace, or of a kind, that is on its way out. */
-export function admit(
+export function checkPlace(
   { resource, namespace, storage, registry, deletedNamespaces }: Call,
   name: string | undefined,
 ): void {

@@ -3,8 +3,9 @@ import type { Resource } from '../kinds/resource.js';
 import { conflict, detailsOf, forbidden, invalidOptions, notModelled, unsupportedValue } from '../refusal.js';
 import { asksForDryRun } from './body.js';
 import { existingTargetOf, type Call } from './call.js';
-import { isKept } from './commit.js';
+import { isKept, store } from './commit.js';
 import { list } from './read.js';
+import type { Checked, Prepared } from './steps.js';
 
 /** Asks the garbage collector to free an object's dependents before it goes. */
 export const ORPHAN = 'orphan';
@@ -15,21 +16,41 @@ const POLICIES = ['Foreground', 'Background', 'Orphan'];
 const IMMORTAL_NAMESPACES = ['default', 'kube-system', 'kube-public'];
 
 /** Deletes an object, or marks it where finalizers keep it. It gives the reply: the object, or a Status. */
-export function remove(call: Call): Document {
-  const { resource, storage, name } = call;
-  const { collection, traits } = resource;
+export function prepareDelete(call: Call): Prepared<Document> {
+  return { check: () => checkDelete(call) };
+}
+
+/** Deletes the objects that a list would give, one by one. The reply is that list. */
+export function prepareDeleteAll(call: Call): Prepared<Document> {
+  const matched = list(call);
+  const deletes = ((matched.items ?? []) as ServerObject[]).map(({ metadata: { name } }) => ({ ...call, name }));
+  const commitFirst = (count: number): void => deletes.slice(0, count).forEach((each) => checkDelete(each).commit());
+  const changes = deletes.map((each) => ({ operation: 'DELETE', old: existingTargetOf(each) }) as const);
+  return { check: () => ({ changes, commitFirst, commit: () => (commitFirst(deletes.length), matched) }) };
+}
+
+function checkDelete(call: Call): Checked<Document> {
+  const { resource, name } = call;
   const options = (call.body ?? call.query) as Document;
   const dryRun = asksForDryRun(call);
   checkDeleteOptions(options);
-  if (collection === 'Namespace' && IMMORTAL_NAMESPACES.includes(name)) {
+  if (resource.collection === 'Namespace' && IMMORTAL_NAMESPACES.includes(name)) {
     throw forbidden(resource, name, 'this namespace may not be deleted');
   }
   const old = existingTargetOf(call);
   checkPreconditions(resource, old, options.preconditions ?? {});
+  return {
+    changes: [{ operation: 'DELETE', old }],
+    commit: () => remove(call, old, options.propagationPolicy, dryRun),
+  };
+}
 
-  const finalizers = finalizersAfter(resource, old, options.propagationPolicy);
+function remove(call: Call, old: ServerObject, policy: string | undefined, dryRun: boolean): Document {
+  const { resource, storage, name } = call;
+  const { collection, traits } = resource;
+  const finalizers = finalizersAfter(resource, old, policy);
   const marked = mark(call, withMetadata(old, { finalizers: finalizers.length > 0 ? finalizers : undefined }));
-  const put = (): ServerObject => (dryRun ? marked : storage.put(collection, marked));
+  const put = (): ServerObject => store(call, marked, undefined, dryRun);
   if (isKept(call, marked)) return put();
 
   const last = traits.graceful ? put() : old;
@@ -37,13 +58,6 @@ export function remove(call: Call): Document {
   if (traits.returnsDeleted) return dryRun ? last : withMetadata(last, { resourceVersion: String(storage.version) });
   const details = { ...detailsOf(resource, name), uid: old.metadata.uid };
   return { kind: 'Status', apiVersion: 'v1', metadata: {}, status: 'Success', details };
-}
-
-/** Deletes the objects that a list would give, one by one. The reply is that list. */
-export function removeAll(call: Call): Document {
-  const matched = list(call);
-  for (const { metadata } of matched.items ?? []) remove({ ...call, name: metadata.name });
-  return matched;
 }
 
 function checkDeleteOptions({ propagationPolicy, orphanDependents }: Document): void {

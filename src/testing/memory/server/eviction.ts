@@ -6,24 +6,41 @@ import { trackUpdate } from '../fields/ownership.js';
 import { badRequest, forbidden, Refusal, unclassified } from '../refusal.js';
 import { asksForDryRun, writerOf } from './body.js';
 import { existingTargetOf, type Call } from './call.js';
-import { admit } from './commit.js';
-import { checkPreconditions, remove } from './delete.js';
+import { checkPlace } from './commit.js';
+import { checkPreconditions, prepareDelete } from './delete.js';
+import type { Prepared } from './steps.js';
 
 const BUDGETS = { apiVersion: 'policy/v1', kind: 'PodDisruptionBudget' };
 /** The most evictions that a budget's status may list. */
 const MOST_DISRUPTED = 2000;
 const ENDED = ['Succeeded', 'Failed'];
 
+/** The hooks hear of the Eviction, before the pod is looked up, and not of the delete that follows from it. */
+export function prepareEviction(call: Call): Prepared<Document> {
+  const { body, name } = call;
+  if (!isRecord(body)) throw badRequest('the body must be an Eviction');
+  checkPlace(call, name);
+  const { metadata, deleteOptions } = body as Document;
+  const eviction = {
+    kind: 'Eviction',
+    apiVersion: 'policy/v1',
+    metadata: { ...metadata, namespace: call.namespace },
+    ...(deleteOptions && { deleteOptions }),
+  };
+  return {
+    proposal: { operation: 'CREATE', object: eviction },
+    check(object = eviction) {
+      if (object.metadata.name !== name) throw badRequest('name in URL does not match name in Eviction object');
+      return { changes: [{ operation: 'CREATE', object }], commit: () => evict(call, object) };
+    },
+  };
+}
+
 /**
  * Deletes a pod, if its disruption budget allows that. As on a real server, only the budget's status counts, and the
  * budget is spent before the preconditions are checked.
  */
-export function evict(call: Call): Document {
-  const { body, name } = call;
-  if (!isRecord(body)) throw badRequest('the body must be an Eviction');
-  const { metadata, deleteOptions } = body as Document;
-  admit(call, name);
-  if (metadata?.name !== name) throw badRequest('name in URL does not match name in Eviction object');
+function evict(call: Call, { deleteOptions }: Document): Document {
   const options: Document = { ...deleteOptions, ...(asksForDryRun(call) && { dryRun: ['All'] }) };
   const deletion: Call = { ...call, verb: 'delete', subresource: undefined, body: options };
   const dryRun = asksForDryRun(deletion);
@@ -124,7 +141,10 @@ function stop(deletion: Call, pod: ServerObject, options: Document): void {
   const { storage, resource, stopping, now } = deletion;
   const { uid, deletionTimestamp, deletionGracePeriodSeconds: earlier = 0, generation = 0 } = pod.metadata;
   const seconds = gracePeriodOf(pod, options.gracePeriodSeconds);
-  if (!seconds) return void remove({ ...deletion, body: { ...options, preconditions: undefined } });
+  if (!seconds)
+    return void prepareDelete({ ...deletion, body: { ...options, preconditions: undefined } })
+      .check()
+      .commit();
   const start = deletionTimestamp ? Date.parse(deletionTimestamp) - earlier * 1000 : Date.parse(now());
   const marks = {
     deletionTimestamp: timestampOf(start + seconds * 1000),

@@ -26,20 +26,24 @@ export function get(call: Call): ServerObject {
 
 /** One page of a list. All pages show the state in which the first was read. */
 export function list(call: Call): Document {
-  const { resource, namespace, query, metadataOnly, storage, registry } = call;
+  const { resource, namespace, query, metadataOnly, storage, converter } = call;
   const selects = selectionOf(call);
   const limit = numberIn(call, 'limit') || Infinity;
   const { version, last } = startOf(call);
   const rest = storage
     .list(resource.collection, version)
-    .filter(({ metadata }) => storageKeyOf(metadata) > last && (!namespace || metadata.namespace === namespace))
-    .map((object) => registry.convert(object, resource));
-  const page = rest.filter(selects).slice(0, limit);
+    .filter(({ metadata }) => storageKeyOf(metadata) > last && (!namespace || metadata.namespace === namespace));
+  const page: ServerObject[] = [];
+  let read = 0;
+  while (read < rest.length && page.length < limit) {
+    const object = converter.fromStored(rest[read++]!, resource);
+    if (selects(object)) page.push(object);
+  }
 
   const metadata: Document = { resourceVersion: String(version) };
   // As on a real server, a full page leads on to another even when nothing else matches.
   const single = (namespace || !resource.namespaced) && /(^|,)metadata\.name=/.test(query.fieldSelector ?? '');
-  if (page.length === limit && page.at(-1) !== rest.at(-1) && !single) {
+  if (read < rest.length && !single) {
     metadata.continue = encodeURIComponent(`${version} ${storageKeyOf(page.at(-1)!.metadata)}`);
     if (!query.labelSelector && !query.fieldSelector) metadata.remainingItemCount = rest.length - limit;
   }

@@ -9,6 +9,7 @@ import type { Resource } from '../kinds/resource.js';
 import { badRequest, conflict, internalError, invalid, negativeFaults, unclassified } from '../refusal.js';
 import { existingTargetOf, type Call } from './call.js';
 import { replace } from './commit.js';
+import type { Checked, Prepared } from './steps.js';
 import { checkPatchOptions, checkUid, proposalOf } from './write.js';
 
 /** Stands in a Scale for the replicas of a custom resource that has none, so that a patch must set them. */
@@ -22,8 +23,8 @@ export function getScale(call: Call): ServerObject {
 }
 
 /** Updates or patches the Scale of an object, and carries the replicas and their ownership over to the object. */
-export function writeScale(call: Call): ServerObject {
-  const { resource, name } = call;
+export function prepareScale(call: Call): Prepared<ServerObject> {
+  const { resource } = call;
   const path = scalePathsOf(resource)!.spec;
   if (call.verb === 'patch') checkPatchOptions(call);
   const parent = existingTargetOf(call);
@@ -31,11 +32,20 @@ export function writeScale(call: Call): ServerObject {
   if (replicasOf(resource, parent) === undefined) old.spec = { replicas: UNSET };
 
   const scale = proposalOf({ ...call, resource: { ...SCALE, namespaced: resource.namespaced } }, old);
-  const replicas: number = scale.spec.replicas ?? 0;
   // A real server can apply to a custom resource's Scale only the number that a manager already owns.
   if (resource.custom && call.patchType === 'apply' && !(old.metadata.managedFields && deepEqual(old.spec, scale.spec)))
     throw unclassified(`request to convert CR to an invalid group/version: ${SCALE.apiVersion}`);
   if (call.verb === 'update') checkUid(call, scale, parent);
+  return {
+    proposal: { operation: 'UPDATE', object: scale, old },
+    check: (mutated) => checkScale(call, parent, mutated ? SCALE.decode(mutated) : scale),
+  };
+}
+
+function checkScale(call: Call, parent: ServerObject, scale: ServerObject): Checked<ServerObject> {
+  const { resource, name } = call;
+  const path = scalePathsOf(resource)!.spec;
+  const replicas: number = scale.spec.replicas ?? 0;
   checkPatchedUid(call, scale, parent);
   if (replicas === UNSET) throw badRequest(`the spec replicas field ".${path}" cannot be empty`);
   if (replicas < 0 && !resource.custom) throw invalid(SCALE, name, negativeFaults('spec.replicas', replicas));
@@ -45,7 +55,11 @@ export function writeScale(call: Call): ServerObject {
     resourceVersion: scale.metadata.resourceVersion || parent.metadata.resourceVersion,
     managedFields: parentManagersOf(parent, path, scale),
   });
-  return scaleOf(resource, replace({ ...call, subresource: undefined }, parent, scaled).object);
+  const checked = replace({ ...call, subresource: undefined }, parent, scaled);
+  return {
+    changes: [{ operation: 'UPDATE', object: scaleOf(resource, scaled), old: scaleOf(resource, parent) }],
+    commit: () => scaleOf(resource, checked.commit().object),
+  };
 }
 
 function replicasOf(resource: Resource, parent: ServerObject): unknown {

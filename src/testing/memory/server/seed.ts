@@ -4,6 +4,7 @@ import { describeObject } from '../../../model/object.js';
 import { establishedStatus } from '../controllers/definitions.js';
 import type { ServerObject } from '../document.js';
 import { DEFINITIONS } from '../kinds/definition.js';
+import { versionIn } from '../kinds/listedKind.js';
 import { collectionOf } from '../kinds/makeResource.js';
 import type { ServerState } from './call.js';
 import { validate } from './commit.js';
@@ -27,7 +28,7 @@ export function seed(state: ServerState, objects: readonly object[]): void {
   }
 }
 
-function restore({ storage, registry, identifiers, rules, now }: ServerState, given: ServerObject): void {
+function restore({ storage, registry, converter, identifiers, rules, now }: ServerState, given: ServerObject): void {
   const resource = registry.resourceOf(given);
   const { collection, traits, namespaced } = resource;
   const { namespace, generateName } = given.metadata;
@@ -46,6 +47,9 @@ function restore({ storage, registry, identifiers, rules, now }: ServerState, gi
   validate({ resource, registry, rules }, object, undefined);
 
   if (collection === DEFINITIONS) object.status = establishedStatus(object, now());
-  storage.restore(collection, object);
+  // An object may be left from the time when its version was the stored one.
+  const storedVersions: string[] = registry.definitionOf(collection)?.status.storedVersions ?? [];
+  const stays = storedVersions.includes(versionIn(object));
+  storage.restore(collection, stays ? object : converter.toStored(object, resource));
   if (collection === DEFINITIONS) registry.define(object, true);
 }

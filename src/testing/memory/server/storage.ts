@@ -77,7 +77,7 @@ export class Storage {
     const { objects } = this.collection(collection);
     const key = storageKeyOf(object.metadata);
     const before = objects.get(key);
-    const unchanged = before && deepEqual({ ...before, apiVersion: object.apiVersion }, object);
+    const unchanged = before && deepEqual(before, object);
     if (unchanged && deepEqual(residue, this.residues.get(before))) return object;
     const after = deepFreeze(withMetadata(object, { resourceVersion: String(++this.version) }));
     objects.set(key, after);

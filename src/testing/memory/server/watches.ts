@@ -91,7 +91,7 @@ export class Watches {
     if (version <= from || watcher.subscription.closed) return;
     try {
       const [old, next] = [before, after]
-        .map((object) => object && call.registry.convert(object, call.resource))
+        .map((object) => object && call.converter.fromStored(object, call.resource))
         .map((object) => (object && selects(object) ? present(call, object) : undefined));
       if (next) this.send(watcher, { type: old ? 'MODIFIED' : 'ADDED', object: next });
       else if (old)

@@ -18,33 +18,36 @@ import {
   requiredValue,
   unclassified,
 } from '../refusal.js';
-import { asksForDryRun, decodeBody, writerOf } from './body.js';
+import { asksForDryRun, decodeBody, inNamespaceOf, writerOf } from './body.js';
 import { existingTargetOf, targetOf, type Call } from './call.js';
-import { insert, replace, type Written } from './commit.js';
+import { checkPlace, insert, replace, type Written } from './commit.js';
+import type { Checked, Prepared } from './steps.js';
 
-export function create(call: Call): Written {
+export function create(call: Call): Prepared<Written> {
   const object = withMetadata(decodeWhole(call), {
+    uid: undefined,
+    creationTimestamp: undefined,
     deletionTimestamp: undefined,
     deletionGracePeriodSeconds: undefined,
   });
-  return insert(call, trackUpdate(undefined, object, writerOf(call)));
+  return propose(call, undefined, trackUpdate(undefined, object, writerOf(call)));
 }
 
-export function update(call: Call): Written {
+export function update(call: Call): Prepared<Written> {
   const { resource, name, subresource } = call;
   const object = decodeWhole(call);
   const old = writableTargetOf(call);
   if (!old && (subresource || !resource.traits.createsOnUpdate)) throw notFound(resource, name);
   checkUid(call, object, old);
-  return save(call, old, trackUpdate(old, object, writerOf(call)));
+  return propose(call, old, trackUpdate(old, object, writerOf(call)));
 }
 
-export function patch(call: Call): Written {
+export function patch(call: Call): Prepared<Written> {
   checkPatchOptions(call);
   if (call.patchType === 'apply') return apply(call);
   const writer = writerOf(call);
   const old = writableTargetOf(call) ?? existingTargetOf(call);
-  return save(call, old, trackUpdate(old, decodePatched(call, old), writer));
+  return propose(call, old, trackUpdate(old, decodePatched(call, old), writer));
 }
 
 /** What an update or a patch makes of `old`, for an object that is not stored as it is. */
@@ -94,7 +97,7 @@ function patched({ patchType, body, resource }: Call, old: ServerObject): unknow
   return patchType === 'strategic' ? strategicPatch(old, body, resource.schema) : afterMergePatch(old, body);
 }
 
-function apply(call: Call): Written {
+function apply(call: Call): Prepared<Written> {
   const { resource, name, subresource } = call;
   const writer = writerOf(call);
   const old = writableTargetOf(call) ?? (subresource ? existingTargetOf(call) : undefined);
@@ -104,7 +107,7 @@ function apply(call: Call): Written {
     throw conflict(resource, name, why);
   }
   // A real server does not decode an applied custom resource, so an empty `labels` is a change, though none is shown.
-  return save(call, old, object, resource.custom ? merged : object);
+  return propose(call, old, object, resource.custom ? merged : object);
 }
 
 /** The outcome of an apply, before and after it is decoded. */
@@ -142,8 +145,23 @@ function typeText({ apiVersion = '', kind = '' }: Partial<ServerObject>): string
   return `${String(apiVersion).includes('/') ? '' : '/'}${apiVersion}, Kind=${kind}`;
 }
 
-/** Stores the outcome of a write. If `compared` differs from `old` only in the times of its managers, they stay. */
-function save(call: Call, old: ServerObject | undefined, object: ServerObject, compared = object): Written {
+/** Puts the outcome of a write to the mutators. Field ownership is settled by now, so nobody owns what they add. */
+function propose(
+  call: Call,
+  old: ServerObject | undefined,
+  object: ServerObject,
+  compared = object,
+): Prepared<Written> {
+  if (!old) checkPlace(call, object.metadata.name ?? object.metadata.generateName);
+  return {
+    proposal: { operation: old ? 'UPDATE' : 'CREATE', object, old },
+    check: (mutated) => (mutated ? save(call, old, inNamespaceOf(call, mutated)) : save(call, old, object, compared)),
+  };
+}
+
+/** Checks the outcome of a write. If `compared` differs from `old` only in the times of its managers, they stay. */
+function save(call: Call, old: ServerObject | undefined, object: ServerObject, compared = object): Checked<Written> {
+  if (call.verb === 'create') return insert(call, object);
   const dropped = Object.entries(compared.metadata).filter(
     ([field, value]) => !(field in object.metadata) && typeof value === 'object',
   );
