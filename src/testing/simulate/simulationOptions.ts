@@ -19,6 +19,7 @@ import {
 } from '../../model/options.js';
 import type { Ref } from '../../model/ref.js';
 import type { SnapshotListOptions } from '../../store/snapshot.js';
+import { someHooks } from '../../webhooks/hooks.js';
 import { containerRules, type ContainerHandlers } from '../memory/containerHandlers.js';
 import { aManifest, someKinds, type MemoryClusterOptions } from '../memory/memoryCluster.js';
 
@@ -54,7 +55,7 @@ export interface ClusterState {
 /** How one cluster of a simulation starts. Its handlers keep their state in `fakes`. */
 export type SimulatedCluster<Fakes = unknown> = Pick<
   MemoryClusterOptions,
-  'labels' | 'objects' | 'absent' | 'garbageCollection'
+  'labels' | 'objects' | 'absent' | 'webhooks' | 'garbageCollection'
 > &
   ContainerHandlers<{ readonly fakes: Fakes }>;
 
@@ -94,11 +95,13 @@ export interface SimulationOptions<Name extends string = string, Fakes = unknown
   readonly objects?: MemoryClusterOptions['objects'];
   /** Kinds that the only cluster does not have, until a CustomResourceDefinition is created for them. */
   readonly absent?: MemoryClusterOptions['absent'];
+  /** The only cluster's admission and conversion hooks, as in `memoryCluster`. They are up whether or not the operator is. */
+  readonly webhooks?: MemoryClusterOptions['webhooks'];
   /** Gives the logs of the only cluster's containers, as in `memoryCluster`. It also gets `fakes`. */
   readonly logs?: SimulatedCluster<NoInfer<Fakes>>['logs'];
   /** Runs their commands, likewise. Faults strike round a command as round a write. */
   readonly exec?: SimulatedCluster<NoInfer<Fakes>>['exec'];
-  /** Several clusters, by name, in place of `objects`, `absent`, `logs` and `exec`. */
+  /** Several clusters, by name, in place of `objects`, `absent`, `webhooks`, `logs` and `exec`. */
   readonly clusters?: Readonly<Record<Name, SimulatedCluster<NoInfer<Fakes>>>>;
   /** Makes stand-ins for whatever else the operator talks to. Each run has its own, and they outlive a crash. */
   readonly fakes?: () => Fakes;
@@ -133,7 +136,12 @@ const anInitialObject: Rule = (value, label) => {
   }
   aManifest(value, label);
 };
-const onlyClusterRules = { objects: listOf(anInitialObject), absent: someKinds, ...containerRules };
+const onlyClusterRules = {
+  objects: listOf(anInitialObject),
+  absent: someKinds,
+  webhooks: someHooks,
+  ...containerRules,
+};
 const clusterRules = { labels: recordOf(aString), ...onlyClusterRules, garbageCollection: aBoolean };
 const faultRules: Readonly<Record<FaultType, Rule>> = {
   restart: aBoolean,

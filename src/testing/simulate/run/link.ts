@@ -1,4 +1,4 @@
-import { defer, Observable } from 'rxjs';
+import { concatMap, defer, map, Observable } from 'rxjs';
 import type { ApiReply, StreamFrame, WatchFrame } from '../../../model/transport.js';
 import type { Endpoint, RoutedRequest } from '../../memory/routing.js';
 import type { Actor } from '../time/actor.js';
@@ -9,6 +9,8 @@ export interface NetworkPath {
   delayTo(request: RoutedRequest): number;
   /** How long a reply is on its way, or a frame of a watch. */
   delayFrom(request: RoutedRequest): number;
+  /** Emits the request for `answer` or `stream`, when the admission hooks have answered. It may throw as they do. */
+  admit(request: RoutedRequest): Observable<RoutedRequest>;
   /** Throws when the client gets no reply. */
   answer(request: RoutedRequest): ApiReply;
   open(request: RoutedRequest): Observable<WatchFrame>;
@@ -56,18 +58,20 @@ export function link(actor: Actor, route: NetworkPath): Endpoint {
         actor.guard(REQUEST_EFFORT);
         travel(route.delayTo(request), () => {
           if (client.closed) return;
-          try {
-            const reply = route.answer(request);
-            travel(route.delayFrom(request), () => (client.next(reply), client.complete()));
-          } catch (error) {
-            travel(route.delayFrom(request), () => client.error(error));
-          }
+          const answered = defer(() => route.admit(request))
+            .pipe(map((admitted) => route.answer(admitted)))
+            .subscribe({
+              next: (reply) => travel(route.delayFrom(request), () => (client.next(reply), client.complete())),
+              error: (error: unknown) => travel(route.delayFrom(request), () => client.error(error)),
+            });
+          client.add(answered);
+          actor.lifetime.add(answered);
         });
       }),
     watch: (request) => connection(request, () => route.open(request)),
     stream(request) {
       actor.guard(REQUEST_EFFORT);
-      return connection(request, () => route.stream(request));
+      return connection(request, () => route.admit(request).pipe(concatMap((admitted) => route.stream(admitted))));
     },
   };
 }

@@ -7,7 +7,7 @@ import type { StoredChange } from './world.js';
 
 interface TraceLine {
   readonly time: number;
-  readonly type: 'operator' | 'workload' | 'fault' | 'rest';
+  readonly type: 'operator' | 'workload' | 'server' | 'fault' | 'rest';
   /** Most traces are never read, so a line that takes work is made when it is. */
   readonly text: string | (() => string);
 }

@@ -2,6 +2,7 @@ import type { Status } from '../../../model/errors/apiError.js';
 import { deepEqual } from '../../../model/json.js';
 import type { ApiReply } from '../../../model/transport.js';
 import { framesOf } from '../../memory/containers.js';
+import type { LateWrite } from '../../memory/controllers/controllerWrites.js';
 import type { RoutedRequest } from '../../memory/routing.js';
 import { contentOf } from '../compare/fields.js';
 import type { Moment } from '../fault.js';
@@ -45,6 +46,9 @@ export class Traffic {
 
   constructor(private readonly setting: TrafficSetting) {
     this.targets = { writes: [], actions: [], watched: [], clusters: setting.world.names };
+    for (const cluster of setting.world.names) {
+      setting.world.serverOf(cluster).lateWrites$.subscribe((write) => this.noteLateWrite(cluster, write));
+    }
   }
 
   beginStep(): void {
@@ -58,6 +62,7 @@ export class Traffic {
     return {
       delayTo: () => 0,
       delayFrom: ({ verb }) => (verb === 'watch' ? 1 : 0),
+      admit: (request) => this.setting.world.serverOf(cluster).admit(request),
       answer: (request) => this.answer('workload', cluster, request),
       open: (request) => this.setting.world.serverOf(cluster).watch(request),
       stream: (request) => framesOf(this.answer('workload', cluster, request)),
@@ -68,7 +73,6 @@ export class Traffic {
     const { injector, activity } = this.setting;
     const { watched } = this.targets;
     const answer = (request: RoutedRequest): ApiReply => {
-      this.used = true;
       injector.checkReach(cluster, request);
       const reply = this.answer('operator', cluster, request);
       if (isFailure(request, reply)) {
@@ -80,6 +84,11 @@ export class Traffic {
       delayTo: () => injector.delayTo(),
       delayFrom: (request) => injector.delayFrom(cluster, request),
       answer,
+      admit: (request) => {
+        this.used = true;
+        injector.checkReach(cluster, request);
+        return this.setting.world.serverOf(cluster).admit(request);
+      },
       stream: (request) => injector.whileInReach(cluster, request, framesOf(answer(request))),
       open: (request) => {
         const { kind } = request.kind;
@@ -118,6 +127,19 @@ export class Traffic {
       if (changes.length > 0) onChanges(by, changes);
       return reply;
     });
+  }
+
+  /** A write of the garbage collector that waited for a hook. It is no fault's target, and is not the operator's doing. */
+  private noteLateWrite(cluster: string, { request, reply }: LateWrite): void {
+    const { world, activity, trace, onChanges } = this.setting;
+    const changes = world.changesIn(cluster);
+    const label = `${world.prefixOf(cluster)}${describeRequest(request)}`;
+    if (changes.length > 0 || this.isFirstIdle(`server ${label} ${reply.code}`)) {
+      const result = describeResult(request, reply, changes);
+      trace.add('server', () => `${label}: ${result()}`);
+    }
+    for (const change of changes) if (this.isHeeded(change)) activity.changed(change);
+    if (changes.length > 0) onChanges('workload', changes);
   }
 
   private isHeeded({ before, after }: StoredChange): boolean {

@@ -66,7 +66,14 @@ export class Trial {
 
   constructor(private readonly setting: TrialSetting) {
     const { options, seed, faults, expected } = setting;
-    const { objects, absent, logs, exec, clusters = { memory: { objects, absent, logs, exec } } } = options;
+    const {
+      objects,
+      absent,
+      webhooks,
+      logs,
+      exec,
+      clusters = { memory: { objects, absent, webhooks, logs, exec } },
+    } = options;
     const { ignore = [], quietPeriod = QUIET_PERIOD } = options;
     const { clock, trace, report } = this;
     const hasFaults = faults.length > 0;

@@ -1,6 +1,7 @@
 import type { RawPage } from '../../../cluster/client/replies.js';
 import { normalized } from '../../../cluster/objects/wireObject.js';
 import { addressed } from '../../../cluster/requests/address.js';
+import type { Status } from '../../../model/errors/apiError.js';
 import { messageOf } from '../../../model/errors/errors.js';
 import { deepFreeze } from '../../../model/json.js';
 import { checkKind, type Kind } from '../../../model/kind.js';
@@ -46,12 +47,21 @@ export class World {
   ) {
     this.clock = host.clock;
     this.names = Object.keys(clusters);
-    for (const [name, { objects, absent, garbageCollection }] of Object.entries(clusters)) {
+    for (const [name, { objects, absent, webhooks, garbageCollection }] of Object.entries(clusters)) {
       const { scheduler } = host;
+      const within = host.run.bind(host);
       try {
         this.servers.set(
           name,
-          new MemoryServer({ seed: `${seed} ${name}`, objects, absent, garbageCollection, scheduler }),
+          new MemoryServer({
+            seed: `${seed} ${name}`,
+            objects,
+            absent,
+            webhooks,
+            garbageCollection,
+            scheduler,
+            within,
+          }),
         );
       } catch (cause) {
         throw new TypeError(`simulate: ${this.prefixOf(name)}${messageOf(cause).replace(/^memoryCluster: /, '')}`, {
@@ -120,14 +130,17 @@ export class World {
     const known = this.snapshots.get(key);
     if (known?.apiVersion === kind.apiVersion) return known.snapshot as Snapshot<T>;
     const request: RoutedRequest = { verb: 'list', kind, dropManagedFields: true };
+    const { code, body } = this.serverOf(cluster).handle(request);
+    if (code >= 500) throw new Error(`${kind.plural} cannot be read: ${(body as Status).message}`);
     // A kind that is not served has no objects.
-    const { items = [] } = this.serverOf(cluster).handle(request).body as Partial<RawPage>;
+    const { items = [] } = body as Partial<RawPage>;
     const snapshot = snapshotOf(items.map((item) => deepFreeze(normalized(item, request)) as T));
     this.snapshots.set(key, { apiVersion: kind.apiVersion, snapshot });
     return snapshot;
   }
 
-  private changesIn(cluster: string): StoredChange[] {
+  /** What has changed since it was last asked. */
+  changesIn(cluster: string): StoredChange[] {
     const old = new Map(this.objectsOf(cluster).map((object) => [object.metadata.uid, object]));
     const objects = this.serverOf(cluster).objects();
     this.objects.set(cluster, objects);
