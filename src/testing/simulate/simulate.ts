@@ -1,7 +1,7 @@
-import { errorOf, simplest, type Failure } from './failure.js';
+import { Examiner, firstRun } from './examiner.js';
+import { errorOf, simplest } from './failure.js';
 import type { Fault } from './fault.js';
 import { lastStepOf, planOf } from './plan.js';
-import { Trial } from './run/trial.js';
 import { checkSimulationOptions, type SimulationOptions } from './simulationOptions.js';
 import { withVirtualTime } from './time/virtualTime.js';
 
@@ -19,7 +19,8 @@ export interface SimulationSummary {
 /**
  * Runs an operator and a workload on in-memory clusters and virtual time: first without faults, and then again and again
  * with crashes round each write, lost replies, downtime, and late and broken watches. Every run must come to rest in
- * the same states as the first.
+ * the same states as the first. Where the time matters, as for a schedule, each run is compared with a twin that has no
+ * faults, at the same virtual instants.
  *
  * ```ts
  * await simulate({
@@ -46,7 +47,7 @@ export async function simulate(options: SimulationOptions): Promise<SimulationSu
   const { seed = 1, run: only } = options;
 
   return withVirtualTime(async (settle) => {
-    const first = await new Trial({ options, seed, faults: [], settle }).run();
+    const { first, setting } = await firstRun({ options, seed, settle });
     if (first.finding) throw errorOf({ faults: [], finding: first.finding, trace: first.trace }, seed, 0);
 
     // Run 0 is the first. Run 1 repeats it, so that chance is never blamed on a fault.
@@ -55,12 +56,9 @@ export async function simulate(options: SimulationOptions): Promise<SimulationSu
       throw new RangeError(`simulate: option "run" must be at most ${plan.length}, the last run, not ${only}`);
     }
     const chosen = plan.filter(({ run }) => only === undefined || run === only);
+    const examiner = new Examiner(setting, first);
     for (const { faults, run } of chosen) {
-      const setting = { options, seed, settle, expected: first.states, lastStep: lastStepOf(faults, options) };
-      const attempt = async (some: readonly Fault[]): Promise<Failure | undefined> => {
-        const { finding, trace } = await new Trial({ ...setting, faults: some }).run();
-        return finding && { faults: some, finding, trace };
-      };
+      const attempt = (some: readonly Fault[]) => examiner.attempt(some, lastStepOf(faults, options));
       const failure = await attempt(faults);
       if (failure) throw errorOf(await simplest(failure, attempt), seed, run);
     }

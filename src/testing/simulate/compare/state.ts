@@ -59,18 +59,31 @@ function comparable(object: KubeObject, content: unknown, randomPaths: readonly 
   return content;
 }
 
-/** How `actual` differs from `expected`, a line each. `otherwise` says where `expected` is from. */
-export function describeDifferences(actual: WorldState, expected: WorldState, otherwise: string): string[] {
+/** One place at which two states differ. With an empty path, one of them lacks the object. */
+export interface Difference extends FieldMismatch {
+  readonly title: string;
+  readonly inSecret: boolean;
+}
+
+/** Where `actual`, which is each difference's `a`, differs from `expected`. */
+export function differencesBetween(actual: WorldState, expected: WorldState): Difference[] {
   return [...new Set([...actual.keys(), ...expected.keys()])].sort().flatMap((title) => {
     const [a, b] = [actual.get(title), expected.get(title)];
-    if (!a) return [`${title} is missing, but exists ${otherwise}`];
-    if (!b) return [`${title} exists, but does not ${otherwise}`];
     if (deepEqual(a, b)) return [];
-    return [...differencesOf(a, b)].map((found) => `${title}: ${describe(found, isSecret(a), otherwise)}`);
+    return [...differencesOf(a, b)].map((found) => ({ ...found, title, inSecret: isSecret((a ?? b)!) }));
   });
 }
 
-function describe({ path, a, b }: FieldMismatch, inSecret: boolean, otherwise: string): string {
+/** A line for each difference. `otherwise` says where the expected state is from. */
+export function describeDifferences(differences: readonly Difference[], otherwise: string): string[] {
+  return differences.map((difference) => {
+    const { title, path, a } = difference;
+    if (path.length > 0) return `${title}: ${describe(difference, otherwise)}`;
+    return a ? `${title} exists, but does not ${otherwise}` : `${title} is missing, but exists ${otherwise}`;
+  });
+}
+
+function describe({ path, a, b, inSecret }: Difference, otherwise: string): string {
   // `kubectl apply` copies a Secret's data into an annotation.
   const hidden = inSecret && (path[0] === 'data' || path[1] === 'annotations');
   if (hidden && a !== undefined && b !== undefined) return `${describePath(path)} is not what it is ${otherwise}`;

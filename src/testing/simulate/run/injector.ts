@@ -4,6 +4,7 @@ import type { ApiReply, WatchFrame } from '../../../model/transport.js';
 import { Refusal } from '../../memory/refusal.js';
 import type { RoutedRequest } from '../../memory/routing.js';
 import { describeFault, DURATION, type Fault, type Moment, type Strike } from '../fault.js';
+import type { Lateness, Spell } from '../pair/lateness.js';
 import { seededRandom } from '../random.js';
 import type { Activity } from './activity.js';
 import type { OperatorProcess } from './operatorProcess.js';
@@ -21,10 +22,13 @@ export interface InjectorSetting {
   readonly operator: OperatorProcess;
   readonly activity: Activity;
   readonly trace: Trace;
+  readonly hearsAt?: Lateness['hearsAt'];
 }
 
 /** Brings about the faults of one run, on the operator's side of the network. */
 export class Injector {
+  /** When faults have held the operator up so far, not counting the time that it took to recover. */
+  readonly holdUps: Spell[] = [];
   /** The broken watches and outages that are in force. */
   private readonly spells = new Set<Strike>();
   private readonly spellBegan = new Subject<void>();
@@ -52,7 +56,9 @@ export class Injector {
         ? fault.delay
         : 1,
     );
-    return Math.max(1, ...lags) + this.jitter();
+    const { world, hearsAt } = this.setting;
+    const { now } = world.clock;
+    return Math.max(1, ...lags, (hearsAt?.(now) ?? now) - now) + this.jitter();
   }
 
   /** Throws when `request` cannot reach `cluster` now. */
@@ -96,19 +102,25 @@ export class Injector {
   /** Kills the operator, which is not at rest before its next life has begun. */
   crash(downtime: number): void {
     this.setting.operator.crash(downtime);
-    this.setting.activity.expect(downtime);
+    this.holdUp(downtime);
+  }
+
+  private holdUp(duration: number): void {
+    const { now } = this.setting.world.clock;
+    this.holdUps.push({ from: now, to: now + duration });
+    this.setting.activity.expect(duration);
   }
 
   private strike(fault: Strike, note: string): void {
-    const { world, activity, trace } = this.setting;
+    const { world, trace } = this.setting;
     trace.add('fault', `${describeFault(fault)}${note}`);
-    activity.expect(0);
+    this.holdUp(0);
     if (fault.type === 'crash') this.crash(RESTART_DELAY);
     if (fault.type === 'downtime') this.crash(DURATION);
     if (fault.type !== 'brokenWatch' && fault.type !== 'outage') return;
     this.spells.add(fault);
     this.spellBegan.next();
-    activity.expect(DURATION);
+    this.holdUp(DURATION);
     world.clock.set(DURATION, () => {
       this.spells.delete(fault);
       if ('expired' in fault && fault.expired) for (const name of world.names) world.serverOf(name).expireHistory();

@@ -1,6 +1,6 @@
 import { messageOf } from '../../../model/errors/errors.js';
 import { RandomValues } from '../compare/randomValues.js';
-import { describeDifferences, stateOf, type WorldState } from '../compare/state.js';
+import { describeDifferences, differencesBetween, stateOf, type WorldState } from '../compare/state.js';
 import type { Finding, Report } from '../finding.js';
 import type { ClusterState, SimulationContext, SimulationOptions } from '../simulationOptions.js';
 import type { Actor } from '../time/actor.js';
@@ -15,10 +15,19 @@ export interface JudgeSetting {
   /** The state at each rest of the first run. Absent in that run. */
   readonly expected: readonly WorldState[] | undefined;
   readonly hasFaults: boolean;
+  /** Takes over each comparison. It is given the state, and what a difference would mean. */
+  readonly compare: ((state: WorldState, finding: Finding) => void) | undefined;
   readonly report: Report;
 }
 
-const DIFFERS = { reason: 'differs', summary: 'The state at rest is not what it is without faults.' } as const;
+/** What a difference means. `otherwise` says where the other state is from. */
+type Verdict = Finding & { readonly otherwise: string };
+
+const DIFFERS = {
+  reason: 'differs',
+  summary: 'The state at rest is not what it is without faults.',
+  otherwise: 'without faults',
+} as const;
 const DIFFERS_WITH_FAKES = {
   ...DIFFERS,
   hint: 'If a value is an id that a fake gave out, it may depend on the order of calls: declare it with "random".',
@@ -27,11 +36,13 @@ const UNREPEATABLE = {
   reason: 'unrepeatable',
   summary: 'Two runs without faults come to rest in different states.',
   hint: 'Declare random values with the option "random". Keep no state outside the callbacks but in "fakes".',
+  otherwise: 'in the first run',
 } as const;
 const STALE = {
   reason: 'stale',
   summary: 'The operator was at rest, and yet a restart changed the state.',
   hint: 'Either a change did not trigger it, as when only the new state is mapped, or it is not idempotent.',
+  otherwise: 'before the restart',
 } as const;
 
 /** Decides whether what happens in a run is right. */
@@ -83,20 +94,19 @@ export class Judge {
     host.after(0, () => void check());
   }
 
-  /** Records the state, and compares it with that of the first run at the same rest. */
+  /** Records the state, and compares it with that of the first run at the same rest, or has the twin do so. */
   atRest(): void {
     const { options, expected, hasFaults } = this.setting;
     const wanted = expected?.[this.states.length];
     const state = this.currentState();
     this.states.push(state);
     this.randomValues.atRest();
-    if (!wanted) return;
-    if (hasFaults) this.compare(state, wanted, 'without faults', options.fakes ? DIFFERS_WITH_FAKES : DIFFERS);
-    else this.compare(state, wanted, 'in the first run', UNREPEATABLE);
+    if (hasFaults) this.compare(state, wanted, options.fakes ? DIFFERS_WITH_FAKES : DIFFERS);
+    else this.compare(state, wanted, UNREPEATABLE);
   }
 
   afterRestart(): void {
-    this.compare(this.currentState(), this.states.at(-1)!, 'before the restart', STALE);
+    this.compare(this.currentState(), this.states.at(-1), STALE);
   }
 
   atEnd(): void {
@@ -106,13 +116,15 @@ export class Judge {
     report({ reason: 'workload', summary, hint: 'The workload must take the same steps in every run.' });
   }
 
-  private currentState(): WorldState {
+  currentState(): WorldState {
     return stateOf(this.setting.world, this.randomValues.seen, this.setting.options);
   }
 
-  private compare(actual: WorldState, wanted: WorldState, otherwise: string, finding: Finding): void {
-    const details = describeDifferences(actual, wanted, otherwise);
-    if (details.length > 0) this.setting.report({ ...finding, details });
+  private compare(actual: WorldState, wanted: WorldState | undefined, { otherwise, ...finding }: Verdict): void {
+    const { compare, report } = this.setting;
+    if (compare) return compare(actual, finding);
+    const details = wanted ? describeDifferences(differencesBetween(actual, wanted), otherwise) : [];
+    if (details.length > 0) report({ ...finding, details });
   }
 }
 

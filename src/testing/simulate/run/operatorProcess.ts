@@ -14,6 +14,8 @@ export interface ProcessSetting {
   /** Decides each life's `Math.random`. */
   readonly seed: string;
   readonly operator: SimulationOptions['operator'];
+  /** When work that is due at a time gets to run. Default: then. */
+  readonly runsAt?: (due: number) => number;
   connect(life: Actor, logger: Logger): SimulationContext<Cluster>;
   /** Some work failed. With a `delay`, it is tried again after that. */
   onFailure(error: unknown, delay: number | undefined): void;
@@ -32,12 +34,12 @@ export class OperatorProcess {
   constructor(private readonly setting: ProcessSetting) {}
 
   start(): void {
-    const { clock, seed, operator, connect, onExit } = this.setting;
+    const { clock, seed, operator, connect, onExit, runsAt } = this.setting;
     const exit = (how: string, cause?: unknown): void => {
       if (life.alive) onExit(how, cause);
     };
     const failed = (error: unknown): void => exit(`failed: ${messageOf(error)}`, error);
-    const life: Actor = new Actor(clock, seededRandom(`${seed} life ${++this.lives}`), failed);
+    const life: Actor = new Actor(clock, seededRandom(`${seed} life ${++this.lives}`), failed, runsAt);
     const subscription = new Subscription();
     this.life = life;
     this.endings.push(() => life.run(() => subscription.unsubscribe()));

@@ -18,7 +18,7 @@ const SHOWN_FIELDS = 3;
 
 /** What happened in one run. It holds no value of any object, so it is the same for a seed and shows no Secret. */
 export class Trace {
-  private readonly entries: TraceLine[] = [];
+  private entries: TraceLine[] = [];
   private stepStart = 0;
 
   constructor(private readonly clock: Clock) {}
@@ -29,6 +29,14 @@ export class Trace {
 
   beginStep(): void {
     this.stepStart = this.entries.length;
+  }
+
+  /** A trace that ends here, whatever is added to this one. */
+  soFar(): Trace {
+    const copy = new Trace(this.clock);
+    copy.entries = [...this.entries];
+    copy.stepStart = this.stepStart;
+    return copy;
   }
 
   lines(): string[] {

@@ -76,9 +76,13 @@ export class Traffic {
       }
       return reply;
     };
+    const inFlight = ({ verb }: RoutedRequest, delay: number): number => {
+      if (verb !== 'watch') activity.inFlight(delay);
+      return delay;
+    };
     return {
-      delayTo: () => injector.delayTo(),
-      delayFrom: (request) => injector.delayFrom(cluster, request),
+      delayTo: (request) => inFlight(request, injector.delayTo()),
+      delayFrom: (request) => inFlight(request, injector.delayFrom(cluster, request)),
       answer,
       stream: (request) => injector.whileInReach(cluster, request, framesOf(answer(request))),
       open: (request) => {
@@ -114,7 +118,7 @@ export class Traffic {
         trace.add(by, () => `${at.step}.${at.write} ${label}: ${result()}`);
         this.addTarget(at, cluster, request);
       }
-      for (const change of heeded) activity.changed(change);
+      for (const change of heeded) activity.changed(by, change);
       if (changes.length > 0) onChanges(by, changes);
       return reply;
     });

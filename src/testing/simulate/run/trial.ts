@@ -5,8 +5,9 @@ import { messageOf } from '../../../model/errors/errors.js';
 import { consoleLogger, type Logger } from '../../../model/logger.js';
 import { routedTransport } from '../../memory/routing.js';
 import type { WorldState } from '../compare/state.js';
-import { slackOf, type Fault } from '../fault.js';
+import { DURATION, slackOf, type Fault } from '../fault.js';
 import type { Finding, Report } from '../finding.js';
+import type { Lateness, Spell } from '../pair/lateness.js';
 import type { Targets } from '../plan.js';
 import { seededRandom } from '../random.js';
 import type { SimulationContext, SimulationOptions } from '../simulationOptions.js';
@@ -27,6 +28,20 @@ import { World } from './world.js';
 const QUIET_PERIOD = 70_000;
 /** How long Kubernetes waits before it restarts a container that has exited. */
 const EXIT_BACKOFF = 10_000;
+/** The share of a period for which nothing must change. It is below half, so two runs that are out of step share a lull. */
+const LULL = 0.4;
+/** About how often the operator is restarted during the sleeps of one step, however long they are. */
+const MOST_RESTARTS = 16;
+
+/** A run without faults that keeps pace with another. */
+export interface Companion {
+  /** Begins the next step, and plays the workload's part of it. */
+  takeStep(): Promise<void>;
+  /** Lets time pass in both runs, to an instant at which both are at rest. */
+  meet(other: Trial): Promise<void>;
+  /** Compares `state` with its own. A difference would mean `finding`. */
+  compare(other: Trial, state: WorldState, finding: Finding): void;
+}
 
 /** What one run is to be. */
 export interface TrialSetting {
@@ -37,7 +52,20 @@ export interface TrialSetting {
   readonly expected?: readonly WorldState[];
   /** Default: the workload's. */
   readonly lastStep?: number;
+  /** The operator's period, for each step in which it acts by the clock so often that it is never quiet. */
+  readonly periods: ReadonlyMap<number, number>;
+  /** What the run is compared with, in place of `expected`. */
+  readonly twin?: Companion;
+  readonly lateness?: Lateness;
+  /** When the run begins. Default: as the first did. */
+  readonly start?: number;
   readonly settle: Settle;
+}
+
+/** A step that found no rest because the operator keeps a schedule. */
+export interface EndlessStep {
+  readonly step: number;
+  readonly period: number;
 }
 
 /** What came of one run. */
@@ -46,17 +74,23 @@ export interface TrialResult {
   readonly trace: Trace;
   readonly states: readonly WorldState[];
   readonly targets: Targets;
+  /** Set when that is all that the finding means. */
+  readonly endless?: EndlessStep;
+  /** Whether the operator changed something after a long pause. */
+  readonly hasKeptTime: boolean;
+  readonly holdUps: readonly Spell[];
 }
 
 /** One run: the operator and the workload on new servers, with some faults, until the last rest or a finding. */
 export class Trial {
-  private finding: Finding | undefined;
-  private readonly report: Report = (finding) => void (this.finding ??= finding);
-  private readonly clock = new Clock(this.report);
-  private readonly trace = new Trace(this.clock);
+  finding: Finding | undefined;
+  endless: EndlessStep | undefined;
+  trace: Trace;
+  readonly report: Report = (finding) => void (this.finding ??= finding);
+  readonly clock: Clock;
+  readonly activity: Activity;
   private readonly host: Actor;
   private readonly world: World;
-  private readonly activity: Activity;
   private readonly operator: OperatorProcess;
   private readonly workload: WorkloadDriver;
   private readonly injector: Injector;
@@ -65,10 +99,12 @@ export class Trial {
   private lastFailure: unknown;
 
   constructor(private readonly setting: TrialSetting) {
-    const { options, seed, faults, expected } = setting;
+    const { options, seed, faults, expected, twin, lateness } = setting;
     const { objects, absent, logs, exec, clusters = { memory: { objects, absent, logs, exec } } } = options;
     const { ignore = [], quietPeriod = QUIET_PERIOD } = options;
-    const { clock, trace, report } = this;
+    const { report } = this;
+    const clock = (this.clock = new Clock(report, setting.start));
+    const trace = (this.trace = new Trace(clock));
     const hasFaults = faults.length > 0;
     // A run with faults follows the first until one strikes. A second run without any is there to draw other numbers.
     const chance = `${seed} ${expected && !hasFaults ? 'again' : 'first'}`;
@@ -83,49 +119,121 @@ export class Trial {
       clock,
       seed: chance,
       operator: options.operator,
+      runsAt: lateness?.runsAt,
       connect: (life, logger) => this.connect(life, logger, (name) => this.traffic.operatorRoute(name)),
       onFailure: (error, delay) => this.noteFailure(error, delay),
       onExit: (how, cause) => this.noteExit(how, cause),
       onRestart: () => trace.add('operator', 'starts again'),
     }));
-    const injector = (this.injector = new Injector(faults, { world, operator, activity, trace }));
-    const judge = (this.judge = new Judge({ options, world, host, expected, hasFaults, report }));
+    const injector = (this.injector = new Injector(faults, {
+      world,
+      operator,
+      activity,
+      trace,
+      hearsAt: lateness?.hearsAt,
+    }));
+    const compare = twin?.compare.bind(twin, this);
+    const judge = (this.judge = new Judge({ options, world, host, expected, hasFaults, compare, report }));
     const onChanges = judge.afterWrite.bind(judge);
     const workload = (this.workload = new WorkloadDriver(clock, seed, report));
     const onWorkloadWrite = workload.noteWrite.bind(workload);
     this.traffic = new Traffic({ world, injector, activity, trace, ignore, report, onChanges, onWorkloadWrite });
   }
 
+  /** Plays the whole run. */
   async run(): Promise<TrialResult> {
     try {
       await this.play();
     } finally {
-      this.host.kill();
-      this.workload.actor.kill();
-      this.operator.dispose();
-      this.clock.realWork.abandon();
+      this.dispose();
     }
-    return { finding: this.finding, trace: this.trace, states: this.judge.states, targets: this.traffic.targets };
+    const { finding, trace, endless, judge, traffic, activity, injector } = this;
+    const { hasKeptTime } = activity;
+    return {
+      finding,
+      trace,
+      endless,
+      states: judge.states,
+      targets: traffic.targets,
+      hasKeptTime,
+      holdUps: injector.holdUps,
+    };
+  }
+
+  /** Begins step 0. */
+  start(): void {
+    this.operator.start();
+  }
+
+  /** Lets the workload start, or go on from its rest. */
+  beginStep(): void {
+    const { workload, traffic } = this;
+    if (traffic.step > 0) workload.resume();
+    else {
+      const context = this.connect(workload.actor, consoleLogger, (name) => traffic.workloadRoute(name));
+      workload.start(this.setting.options.workload, context);
+    }
+    traffic.beginStep();
+  }
+
+  /** Lets time pass until the workload rests or ends. */
+  async act(): Promise<void> {
+    const { workload } = this;
+    const isReady = (): boolean => workload.finished || workload.wantsRest;
+    if (this.setting.twin && this.restarts) await this.restartWhileAsleep(isReady);
+    await this.advance(() => workload.awakeAt + this.activity.patience, isReady);
+    if (!isReady()) this.report({ reason: 'workload', summary: 'The workload waits for something that never comes.' });
+  }
+
+  /** Lets time pass until the operator is at rest, and the twin's too. */
+  async rest(): Promise<void> {
+    const { activity, lull } = this;
+    const { twin } = this.setting;
+    activity.beginWait(lull !== undefined);
+    if (twin) await twin.meet(this);
+    else await this.advance(() => activity.restsAt(lull));
+    const { period } = activity;
+    activity.endWait();
+    if (!this.finding) return this.trace.add('rest', '');
+    if (this.finding.reason !== 'restless' || period === undefined || lull !== undefined) return;
+    if (this.setting.faults.length === 0 && (await this.keepsSchedule(period))) {
+      this.endless = { step: this.traffic.step, period };
+    }
+  }
+
+  /** Lets time pass until `time`, or a finding. */
+  passTo(time: number): Promise<void> {
+    return this.advance(() => time);
+  }
+
+  /** How long nothing must change in this step, if the operator acts too often for a whole quiet period. */
+  get lull(): number | undefined {
+    const period = this.setting.periods.get(this.traffic.step);
+    return period && Math.floor(period * LULL);
+  }
+
+  state(): WorldState {
+    return this.judge.currentState();
+  }
+
+  dispose(): void {
+    this.host.kill();
+    this.workload.actor.kill();
+    this.operator.dispose();
+    this.clock.realWork.abandon();
   }
 
   /** Once there is a finding, each wait ends at once. */
   private async play(): Promise<void> {
     const { workload, traffic } = this;
-    this.operator.start();
+    this.start();
     await this.checkpoint();
-
-    const context = this.connect(workload.actor, consoleLogger, (name) => traffic.workloadRoute(name));
-    workload.start(this.setting.options.workload, context);
-    while (!this.finding) {
-      traffic.beginStep();
-      const isReady = (): boolean => workload.finished || workload.wantsRest;
-      await this.advance(() => workload.awakeAt + this.activity.patience, isReady);
-      if (!isReady())
-        this.report({ reason: 'workload', summary: 'The workload waits for something that never comes.' });
-      await this.checkpoint();
-      if (workload.finished) break;
+    while (!this.finding && !workload.finished) {
       if (traffic.step === this.setting.lastStep) return;
-      workload.resume();
+      this.beginStep();
+      await this.setting.twin?.takeStep();
+      await this.act();
+      await this.checkpoint();
     }
     this.judge.atEnd();
     if (traffic.used) return;
@@ -137,20 +245,61 @@ export class Trial {
     await this.check();
     if (this.finding) return;
     this.judge.atRest();
-    if (this.finding || !this.setting.faults.some(({ type }) => type === 'restart')) return;
-    this.trace.add('operator', 'is stopped');
-    this.injector.crash(RESTART_DELAY);
+    if (this.finding || !this.restarts) return;
+    this.restart();
     await this.rest();
-    this.judge.afterRestart();
+    if (!this.finding) this.judge.afterRestart();
     // Only the checks can see what the new life did to a fake.
     await this.check();
   }
 
-  private async rest(): Promise<void> {
-    this.activity.beginWait();
-    await this.advance(() => this.activity.restsAt);
-    this.activity.endWait();
-    if (!this.finding) this.trace.add('rest', '');
+  private get restarts(): boolean {
+    return this.setting.faults.some(({ type }) => type === 'restart');
+  }
+
+  private restart(): void {
+    this.trace.add('operator', 'is stopped');
+    this.injector.crash(RESTART_DELAY);
+  }
+
+  /** Restarts the operator at the rests that it comes to during a `sleep`, so that a time kept only in a timer never comes. */
+  private async restartWhileAsleep(isReady: () => boolean): Promise<void> {
+    const { clock, workload, activity } = this;
+    const began = clock.now;
+    let last = began;
+    const next = (): number =>
+      Math.max(activity.restsAt(), last + Math.ceil((workload.awakeAt - began) / MOST_RESTARTS));
+    // The workload's next move must find the operator up, or this would be downtime.
+    const isAsleep = (): boolean => clock.now + DURATION < workload.awakeAt;
+    for (;;) {
+      await this.advance(() => Math.min(next(), workload.awakeAt), isReady);
+      if (this.finding || isReady() || clock.now >= workload.awakeAt) return;
+      if (isAsleep()) this.restart();
+      else await this.advance(() => workload.awakeAt, isReady);
+      last = clock.now;
+    }
+  }
+
+  /**
+   * Whether changes that come in rounds follow the clock: then a new life between two rounds finds nothing to do. One
+   * that writes the present time, or counts its runs, changes something whenever it runs. The run is over by now.
+   */
+  private async keepsSchedule(period: number): Promise<boolean> {
+    const { finding, trace, activity, clock } = this;
+    this.finding = undefined;
+    // The failure, if it is one, is told without these restarts.
+    const told = trace.soFar();
+    let isIdle = false;
+    // A round of another schedule may fall into one attempt.
+    for (let attempt = 0; attempt < 3 && !isIdle; attempt++) {
+      await this.passTo(clock.now + Math.floor(period / 4));
+      const { lastChange } = activity;
+      this.operator.crash(0);
+      await this.passTo(clock.now + Math.floor(period / 4));
+      isIdle = !this.finding && activity.lastChange === lastChange;
+    }
+    [this.finding, this.trace] = [finding, told];
+    return isIdle;
   }
 
   /** Makes the user's checks, at a rest. */

@@ -21,11 +21,12 @@ export class Actor {
   };
   private readonly scope = currentActor.run(this, () => new AsyncResource('rxkube.actor'));
 
-  /** `onUncaught` hears what a timer's callback throws. */
+  /** `onUncaught` hears what a timer's callback throws. `runsAt` says when work that is due at a time gets to run. */
   constructor(
     readonly clock: Clock,
     readonly random: Random,
     private readonly onUncaught: (error: unknown) => void,
+    private readonly runsAt = (due: number): number => due,
   ) {}
 
   get alive(): boolean {
@@ -38,7 +39,8 @@ export class Actor {
 
   /** Calls `work` after `delay`, unless the actor is dead by then. A `scope` gives it the async context of its maker. */
   after(delay: number, work: () => void, scope = this.scope): Alarm {
-    return this.clock.set(delay, () => {
+    const { now } = this.clock;
+    return this.clock.set(this.runsAt(now + delay) - now, () => {
       try {
         if (this.alive) scope.runInAsyncScope(work);
       } catch (error) {

@@ -18,14 +18,16 @@ export interface Alarm {
 
 /** The virtual time of one run. It also notices code that would keep it from ever moving far. */
 export class Clock {
-  now = START;
   readonly realWork: RealWork;
   /** The next one is last. */
   private readonly alarms: Alarm[] = [];
   private effort = 0;
   private minute = { end: START + MINUTE, timers: 0 };
 
-  constructor(private readonly report: Report) {
+  constructor(
+    private readonly report: Report,
+    public now = START,
+  ) {
     this.realWork = new RealWork(report);
   }
 
