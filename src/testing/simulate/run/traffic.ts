@@ -80,9 +80,13 @@ export class Traffic {
       }
       return reply;
     };
+    const inFlight = ({ verb }: RoutedRequest, delay: number): number => {
+      if (verb !== 'watch') activity.inFlight(delay);
+      return delay;
+    };
     return {
-      delayTo: () => injector.delayTo(),
-      delayFrom: (request) => injector.delayFrom(cluster, request),
+      delayTo: (request) => inFlight(request, injector.delayTo()),
+      delayFrom: (request) => inFlight(request, injector.delayFrom(cluster, request)),
       answer,
       admit: (request) => {
         this.used = true;
@@ -123,7 +127,7 @@ export class Traffic {
         trace.add(by, () => `${at.step}.${at.write} ${label}: ${result()}`);
         this.addTarget(at, cluster, request);
       }
-      for (const change of heeded) activity.changed(change);
+      for (const change of heeded) activity.changed(by, change);
       if (changes.length > 0) onChanges(by, changes);
       return reply;
     });
@@ -138,7 +142,7 @@ export class Traffic {
       const result = describeResult(request, reply, changes);
       trace.add('server', () => `${label}: ${result()}`);
     }
-    for (const change of changes) if (this.isHeeded(change)) activity.changed(change);
+    for (const change of changes) if (this.isHeeded(change)) activity.changed('workload', change);
     if (changes.length > 0) onChanges('workload', changes);
   }
 
