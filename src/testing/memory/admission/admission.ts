@@ -1,4 +1,4 @@
-import { catchError, concatMap, defer, finalize, from, map, of, type Observable } from 'rxjs';
+import { catchError, concatMap, defer, finalize, from, map, of, tap, type Observable } from 'rxjs';
 import type { ApiReply } from '../../../model/transport.js';
 import type { Hook } from '../../../webhooks/hooks.js';
 import { collectionOf } from '../kinds/makeResource.js';
@@ -6,6 +6,7 @@ import { Refusal, replyTo } from '../refusal.js';
 import type { RoutedRequest } from '../routing.js';
 import type { Call } from '../server/call.js';
 import type { Change, Checked, Prepared } from '../server/steps.js';
+import type { StorageKey } from '../server/storage.js';
 import { HookCalls, type HookSetting } from './hookCalls.js';
 import { webhooksOf, type Webhook } from './webhooks.js';
 
@@ -41,22 +42,24 @@ export class Admission {
       const hooks = new HookCalls(call, this.webhooks.get(call.resource.collection) ?? [], this.setting);
       const allowed = new Set<string>();
 
-      const attempt = (count: number): Observable<Conclusion> =>
-        defer(() => mutated(hooks, prepare(call))).pipe(
-          concatMap((checked) =>
-            validated(hooks, checked, allowed).pipe(
-              concatMap((conclusion) => {
-                if (!checked.changes.some((change) => isOvertaken(call, change))) return of(conclusion);
-                if (count < MOST_ATTEMPTS) return attempt(count + 1);
-                const message = `Timeout: the object changed during each of ${count} attempts to admit this write`;
-                throw new Refusal(504, { message, reason: 'Timeout' });
-              }),
-            ),
-          ),
+      function attempt(count: number): Observable<Conclusion> {
+        const isOvertaken = watchForChange(call);
+        let changes: readonly Change[] = [];
+        return defer(() => mutated(hooks, prepare(call))).pipe(
+          tap((checked) => (changes = checked.changes)),
+          concatMap((checked) => validated(hooks, checked, allowed)),
+          // A refusal may be of an object that is no more, so it counts only if nothing has changed.
+          catchError((error: unknown) => of(() => replyTo(error))),
+          concatMap((conclusion) => {
+            if (!isOvertaken(changes)) return of(conclusion);
+            if (count < MOST_ATTEMPTS) return attempt(count + 1);
+            const message = `Timeout: the object changed during each of ${count} attempts to admit this write`;
+            return of(() => new Refusal(504, { message, reason: 'Timeout' }).reply);
+          }),
         );
+      }
 
       return attempt(1).pipe(
-        catchError((error: unknown) => of(() => replyTo(error))),
         map((conclusion) => () => withWarnings(conclusion, [...hooks.warnings])),
         finalize(() => hooks.abandon()),
       );
@@ -92,11 +95,14 @@ function validated(hooks: HookCalls, checked: Checked, allowed: Set<string>): Ob
   });
 }
 
-/** Whether the object that a change builds on is no longer the stored one. A create finds that out as it commits. */
-function isOvertaken(call: Call, { old }: Change): boolean {
-  if (call.verb === 'create') return false;
-  const stored = call.storage.get(call.resource.collection, old?.metadata ?? call);
-  return stored?.metadata.resourceVersion !== old?.metadata.resourceVersion;
+/** Tells later whether an object that a write builds on has changed. A create finds its name taken as it commits. */
+function watchForChange(call: Call): (changes: readonly Change[]) => boolean {
+  const versionAt = (key: StorageKey) => call.storage.get(call.resource.collection, key)?.metadata.resourceVersion;
+  if (call.verb === 'create') return () => false;
+  if (!call.name)
+    return (changes) => changes.some(({ old }) => versionAt(old!.metadata) !== old!.metadata.resourceVersion);
+  const version = versionAt(call);
+  return () => versionAt(call) !== version;
 }
 
 function withWarnings(conclusion: Conclusion, warnings: readonly string[]): ApiReply {

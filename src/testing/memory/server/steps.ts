@@ -6,7 +6,6 @@ import type { ServerObject } from '../document.js';
 export interface Change {
   readonly operation: Operation;
   readonly object?: ServerObject;
-  /** It has the resource version that the write builds on. */
   readonly old?: ServerObject;
 }
 
