@@ -3,12 +3,14 @@ import { crdsOf, installCrds } from 'rxkube/crd';
 import { memoryCluster } from 'rxkube/testing';
 import { admissionRules } from './admission.js';
 import { conversionRules } from './conversion.js';
+import { migrationRules } from './migration.js';
 import { HOOKS, Plan, PlanV2, Ticket, useStage, type Open } from './stage.js';
 
 const conversion = { service: { name: 'webhooks', namespace: 'system' } };
 const bare: Open = (logger) => memoryCluster({ webhooks: HOOKS, logger });
 
 describe('admission', () => admissionRules(useStage(bare)));
+describe('migration', () => migrationRules(useStage(bare)));
 
 describe.each<[string, Open]>([
   ['no definition', bare],

@@ -6,6 +6,7 @@ import { memoryCluster } from 'rxkube/testing';
 import { webhookServer, type WebhookEvent } from 'rxkube/webhooks';
 import { admissionRules } from '../../conformance/webhooks/admission.js';
 import { conversionRules } from '../../conformance/webhooks/conversion.js';
+import { migrationRules } from '../../conformance/webhooks/migration.js';
 import { HOOKS, Plan, PlanV2, setStage, Ticket, useStage, type Open } from '../../conformance/webhooks/stage.js';
 import { tour } from '../../conformance/webhooks/tour.js';
 import { silentLogger } from '../../support/loggers.js';
@@ -34,6 +35,7 @@ beforeAll(async () => {
 afterAll(() => serving.unsubscribe());
 
 describe('admission', () => admissionRules(useStage(open)));
+describe('migration', () => migrationRules(useStage(open)));
 describe('conversion', () => conversionRules(useStage(open)));
 
 test('hooks are told the same, and clients get the same, in memory and on a real server', async () => {
