@@ -1,5 +1,6 @@
 import { request, type Cluster, type Kind, type Ref } from 'rxkube';
-import { Deployment, Job, PersistentVolumeClaim, StatefulSet } from 'rxkube/kinds';
+import { Deployment, PersistentVolumeClaim, StatefulSet } from 'rxkube/kinds';
+import { finishJob } from '../finishJob.js';
 
 // The demo's images do not exist, and a cluster may have no kubelet. This file reports what would happen if both did.
 
@@ -12,14 +13,8 @@ export async function startServer(cluster: Cluster, db: Ref): Promise<void> {
 }
 
 /** Ends the migration of the Database `db`. */
-export async function finishMigration(cluster: Cluster, db: Ref, how: 'Complete' | 'Failed' = 'Complete') {
-  const time = new Date().toISOString().replace(/\.\d+/, '');
-  const types = how === 'Complete' ? ['SuccessCriteriaMet', how] : ['FailureTarget', how];
-  const conditions = types.map((type) => ({ type, status: 'True', lastTransitionTime: time }));
-  const counts = how === 'Complete' ? { succeeded: 1, completionTime: time } : { failed: 1 };
-  const job = await cluster.get(Job, { namespace: db.namespace, name: `${db.name}-migrate` });
-  const startTime = job!.status?.startTime ?? time;
-  await report(cluster, Job, job!.metadata, { startTime, active: null, ready: null, conditions, ...counts });
+export function finishMigration(cluster: Cluster, db: Ref, how?: 'Complete' | 'Failed'): Promise<void> {
+  return finishJob(cluster, { namespace: db.namespace, name: `${db.name}-migrate` }, how);
 }
 
 /** Starts the pods of the API of the Database `db`. */

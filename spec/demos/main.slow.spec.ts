@@ -30,6 +30,7 @@ describe('npm run demo', () => {
     ['the default demo', [], 'reconciled left'],
     ['the hub demo', ['hub'], 'west: Failed'],
     ['the database demo', ['database'], 'on 5 replicas'],
+    ['the cron-job demo', ['cron-job'], 'Active: 124:00'],
   ])('runs %s, whose process then exits by itself with code 0', async (_, args, line) => {
     const { stdout, stderr } = await demo(...args);
     expect(stdout).toContain(line);
