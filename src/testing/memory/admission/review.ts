@@ -18,7 +18,7 @@ export function reviewOf(call: Call, { operation, object, old }: Change, resourc
     uid: 'memory',
     operation,
     name,
-    // A request for a Namespace has that namespace in its path, though not when it creates one.
+    // To admission, a Namespace is in itself.
     namespace: resource.collection === 'Namespace' ? name : call.namespace,
     subResource: call.subresource,
     userInfo: call.user ?? ADMINISTRATOR,

@@ -1,4 +1,4 @@
-import { groupKindOf, groupOf, type Kind } from '../../../model/kind.js';
+import { groupKindOf, type Kind } from '../../../model/kind.js';
 import type { ResourceAddress } from '../../../model/paths.js';
 import type { ConversionHook } from '../../../webhooks/hooks.js';
 import type { Document, ServerObject } from '../document.js';
