@@ -25,7 +25,7 @@ export async function startConversionServer(cluster: Cluster) {
     request.on('data', (chunk: Buffer) => chunks.push(chunk));
     request.on('end', () => {
       response.setHeader('content-type', 'application/json');
-      response.end(webhook.answer(Buffer.concat(chunks).toString()));
+      response.end(answerConversion([...hooks.values()], Buffer.concat(chunks).toString(), silentLogger)?.text);
     });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -35,7 +35,6 @@ export async function startConversionServer(cluster: Cluster) {
   const webhook = {
     conversion,
     caBundle,
-    answer: (text: string) => answerConversion([...hooks.values()], text, silentLogger)?.text,
     /** Installs the versions, puts the CA in as another field manager, and waits until the server uses them. */
     async install(...kinds: CustomKind[]) {
       const [stored, other] = kinds as [CustomKind, CustomKind];
