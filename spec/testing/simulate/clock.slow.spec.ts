@@ -15,7 +15,10 @@ describe('a correct operator that is driven by the clock passes with all faults'
     simulate({ operator: scheduleOf(5 * MINUTE), workload: suspendAfter(duration) }),
   );
 
-  it.each([20, 60, 75, 300])('when it acts every %d s for ever', (seconds) =>
+  it('when being late can cost it one slot and gain it another', () =>
+    simulate({ operator: scheduleOf(30_000, (slot) => `run-${slot * 30}`), workload: suspendAfter(100_000) }));
+
+  it.each([60, 75, 300])('when it acts every %d s for ever', (seconds) =>
     simulate({ operator: scheduleOf(seconds * 1000), workload: leaveFor(seconds * 2000) }),
   );
 

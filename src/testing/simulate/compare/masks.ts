@@ -5,7 +5,8 @@ import { START } from '../time/clock.js';
 const UID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/;
 const TIMESTAMP = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)/;
 const EPOCH_TIME = /\b\d{10}(?:\d{3})?\b/;
-const TIME = '<time>';
+/** What stands for a time. */
+export const TIME = '<time>';
 const SUFFIX = '*****';
 /** A shorter random value would be found in unrelated text by chance. */
 const SHORTEST_RANDOM = 8;

@@ -8,8 +8,13 @@ import { contentOf, describePath, differencesOf, pathsIn, rewrite, type FieldMis
 import { maskOf, numbered } from './masks.js';
 import { decoded, randomValuesIn, spellingsOf } from './randomValues.js';
 
-/** All clusters' objects by title, in a form in which two runs that did the same are equal. */
-export type WorldState = ReadonlyMap<string, KubeObject>;
+/** What all clusters hold. */
+export interface WorldState {
+  /** The objects by title, in a form in which two runs that did the same are equal. */
+  readonly objects: ReadonlyMap<string, KubeObject>;
+  /** Their titles with the times in them, which tell one slot's object from another's. */
+  readonly plainTitles: ReadonlySet<string>;
+}
 
 const LONGEST_VALUE = 120;
 
@@ -37,7 +42,8 @@ export function stateOf(
     const masked = mask(comparable(object, content, pathsIn(object, random))) as KubeObject;
     return [[`${world.prefixOf(cluster)}${mask(describeObject(object)) as string}`, masked] as const];
   });
-  return new Map(numbered(entries));
+  const plainTitles = all.map(({ cluster, object }) => `${world.prefixOf(cluster)}${describeObject(object)}`);
+  return { objects: new Map(numbered(entries)), plainTitles: new Set(plainTitles) };
 }
 
 /** `content`, without those traces of `object`'s history that only their place gives away. */
@@ -67,8 +73,8 @@ export interface Difference extends FieldMismatch {
 
 /** Where `actual`, which is each difference's `a`, differs from `expected`. */
 export function differencesBetween(actual: WorldState, expected: WorldState): Difference[] {
-  return [...new Set([...actual.keys(), ...expected.keys()])].sort().flatMap((title) => {
-    const [a, b] = [actual.get(title), expected.get(title)];
+  return [...new Set([...actual.objects.keys(), ...expected.objects.keys()])].sort().flatMap((title) => {
+    const [a, b] = [actual.objects.get(title), expected.objects.get(title)];
     if (deepEqual(a, b)) return [];
     return [...differencesOf(a, b)].map((found) => ({ ...found, title, inSecret: isSecret((a ?? b)!) }));
   });

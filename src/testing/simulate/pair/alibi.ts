@@ -1,3 +1,4 @@
+import { TIME } from '../compare/masks.js';
 import { describeDifferences, differencesBetween, type Difference, type WorldState } from '../compare/state.js';
 import type { SharedSetting } from '../examiner.js';
 import type { Failure } from '../failure.js';
@@ -69,16 +70,31 @@ function explainedBy(late: WorldState, { actual, expected }: Comparison): (diffe
     one.title === other.title &&
     one.path.every((key, depth) => depth >= other.path.length || key === other.path[depth]);
 
-  // A name that is made from the time is another one for each delay, so such objects are only counted.
-  const isRenamed = ({ title, path }: Difference): boolean => {
-    const isAlike = (other: string): boolean => patternOf(other) === patternOf(title);
-    if (path.length > 0 || !shifts.some((shift) => shift.path.length === 0 && isAlike(shift.title))) return false;
-    const count = (state: WorldState): number => [...state.keys()].filter(isAlike).length;
+  // Two slots' objects may have one title, so a slot that is missed and one that is gained would cancel out.
+  const isSameSlot = (isAlike: (title: string) => boolean): boolean => {
+    const isOdd = (state: WorldState, title: string) =>
+      state.plainTitles.has(title) !== expected.plainTitles.has(title);
+    const odd = [...actual.plainTitles, ...expected.plainTitles].filter(
+      (title) => isAlike(title) && isOdd(actual, title),
+    );
+    return odd.length > 0 && odd.every((title) => isOdd(late, title));
+  };
+  // A name that is made from the present time is another one for each delay, so such objects are only counted.
+  const isRenamed = (isAlike: (title: string) => boolean): boolean => {
+    if (!shifts.some(({ title, path }) => path.length === 0 && isAlike(title))) return false;
+    const count = ({ objects }: WorldState): number => [...objects.keys()].filter(isAlike).length;
     return (count(actual) - count(expected)) * (count(actual) - count(late)) <= 0;
   };
-  return (difference) => shifts.some((shift) => overlap(shift, difference)) || isRenamed(difference);
+  return (difference) => {
+    if (shifts.some((shift) => overlap(shift, difference))) return true;
+    const isAlike = (title: string): boolean => patternOf(title) === patternOf(difference.title);
+    return difference.path.length === 0 && (isSameSlot(isAlike) || isRenamed(isAlike));
+  };
 }
 
 function patternOf(title: string): string {
-  return title.replace(/ #\d+$/, '').replace(/\d+/g, '0');
+  return title
+    .replace(/ #\d+$/, '')
+    .replaceAll(TIME, '0')
+    .replace(/\d+/g, '0');
 }

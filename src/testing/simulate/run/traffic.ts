@@ -142,7 +142,7 @@ export class Traffic {
       const result = describeResult(request, reply, changes);
       trace.add('server', () => `${label}: ${result()}`);
     }
-    for (const change of changes) if (this.isHeeded(change)) activity.changed(change);
+    for (const change of changes) if (this.isHeeded(change)) activity.changed('workload', change);
     if (changes.length > 0) onChanges('workload', changes);
   }
 
