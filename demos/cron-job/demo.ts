@@ -72,7 +72,7 @@ async function play({ cluster, namespace }: Stage, { say, signal }: DemoOptions)
     const wrong = { metadata: { namespace, name: 'x'.repeat(53) }, spec: { schedule: '0 25 * * *', jobTemplate } };
     await cluster.create(CronJob, wrong).catch((error: unknown) => {
       if (!(error instanceof ApiError)) throw error;
-      for (const { field, message } of error.status.details?.causes ?? []) say(`   Refused: ${field}: ${message}`);
+      for (const { field, message } of error.status?.details?.causes ?? []) say(`   Refused: ${field}: ${message}`);
     });
 
     say('2. Create the CronJob "report" in v2, to run at minute 0.');
@@ -85,7 +85,7 @@ async function play({ cluster, namespace }: Stage, { say, signal }: DemoOptions)
     say(
       `   By default its policy is ${concurrencyPolicy}, and it keeps ${successfulJobsHistoryLimit} successful Jobs.`,
     );
-    zeroHour = Math.floor(Date.parse(metadata.creationTimestamp) / HOUR) * HOUR;
+    zeroHour = Math.floor(Date.parse(metadata.creationTimestamp!) / HOUR) * HOUR;
 
     say('3. The clock strikes 1, and then 2.');
     setClock(1);

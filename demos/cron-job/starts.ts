@@ -11,7 +11,8 @@ export function startsOf({ metadata, spec }: CronJob, lastScheduleTime: string |
   const { startingDeadlineSeconds = Infinity } = spec;
   // A start is in time through the whole of its last second, so that a deadline of 0 can be met.
   const tooLate = now - (startingDeadlineSeconds + 1) * 1000;
-  let next = schedule.after(Math.max(Date.parse(lastScheduleTime ?? metadata.creationTimestamp), tooLate));
+  const since = new Date(lastScheduleTime ?? metadata.creationTimestamp ?? now).getTime();
+  let next = schedule.after(Math.max(since, tooLate));
   let due: number | undefined;
   for (let missed = 1; next <= now; missed++) {
     if (missed > MOST_MISSED) {
