@@ -6,7 +6,7 @@ export interface Spell {
   readonly to: number;
 }
 
-/** Makes an operator late and does nothing else to it: it keeps its memory, and gets every message, in order. */
+/** Makes an operator late and does nothing else to it: it keeps its memory, and no message is lost or overtaken. */
 export interface Lateness {
   /** When a timer or a message that is due at a time gets to run. */
   readonly runsAt?: (due: number) => number;

@@ -5,7 +5,7 @@ import { messageOf } from '../../../model/errors/errors.js';
 import { consoleLogger, type Logger } from '../../../model/logger.js';
 import { routedTransport } from '../../memory/routing.js';
 import type { WorldState } from '../compare/state.js';
-import { DURATION, slackOf, type Fault } from '../fault.js';
+import { slackOf, type Fault } from '../fault.js';
 import type { Finding, Report } from '../finding.js';
 import type { Lateness, Spell } from '../pair/lateness.js';
 import type { Targets } from '../plan.js';
@@ -19,6 +19,7 @@ import { INJECTED, Injector, RESTART_DELAY } from './injector.js';
 import { Judge } from './judge.js';
 import { link, type NetworkPath } from './link.js';
 import { OperatorProcess } from './operatorProcess.js';
+import { keepsSchedule, restartWhileAsleep } from './restarts.js';
 import { Trace } from './trace.js';
 import { Traffic } from './traffic.js';
 import { WorkloadDriver } from './workload.js';
@@ -30,8 +31,6 @@ const QUIET_PERIOD = 70_000;
 const EXIT_BACKOFF = 10_000;
 /** The share of a period for which nothing must change. It is below half, so two runs that are out of step share a lull. */
 const LULL = 0.4;
-/** About how often the operator is restarted during the sleeps of one step, however long they are. */
-const MOST_RESTARTS = 16;
 
 /** A run without faults that keeps pace with another. */
 export interface Companion {
@@ -186,10 +185,13 @@ export class Trial {
   /** Lets time pass until the workload rests or ends. */
   async act(): Promise<void> {
     const { workload } = this;
-    const isReady = (): boolean => workload.finished || workload.wantsRest;
-    if (this.setting.twin && this.restarts) await this.restartWhileAsleep(isReady);
-    await this.advance(() => workload.awakeAt + this.activity.patience, isReady);
-    if (!isReady()) this.report({ reason: 'workload', summary: 'The workload waits for something that never comes.' });
+    if (this.setting.twin && this.restarts) await restartWhileAsleep(this, workload);
+    await this.advance(
+      () => workload.awakeAt + this.activity.patience,
+      () => workload.isReady,
+    );
+    if (!workload.isReady)
+      this.report({ reason: 'workload', summary: 'The workload waits for something that never comes.' });
   }
 
   /** Lets time pass until the operator is at rest, and the twin's too. */
@@ -203,7 +205,7 @@ export class Trial {
     activity.endWait();
     if (!this.finding) return this.trace.add('rest', '');
     if (this.finding.reason !== 'restless' || period === undefined || lull !== undefined) return;
-    if (this.setting.faults.length === 0 && (await this.keepsSchedule(period))) {
+    if (this.setting.faults.length === 0 && (await keepsSchedule(this, period))) {
       this.endless = { step: this.traffic.step, period };
     }
   }
@@ -264,49 +266,10 @@ export class Trial {
     return this.setting.faults.some(({ type }) => type === 'restart');
   }
 
-  private restart(): void {
+  /** Stops the operator, and starts it again after `downtime`. */
+  restart(downtime = RESTART_DELAY): void {
     this.trace.add('operator', 'is stopped');
-    this.injector.crash(RESTART_DELAY);
-  }
-
-  /** Restarts the operator at the rests that it comes to during a `sleep`, so that a time kept only in a timer never comes. */
-  private async restartWhileAsleep(isReady: () => boolean): Promise<void> {
-    const { clock, workload, activity } = this;
-    const began = clock.now;
-    let last = began;
-    const next = (): number =>
-      Math.max(activity.restsAt(), last + Math.ceil((workload.awakeAt - began) / MOST_RESTARTS));
-    // The workload's next move must find the operator up, or this would be downtime.
-    const isAsleep = (): boolean => clock.now + DURATION < workload.awakeAt;
-    for (;;) {
-      await this.advance(() => Math.min(next(), workload.awakeAt), isReady);
-      if (this.finding || isReady() || clock.now >= workload.awakeAt) return;
-      if (isAsleep()) this.restart();
-      else await this.advance(() => workload.awakeAt, isReady);
-      last = clock.now;
-    }
-  }
-
-  /**
-   * Whether changes that come in rounds follow the clock: then a new life between two rounds finds nothing to do. One
-   * that writes the present time, or counts its runs, changes something whenever it runs. The run is over by now.
-   */
-  private async keepsSchedule(period: number): Promise<boolean> {
-    const { finding, trace, activity, clock } = this;
-    this.finding = undefined;
-    // The failure, if it is one, is told without these restarts.
-    const told = trace.soFar();
-    let isIdle = false;
-    // A round of another schedule may fall into one attempt.
-    for (let attempt = 0; attempt < 3 && !isIdle; attempt++) {
-      await this.passTo(clock.now + Math.floor(period / 4));
-      const { lastChange } = activity;
-      this.operator.crash(0);
-      await this.passTo(clock.now + Math.floor(period / 4));
-      isIdle = !this.finding && activity.lastChange === lastChange;
-    }
-    [this.finding, this.trace] = [finding, told];
-    return isIdle;
+    this.injector.crash(downtime);
   }
 
   /** Makes the user's checks, at a rest. */
@@ -323,7 +286,7 @@ export class Trial {
   }
 
   /** Lets time pass until `limit()`, a finding, or `isDone()`. */
-  private async advance(limit: () => number, isDone = (): boolean => false): Promise<void> {
+  async advance(limit: () => number, isDone = (): boolean => false): Promise<void> {
     while (!this.finding && !isDone() && this.clock.advance(limit())) await this.setting.settle(this.clock);
   }
 

@@ -34,8 +34,13 @@ export class WorkloadDriver {
     this.actor = new Actor(clock, seededRandom(`${seed} workload`), (error) => this.fail(error));
   }
 
-  get wantsRest(): boolean {
+  private get wantsRest(): boolean {
     return this.resting.length > 0;
+  }
+
+  /** Whether it has played its part of this step. */
+  get isReady(): boolean {
+    return this.finished || this.wantsRest;
   }
 
   start(workload: SimulationOptions['workload'], context: SimulationContext<Cluster>): void {
