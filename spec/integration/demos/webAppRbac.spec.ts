@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, it } from '@jest/globals';
-import { firstValueFrom, lastValueFrom, of, ReplaySubject } from 'rxjs';
+import { filter, firstValueFrom, lastValueFrom, of, ReplaySubject } from 'rxjs';
 import {
   applyResources,
   clustersFromSecrets,
@@ -14,12 +14,24 @@ import {
   whileLeader,
 } from 'rxkube';
 import { crdOf, customKind, installCrds } from 'rxkube/crd';
-import { ClusterRole, ClusterRoleBinding, ConfigMap, Role, RoleBinding, ServiceAccount } from 'rxkube/kinds';
+import {
+  ClusterRole,
+  ClusterRoleBinding,
+  ConfigMap,
+  CustomResourceDefinition,
+  Role,
+  RoleBinding,
+  Secret,
+  ServiceAccount,
+  ValidatingWebhookConfiguration,
+} from 'rxkube/kinds';
 import { z } from 'zod';
 import { WebApp } from '../../../demos/web-app/kinds.js';
 import { probe } from '../../../src/testing/controlPlane/probe.js';
+import { keepTrusted } from '../../../src/webhooks/trust/keepTrusted.js';
 import { shopIn } from '../../demos/webAppShop.js';
 import { silentLogger } from '../../support/loggers.js';
+import { definitionOf, trustOptionsOf, validator } from '../../webhooks/trust/replicas.js';
 import { startFaultProxy } from '../support/faultProxy.js';
 import { eventually, freshNamespace, START_LIMIT, usePlane } from '../support/plane.js';
 import { ownerKindIsKnown, STRICT_OWNERS } from '../support/webAppDeployment.js';
@@ -37,6 +49,7 @@ const STAND_INS = {
   'each declared kind': 'configmaps',
   'each related kind': 'configmaps',
   'each installed kind': '*.trial.example.com',
+  'each kind of configuration': 'validatingwebhookconfigurations.admissionregistration.k8s.io',
 };
 
 /** The grants of each feature in docs/rbac.md. */
@@ -49,11 +62,12 @@ for (const line of readFileSync('docs/rbac.md', 'utf8').split('\n')) {
 }
 
 /** A new ServiceAccount that has these grants, once the server knows of them. */
-async function accountWith(granted: string[]) {
+async function accountWith(granted: string[], namesIn?: (namespace: string) => string[]) {
   const namespace = await freshNamespace(plane);
   const rules = granted.map((grant) => {
     const [, verb, resource, group] = /^(\S+) ([^.]+)\.?(.*)$/.exec(grant)!;
-    return { verbs: [verb], resources: [resource], apiGroups: [group] };
+    const resourceNames = verb === 'create' ? undefined : namesIn?.(namespace);
+    return { verbs: [verb], resources: [resource], apiGroups: [group], resourceNames };
   });
   const metadata = { name: namespace };
   const marker = { verbs: ['get'], nonResourceURLs: ['/granted'] };
@@ -73,8 +87,8 @@ async function accountWith(granted: string[]) {
 }
 
 /** Gives `use` a cluster with these grants, an app, and ways to cause what only happens now and then. */
-async function asAccountWith(granted: string[], use: (trial) => Promise<unknown>) {
-  const { namespace, token } = await accountWith(granted);
+async function asAccountWith(granted: string[], use: (trial) => Promise<unknown>, namesIn?) {
+  const { namespace, token } = await accountWith(granted, namesIn);
   const shop = shopIn(plane.cluster, namespace);
   const app = await shop.create();
   const proxy = await startFaultProxy({ ...plane, token });
@@ -113,8 +127,23 @@ const bind = ({ cluster, at }, name) =>
     { fieldManager: 'trial' },
   );
 
+/** Keeps certificates until they are trusted. The operator's name is that of its namespace, and no hook matches anything. */
+const trust = ({ cluster, first, namespace }, options, watches) =>
+  first(
+    keepTrusted(cluster, {
+      ...trustOptionsOf({ name: namespace, namespace, hooks: [], ...options }),
+      logger: silentLogger,
+    }).pipe(filter(({ type }) => type === 'trusted')),
+    watches,
+  );
+
 const CONTROLLER = grants(APPS, 'list', 'watch');
 const OWNER_REFERENCES = grants(STAND_INS["the kind's finalizers"], 'update');
+const OWN_CERTIFICATES = DOCUMENTED.get('its own certificates')!;
+/** A server looks once for a leftover configuration of each type that it does not use, and ignores a refusal. */
+const UNUSED_TYPES = ['mutating', 'validating'].map(
+  (type) => `get ${type}webhookconfigurations.admissionregistration.k8s.io`,
+);
 const BINDINGS = grants(`rolebindings.${RBAC}`, 'create', 'patch');
 
 /** How each feature is used to the full, and what other features that takes. */
@@ -215,6 +244,41 @@ const USES: Record<string, [use: (trial) => Promise<unknown>, besides?: string[]
     },
   ],
 
+  'its own certificates': [
+    async (trial) => {
+      await trust(trial, {}, 1);
+      const ref = trial.at(`${trial.namespace}-webhook-tls`);
+      await plane.cluster.patch(Secret, ref, { data: { 'ca.key': '' } });
+      await eventually(
+        async () => (await plane.cluster.get(Secret, ref))!.data!['ca.key'] !== '' || trial.refusals().length > 0,
+      );
+    },
+    UNUSED_TYPES,
+  ],
+  'configurations from manifests': [
+    async (trial) => {
+      const [configuration]: any = trustOptionsOf({ name: trial.namespace, hooks: [validator] }).configurations;
+      await plane.cluster.create(ValidatingWebhookConfiguration, configuration);
+      await trust(trial, { hooks: [validator] }, 2);
+    },
+    [...OWN_CERTIFICATES, UNUSED_TYPES[0]],
+  ],
+  'configurations of its own': [
+    async (trial) => {
+      await trust(trial, { hooks: [validator] }, 2);
+      await trust(trial, {}, 2);
+    },
+    [...OWN_CERTIFICATES, UNUSED_TYPES[0]],
+  ],
+  'the CA of converting': [
+    async (trial) => {
+      const definition = definitionOf(`${trial.namespace}.example.com`, 'https://127.0.0.1:1/convert');
+      await plane.cluster.create(CustomResourceDefinition, definition);
+      await trust(trial, { definitions: [definition.metadata.name] }, 2);
+    },
+    [...OWN_CERTIFICATES, ...UNUSED_TYPES],
+  ],
+
   'an owner reference': [
     async ({ cluster, app, at }) => {
       await plane.cluster.create(ConfigMap, { metadata: at('adopted') });
@@ -262,3 +326,15 @@ it('an account that holds all of a role may bind it without the verb bind', () =
     const ownRole = trial.namespace;
     await expect(bind(trial, ownRole)).resolves.toMatchObject({ roleRef: { name: ownRole } });
   }));
+
+it.each(['its own certificates', 'configurations of its own', 'the CA of converting'])(
+  '%s: all verbs but create can be limited to names',
+  (feature) => {
+    const [use, besides = []] = USES[feature];
+    return asAccountWith(
+      [...besides, ...DOCUMENTED.get(feature)!],
+      (trial) => use(trial).then(() => expect(trial.refusals()).toEqual([])),
+      (name) => [name, `${name}-webhook-tls`, `things.${name}.example.com`],
+    );
+  },
+);

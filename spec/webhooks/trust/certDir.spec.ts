@@ -2,12 +2,15 @@ import { mkdirSync, mkdtempSync, renameSync, rmSync, symlinkSync, writeFileSync 
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as realSleep } from 'node:timers/promises';
+import { rootCertificates } from 'node:tls';
 import { inspect } from 'node:util';
 import { afterEach, beforeEach, expect, it, jest } from '@jest/globals';
 import { ValidatingWebhookConfiguration as Validating } from '../../../src/kinds/index.js';
 import { memoryCluster, type MemoryCluster } from '../../../src/testing/index.js';
 import { bundlesIn } from '../../../src/webhooks/trust/bundles.js';
+import { readCertificates } from '../../../src/webhooks/trust/certificates.js';
 import { issueAuthority, issueLeaf } from '../../../src/webhooks/trust/issue.js';
+import { Sightings } from '../../../src/webhooks/trust/sightings.js';
 import { pass, useVirtualTime } from '../../support/virtualTime.js';
 import { accepts, base64, trustOptionsOf, useReplicas, validator } from './replicas.js';
 
@@ -177,4 +180,14 @@ it('unsubscribing stops the polling', async () => {
   (await trusted()).stop();
   await pass(1);
   expect(jest.getTimerCount()).toBe(0);
+});
+
+it('an empty bundle stands for the public CAs, but only for the files of certDir', () => {
+  const chain = readCertificates(rootCertificates[0]);
+  const sinceOf = (publicRoots: boolean) => {
+    const sightings = new Sightings({ publicRoots });
+    sightings.note('a', trustOptionsOf({}).configurations[0] as any, 7);
+    return sightings.trustedSince(chain);
+  };
+  expect([sinceOf(true), sinceOf(false)]).toEqual([7, Infinity]);
 });

@@ -83,7 +83,7 @@ export function runPasses(
           outcome.wrote = true;
           logger.info({}, message);
         },
-        warn: (message) => void (isNews(message) && logger.warn({}, message)),
+        warn: (message) => void (!signal.aborted && isNews(message) && logger.warn({}, message)),
       };
       const rest = (await pass.attempt('Cannot look after the webhook certificates', () => work(pass))) ?? Infinity;
       failures = outcome.failed ? failuresBefore + 1 : 0;

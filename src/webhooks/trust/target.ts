@@ -58,7 +58,7 @@ export function injectedTarget<T extends Holder>(
             if (bundle) config.caBundle = bundle;
           }
         },
-        { ...pass.request, fieldManager: INJECTOR_MANAGER },
+        { ...pass.request, fieldManager: INJECTOR_MANAGER, keepManagedFields: true },
       );
       if (edited !== stored) pass.wrote(`Injected the CA into ${label}`);
       return edited;
@@ -67,6 +67,26 @@ export function injectedTarget<T extends Holder>(
 }
 
 /** A CRD whose conversion is served. It may come later, and may have no conversion webhook. */
-export function definitionTarget(cluster: Cluster, name: string, settings: Settings): Target {
-  return injectedTarget(cluster, CustomResourceDefinition, name, settings);
+export function definitionTarget(cluster: Cluster, name: string, settings: Settings): Target<CustomResourceDefinition> {
+  const injected = injectedTarget(cluster, CustomResourceDefinition, name, settings);
+
+  // While another field manager owns the bundle, the server refuses an apply that removes the conversion. This write
+  // leaves the spec as it is, so it ends no watch.
+  function disown(pass: Pass, stored: CustomResourceDefinition): Promise<unknown> {
+    const { managedFields = [], resourceVersion } = stored.metadata;
+    const others = managedFields.filter(({ manager }) => manager !== INJECTOR_MANAGER);
+    // The server takes an empty list to mean "no change".
+    if (others.length === managedFields.length || others.length === 0) return Promise.resolve();
+    const metadata = { resourceVersion, managedFields: others };
+    return cluster.patch(CustomResourceDefinition, stored, { metadata }, pass.request);
+  }
+
+  return {
+    ...injected,
+    async write(pass, stored, authorities) {
+      const current = await injected.write(pass, stored, authorities);
+      if (current) await pass.attempt(`Cannot write ${injected.label}`, () => disown(pass, current));
+      return current;
+    },
+  };
 }
