@@ -3,6 +3,7 @@ import type {
   MutatingWebhookConfiguration,
   ValidatingWebhookConfiguration,
 } from '../../kinds/index.js';
+import type { ManagedFieldsEntry } from '../../model/object.js';
 import { distinct, newest, pemOf, readCertificates, type Certificate } from './certificates.js';
 import { INJECTOR_MANAGER, SERVER_MANAGER } from './marks.js';
 
@@ -66,7 +67,7 @@ export function hasForeignBundle(holder: Holder): boolean {
 }
 
 /** The entries of `managedFields`, but for rxkube's own, that have a field of this name at any depth. */
-export function otherManagersOf({ metadata: { managedFields = [] } }: Holder, field: string) {
+export function otherManagersOf({ metadata: { managedFields = [] } }: Holder, field: string): ManagedFieldsEntry[] {
   return managedFields.filter(
     ({ manager, fieldsV1 = {} }) =>
       manager !== SERVER_MANAGER && manager !== INJECTOR_MANAGER && JSON.stringify(fieldsV1).includes(`"f:${field}"`),

@@ -10,7 +10,6 @@ import {
   tap,
   type Observable,
   type SchedulerLike,
-  concat,
   of,
 } from 'rxjs';
 import type { RequestOptions } from '../../cluster/requests/requestOptions.js';
