@@ -30,7 +30,9 @@ export function folderSource(folder: string, host: string, scheduler: SchedulerL
       distinctUntilChanged(deepEqual),
     ),
     async read(pass) {
-      const leaf = leafIn(await readTexts(folder), pass.now());
+      const texts = await readTexts(folder);
+      pass.request.signal?.throwIfAborted();
+      const leaf = leafIn(texts, pass.now());
       if (!covers(leaf.certificate, host)) {
         pass.warn(`${join(folder, 'tls.crt')} is not for ${host}, so the API server will refuse it`);
       }

@@ -62,6 +62,7 @@ export function replicaWork(
     const found = (await Promise.all(targets.map((target) => read(pass, target)))).flat();
     // While the source fails, its last CAs still restore a bundle that is wiped.
     const latest = await pass.attempt(source.failure, () => source.read(pass, { served, isSettled }));
+    pass.request.signal?.throwIfAborted();
     offer = latest ?? { leaf: undefined, authorities: offer.authorities };
     serve(nextLeaf(offer.leaf, { served, now: pass.now(), isTrusted, isSettled }));
     if (!served) return LONGEST_REST;
