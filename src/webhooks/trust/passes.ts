@@ -10,7 +10,6 @@ import {
   tap,
   type Observable,
   type SchedulerLike,
-  concat,
   of,
 } from 'rxjs';
 import type { RequestOptions } from '../../cluster/requests/requestOptions.js';
@@ -83,7 +82,7 @@ export function runPasses(
           outcome.wrote = true;
           logger.info({}, message);
         },
-        warn: (message) => void (isNews(message) && logger.warn({}, message)),
+        warn: (message) => void (!signal.aborted && isNews(message) && logger.warn({}, message)),
       };
       const rest = (await pass.attempt('Cannot look after the webhook certificates', () => work(pass))) ?? Infinity;
       failures = outcome.failed ? failuresBefore + 1 : 0;
