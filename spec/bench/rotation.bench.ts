@@ -7,7 +7,7 @@ import { ConfigMap, Namespace, Secret } from 'rxkube/kinds';
 import { startControlPlane } from 'rxkube/testing';
 import { eventually } from '../support/eventually.js';
 import { report, skipWithoutControlPlane } from './measure.js';
-import { startBalancer, type Backend } from './rotation/balancer.js';
+import { startBalancer, type Backend } from '../integration/support/balancer.js';
 
 skipWithoutControlPlane();
 
