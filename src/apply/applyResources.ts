@@ -13,7 +13,6 @@ import { noteClaimant } from './children/otherClaimants.js';
 import { prune } from './children/prune.js';
 import { retainPresent } from './children/retention.js';
 import { settleSlots } from './children/settleSlots.js';
-import type { SlotState } from './children/slotState.js';
 import { wantedChildrenOf, type WantedChild } from './children/wantedChild.js';
 import { settleChild } from './children/writeChild.js';
 import { childKindsOf } from './declare/defineResources.js';
@@ -23,6 +22,8 @@ import {
   asApplied,
   checkStage,
   type AppliedResources,
+  type ChildBody,
+  type SlotState,
   type Prepared,
   type Resources,
   type Slots,
@@ -107,7 +108,7 @@ export async function applyWithCaches<O extends KubeObject, S extends Slots>(
   const found = new Map(present.map((child) => [identityOf(child.object), child]));
 
   const ownerChecks = ownerChecksOf(applier);
-  const unwatched = new Set<WantedChild>();
+  const unwatched = new Set<ChildBody>();
   const unsettled: WantedChild[] = [];
   let isCarrying = false;
   const states = await settleSlots(set, wanted, isSkipped, async (child, isGateShut) => {
@@ -119,7 +120,7 @@ export async function applyWithCaches<O extends KubeObject, S extends Slots>(
     const onCarried = () => void (isCarrying = true);
     const result = await settleChild({ applier, ownerChecks, known, uncached, isGateShut, onCarried }, child);
     // A cache holds only marked children, and `createOnce` and `keep` also take an object that has no owner.
-    if (!cache || uncached || (result.object && !markedOwnerOf(result.object))) unwatched.add(child);
+    if (!cache || uncached || (result.object && !markedOwnerOf(result.object))) unwatched.add(child.body);
     if (result.type !== 'settled') unsettled.push(child);
     return result;
   });
@@ -134,7 +135,7 @@ export async function applyWithCaches<O extends KubeObject, S extends Slots>(
   return asApplied(prepared, states, { writer: link.ownerWriter ?? new ObjectWriter(owner), dryRun });
 }
 
-function awaitedChildrenIn(states: readonly SlotState[]): WantedChild[] {
+function awaitedChildrenIn(states: readonly SlotState[]): ChildBody[] {
   const awaited = new Set(states.flatMap(({ waiting }) => waiting?.waitsFor ?? []));
   const hindrances = states.flatMap((state) => (awaited.has(state.slot) ? state.hindrances() : []));
   return hindrances.flatMap(({ child }) => child ?? []);

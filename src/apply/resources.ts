@@ -2,7 +2,6 @@ import { deepFreeze } from '../model/json.js';
 import type { Kind, ObjectOf } from '../model/kind.js';
 import type { Manifest } from '../model/manifest.js';
 import type { KubeObject, ObjectMeta } from '../model/object.js';
-import type { SlotState } from './children/slotState.js';
 import type { CreateOnce } from './declare/createOnce.js';
 import type { ObjectWriter } from './objectWriter.js';
 
@@ -100,6 +99,25 @@ const OWNER_WRITES = Symbol.for('rxkube.ownerWrites');
 const SLOT_STATES = Symbol.for('rxkube.slotStates');
 const MAKERS = { prepared: 'prepare', applied: 'applyResources' } as const;
 type StageName = keyof typeof MAKERS;
+
+/** Why a slot is not ready. */
+export interface Hindrance {
+  /** It will not pass by itself. */
+  readonly isFailure: boolean;
+  readonly message: string;
+  /** The child in question. There is none when the slot waits for other slots. */
+  readonly child?: ChildBody;
+}
+
+/** One slot after an apply. */
+export interface SlotState {
+  readonly slot: string;
+  /** `undefined` while the slot waits, or its kind is not served. */
+  readonly children: readonly KubeObject[] | undefined;
+  readonly waiting?: WaitingSlot;
+  /** None for a slot that is ready. It is a function so that a `ready` is called only where its answer is needed. */
+  hindrances(): readonly Hindrance[];
+}
 
 /** How a status that is computed from {@link Applied} resources is written. */
 export interface OwnerWrites {

@@ -1,6 +1,7 @@
 import { policyOf, type AnySet } from '../declare/slotPolicy.js';
 import { writeOrderOf } from '../declare/writeOrder.js';
-import { skippedSlot, slotStateOf, type SlotState } from './slotState.js';
+import type { SlotState } from '../resources.js';
+import { skippedSlot, slotStateOf } from './slotState.js';
 import { inTiers } from './tiers.js';
 import type { WantedChild } from './wantedChild.js';
 import type { ChildResult } from './writeChild.js';

@@ -1,30 +1,11 @@
 import { describeObject, type KubeObject } from '../../model/object.js';
 import type { SlotPolicy } from '../declare/slotPolicy.js';
 import { withoutManagedFields } from '../objectRequests.js';
-import type { WaitingSlot } from '../resources.js';
+import type { Hindrance, SlotState } from '../resources.js';
 import { messageListing } from '../status/conditions.js';
 import { readinessBy } from '../status/readinessOf.js';
 import type { WantedChild } from './wantedChild.js';
 import type { ChildResult } from './writeChild.js';
-
-/** Why a slot is not ready. */
-export interface Hindrance {
-  /** It will not pass by itself. */
-  readonly isFailure: boolean;
-  readonly message: string;
-  /** The child in question. There is none when the slot waits for other slots. */
-  readonly child?: WantedChild;
-}
-
-/** One slot after an apply. */
-export interface SlotState {
-  readonly slot: string;
-  /** `undefined` while the slot waits, or its kind is not served. */
-  readonly children: readonly KubeObject[] | undefined;
-  readonly waiting?: WaitingSlot;
-  /** None for a slot that is ready. It is a function so that a `ready` is called only where its answer is needed. */
-  hindrances(): readonly Hindrance[];
-}
 
 /** The state of a slot that is skipped, because its kind is not served. It counts as ready. */
 export function skippedSlot(slot: string): SlotState {
@@ -39,7 +20,7 @@ export function slotStateOf(
   shutGates: readonly SlotState[],
 ): SlotState {
   const replacing = results.flatMap(([child, result]): Hindrance[] =>
-    result.type === 'replacing' ? [{ isFailure: false, message: result.waitsBecause, child }] : [],
+    result.type === 'replacing' ? [{ isFailure: false, message: result.waitsBecause, child: child.body }] : [],
   );
   const waitingFor = (waitsFor: readonly string[], causes: readonly Hindrance[], own: readonly Hindrance[]) => {
     const waiting = { slot, waitsFor, message: messageListing(causes.map(({ message }) => message)) };
@@ -66,5 +47,5 @@ function hindrancesOf({ ready }: SlotPolicy, child: WantedChild, object: KubeObj
     ? readinessBy(ready, object, `"ready.${child.slot}"`)
     : { state: 'waiting', message: 'it was to be kept, but does not exist' };
   if (state === 'ready') return [];
-  return [{ isFailure: state === 'failed', message: `${describeObject(child.body)}: ${message}`, child }];
+  return [{ isFailure: state === 'failed', message: `${describeObject(child.body)}: ${message}`, child: child.body }];
 }
