@@ -37,9 +37,7 @@ export interface PrometheusMetrics extends MetricsSource {
  * });
  * ```
  */
-export function prometheusMetrics(
-  registry: Registry<RegistryContentType>,
-): PrometheusMetrics & Required<Pick<MetricsSource, 'webhookMonitor'>> {
+export function prometheusMetrics(registry: Registry<RegistryContentType>): PrometheusMetrics {
   withMethods('a prom-client Registry', 'registerMetric', 'metrics')(registry, 'prometheusMetrics: registry');
   // prom-client's types let a metric join a registry of either format, but not one of a format that is unknown.
   const target = registry as Registry;

@@ -45,8 +45,8 @@ import { stopSignal } from './signals.js';
  * warning. A second signal ends the process at once. The pipeline's values are dropped.
  *
  * The Promise resolves when the pipeline has completed, the Lease is released and the `services` have stopped, in that
- * order. It rejects when the pipeline, a service, a fleet or option `until` errors, when leadership is lost, and when the port cannot be had. Either way no listener,
- * timer or server is left. A bad option throws at the call.
+ * order. It rejects when the pipeline, a service, a fleet or option `until` errors, when leadership is lost, and when the
+ * port cannot be had. Either way no listener, timer or server is left. A bad option throws at the call.
  */
 export function run(
   pipeline: (until: Observable<void>) => Observable<unknown>,

@@ -45,9 +45,12 @@ describe('a mutator', () => {
       [{ op: 'add', path: '/spec/priority', value: 1 }],
     ],
     [
-      'a field of a whole new object that it returns',
-      (draft) => ({ ...draft, spec: { ...draft.spec, priority: 1 } }),
-      [{ op: 'add', path: '/spec/priority', value: 1 }],
+      'a map into a Date, and adds an item that is undefined',
+      (draft) => [(draft.spec.unknown = new Date(0)), draft.spec.containers.push(undefined)],
+      [
+        { op: 'add', path: '/spec/containers/1', value: null },
+        { op: 'add', path: '/spec/unknown', value: '1970-01-01T00:00:00.000Z' },
+      ],
     ],
   ])('that changes %s sends that alone', async (_, recipe, expected) => {
     const { result, response, patch } = await judge(mutating(Pod, recipe), pod({ unknown: { field: 1 } }));
@@ -103,6 +106,14 @@ describe('a mutator', () => {
     });
   });
 
+  it('fails when it returns a new object in place of changing its draft', async () => {
+    const { response } = await judge(
+      mutating(Pod, (draft) => ({ ...draft, spec: {} })),
+      pod(),
+    );
+    expect(response.status).toMatchObject({ code: 500, message: expect.stringContaining('must change its draft') });
+  });
+
   it('cannot change the kind', async () => {
     const { response } = await judge(
       mutating(Pod, (draft: any) => (draft.apiVersion = 'v2')),
@@ -144,6 +155,19 @@ describe('a validator', () => {
     const eviction = { kind: 'Eviction', metadata: { name: 'web' }, deleteOptions: { dryRun: ['All'] } };
     const hook = validating(Pod, (_, { dryRun, warn }) => warn(String(dryRun)), { subresources: ['eviction'] });
     expect((await judge(hook, eviction, { subResource: 'eviction' })).response.warnings).toEqual(['true']);
+  });
+
+  it('is logged when it denies after it has returned', async () => {
+    let denyLater;
+    const { result, logger } = await judge(
+      validating(Pod, (_, { deny }) => void (denyLater = deny)),
+      pod(),
+    );
+    denyLater('no');
+    expect([result, logger.complaints()]).toEqual([
+      'allowed',
+      [expect.stringMatching(/^error: hook called deny after/)],
+    ]);
   });
 
   it('may return an Observable, which is run to its end', async () => {

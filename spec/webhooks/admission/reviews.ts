@@ -27,7 +27,7 @@ export const patchIn = ({ patch }) => patch && JSON.parse(Buffer.from(patch, 'ba
 /** Runs `hook` on `object`, and gives the verdict with its patch and what was logged. */
 export async function judge(hook, object, more = {}) {
   const logger = recordingLogger();
-  const occasion = { signal: new AbortController().signal, logger };
-  const verdict = await admit({ name: 'test', hook }, requestFor(object, more) as never, occasion);
+  const call = { signal: new AbortController().signal, logger };
+  const verdict = await admit({ name: 'test', hook }, requestFor(object, more) as never, call);
   return { ...verdict, patch: patchIn(verdict.response), logger };
 }

@@ -9,7 +9,7 @@ import { Pod, ValidatingWebhookConfiguration } from 'rxkube/kinds';
 import { prometheusMetrics } from 'rxkube/prometheus';
 import { memoryCluster } from 'rxkube/testing';
 import { validating, webhookServer } from 'rxkube/webhooks';
-import { BODY_BUDGET, LARGEST_BODY } from '../../../src/webhooks/server/bodies.js';
+import { BODY_BUDGET, LARGEST_BODY, MOST_PARTS } from '../../../src/webhooks/server/bodies.js';
 import { MOST_CONNECTIONS } from '../../../src/webhooks/server/connections.js';
 import { eventually } from '../../support/eventually.js';
 import { everythingIn } from '../../support/failures.js';
@@ -105,6 +105,13 @@ describe('refuses, quotes nothing of, and outlives', () => {
     expect((await post()).code).toBe(200);
   });
 
+  it('a body of more parts than two objects can have, though not the same text in a string', async () => {
+    const { post } = await serve();
+    const list = `[${'{},'.repeat(MOST_PARTS / 2)}{}]`;
+    expect(await post(reviewOf(pod({ list: 0 })).replace('"list":0', `"list":${list}`))).toMatchObject({ code: 413 });
+    expect((await post(reviewOf(pod({ list: `\\"${list}` })))).code).toBe(200);
+  });
+
   it('a body that grows too large, before its end', async () => {
     const { open, replyTo, post } = await serve();
     const sent = open();
@@ -135,6 +142,19 @@ describe('cannot be used up', () => {
     });
   });
 
+  it('by clients that never read their long replies', async () => {
+    const { tls, post, events } = await serve((object, { warn }) => warn(object.spec.text ?? ''));
+    const empty = reviewOf(pod({ text: '' }));
+    const body = reviewOf(pod({ text: 'x'.repeat(LARGEST_BODY - empty.length) }));
+    for (let count = 1; count <= BODY_BUDGET / LARGEST_BODY; count++) {
+      const socket = connectTls(tls).on('error', () => undefined);
+      cleanUps.push(() => socket.destroy());
+      socket.pause().write(`POST /check HTTP/1.1\r\nhost: a\r\ncontent-length: ${body.length}\r\n\r\n${body}`);
+      await eventually(() => events.length > count);
+    }
+    expect((await post()).code).toBe(200);
+  });
+
   it('by idle connections: they give way to new ones, and the API server keeps its own', async () => {
     const { tls, post, open, replyTo } = await serve();
     await post();
@@ -147,7 +167,7 @@ describe('cannot be used up', () => {
         'connect',
       );
     }
-    await eventually(() => expect(closed).toBeGreaterThanOrEqual(10));
+    await eventually(() => expect(closed).toBeGreaterThanOrEqual(9));
     const again = open().end(reviewOf(pod()));
     expect([(await replyTo(again)).code, again.reusedSocket]).toEqual([200, true]);
     expect((await post(undefined, { agent: false })).code).toBe(200);
@@ -209,6 +229,18 @@ describe('stopping', () => {
     await eventually(() => expect(post(undefined, { method: 'GET' })).rejects.toMatchObject({ code: 'ECONNREFUSED' }));
     slow.open();
     expect([(await underWay).code, (await lastValueFrom(events$)).type]).toEqual([200, 'allowed']);
+  });
+
+  it('does not wait for a client that has sent half a header', async () => {
+    const until = new Subject<void>();
+    const { events$, tls } = await serve(undefined, { until, drainDelay: 0 });
+    const body = reviewOf(pod());
+    const socket = connectTls(tls).on('error', () => undefined);
+    socket.write(`POST /check HTTP/1.1\r\nhost: a\r\ncontent-length: ${body.length}\r\n\r\n${body}`);
+    await once(socket, 'data');
+    await new Promise((resolve) => socket.write('POST /check HT', resolve));
+    until.next();
+    expect((await lastValueFrom(events$)).type).toBe('allowed');
   });
 
   it.each(['unsubscribed', 'its cluster is closed'])(

@@ -21,7 +21,7 @@ export interface Verdict {
 }
 
 /** What surrounds one call of a hook. `signal` is read only if the hook needs it. */
-export interface Occasion {
+export interface HookCall {
   readonly signal: AbortSignal;
   readonly logger: Logger;
 }
@@ -31,17 +31,25 @@ interface Denial {
   readonly message: string;
 }
 
+const DENIED_TOO_LATE = 'hook called deny after it had returned, which has no effect: await all of its work';
+
 /** Runs a hook on one request, whose objects it freezes. It never rejects: a hook that throws is logged, and denies. */
 export async function admit(
   { name, hook }: NamedHook,
   request: AdmissionRequest,
-  occasion: Occasion,
+  hookCall: HookCall,
 ): Promise<Verdict> {
   const { uid } = request;
   if (onlyRemovesFinalizers(request)) return { result: 'allowed', response: { uid, allowed: true } };
   const denials: Denial[] = [];
   const warnings: string[] = [];
-  const context = contextOf(deepFreeze(request), occasion, denials, warnings);
+  let isAnswered = false;
+  const logError = (message: string, fields?: object): void => {
+    const object = describeObject({ kind: hook.kind.kind, metadata: context });
+    hookCall.logger.error({ ...fields, hook: name, operation: request.operation, object }, message);
+  };
+  const onDeny = (denial: Denial) => (isAnswered ? logError(DENIED_TOO_LATE) : void denials.push(denial));
+  const context = contextOf(deepFreeze(request), hookCall, onDeny, warnings);
   const verdict = (result: Verdict['result'], fields?: Partial<AdmissionResponse>): Verdict => ({
     result,
     response: { uid, allowed: !fields?.status, ...fields, ...(warnings.length > 0 && { warnings: [...warnings] }) },
@@ -54,14 +62,12 @@ export async function admit(
     return verdict('patched', { patchType: 'JSONPatch', patch: Buffer.from(jsonTextOf(patch)).toString('base64') });
   } catch (thrown) {
     const error = groupKindOf(hook.kind) === 'Secret' ? withoutMessage(thrown) : thrown;
-    const object = describeObject({ kind: hook.kind.kind, metadata: context });
-    occasion.logger.error(
-      { err: error, hook: name, operation: request.operation, object },
-      'hook failed, so the write is refused',
-    );
+    logError('hook failed, so the write is refused', { err: error });
     // The code of an ApiError is not passed on: the client would take a 404 for its own object's, and a 429 for throttling.
     const status = { code: 500, reason: 'InternalError', message: `the hook failed: ${messageOf(error)}` };
     return { ...verdict('failed', { status }), error };
+  } finally {
+    isAnswered = true;
   }
 }
 
@@ -81,8 +87,8 @@ async function run(
 
 function contextOf(
   request: AdmissionRequest,
-  occasion: Occasion,
-  denials: Denial[],
+  hookCall: HookCall,
+  onDeny: (denial: Denial) => void,
   warnings: string[],
 ): AdmissionContext<KubeObject> {
   return {
@@ -97,12 +103,12 @@ function contextOf(
     user: request.userInfo ?? { username: '' },
     options: request.options ?? {},
     get signal() {
-      return occasion.signal;
+      return hookCall.signal;
     },
     deny(first: string, second?: string) {
       aName(second ?? first, 'deny: message');
       aString(first, 'deny: field');
-      denials.push(second === undefined || !first ? { message: second ?? first } : { field: first, message: second });
+      onDeny(second === undefined || !first ? { message: second ?? first } : { field: first, message: second });
     },
     warn(message) {
       aString(message, 'warn: message');

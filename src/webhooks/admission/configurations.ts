@@ -11,7 +11,7 @@ import type { Operation } from './options.js';
 export type Configuration = Manifest<MutatingWebhookConfiguration> | Manifest<ValidatingWebhookConfiguration>;
 
 /** Whose configurations they are. */
-export interface Operator {
+interface Operator {
   /** The name of each configuration. */
   readonly name: string;
   /** Where the operator runs, if it runs anywhere. */

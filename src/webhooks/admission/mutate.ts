@@ -1,6 +1,6 @@
 import { current, Immer } from 'immer';
 import { sourcesIn } from '../../cluster/requests/recipe.js';
-import { cloneJson, isRecord } from '../../model/json.js';
+import { cloneJson, getField, isRecord, opaqueClassOf } from '../../model/json.js';
 import { isListDifference, jsonPatchOf } from '../../model/jsonPatch.js';
 import { checkNothingRounded } from '../../model/largeIntegers.js';
 import { describeObject, type KubeObject } from '../../model/object.js';
@@ -16,15 +16,22 @@ const immer = new Immer({ autoFreeze: false });
 export async function patchBy(object: KubeObject, recipe: (draft: never) => unknown): Promise<JsonPatch> {
   const draft = immer.createDraft(object);
   const result = await recipe(draft as never);
-  // As in immer, a recipe may return a whole new object. Any other result is just that of an arrow function's last
-  // expression, such as the frozen reply to a request.
-  const isNew = result !== draft && isRecord(result) && !Object.isFrozen(result);
-  const isReplaced = isNew && result.kind === object.kind && isRecord(result.metadata);
-  const changes = differences(object, isReplaced ? cloneJson(result) : current(draft));
+  const changes = differences(object, asJson(current(draft), object));
+  // Any other result is just that of an arrow function's last expression, such as the frozen reply to a request.
+  const isCopy = result !== draft && isRecord(result) && result.kind === object.kind && !Object.isFrozen(result);
+  if (isCopy && changes.length === 0)
+    throw new TypeError('A recipe must change its draft, and not return a new object');
   if (changes.some(({ path: [field] }) => field === 'apiVersion' || field === 'kind')) {
     throw new TypeError('A recipe cannot change apiVersion or kind');
   }
-  const patch = jsonPatchOf(changes, (path) => sourcesIn(isReplaced ? result : draft, path), isListDifference);
+  const patch = jsonPatchOf(changes, (path) => sourcesIn(draft, path), isListDifference);
   checkNothingRounded({ verb: 'patch', path: describeObject(object), patchType: 'json', body: patch });
   return patch;
+}
+
+/** `value` as the server would read it. What it shares with `original` is JSON already, and is not copied. */
+function asJson(value: unknown, original: unknown): unknown {
+  if (value === original) return value;
+  if (!isRecord(value) || !isRecord(original) || opaqueClassOf(value)) return cloneJson(value);
+  return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, asJson(part, getField(original, key))]));
 }

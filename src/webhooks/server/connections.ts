@@ -1,11 +1,12 @@
 import type { Socket } from 'node:net';
 
-/** An API server opens a connection for each call that is under way, and keeps some of them open afterwards. */
-export const MOST_CONNECTIONS = 2048;
+/** Of each sort. An API server opens a connection for each call that is under way, and keeps some open afterwards. */
+export const MOST_CONNECTIONS = 1024;
 
 /**
  * Keeps the number of connections bounded, with no refusal of a new one: clients that only hold connections open could
- * otherwise lock the API server out. It closes the oldest that has never sent a review, or else the longest unused.
+ * otherwise lock the API server out. Those that have sent a review and those that have not are counted apart, so neither
+ * sort can push the other out. In each, the longest unused gives way.
  */
 export class Connections {
   /** By the client's address, which the TCP socket and the TLS socket over it have in common. */
@@ -15,13 +16,7 @@ export class Connections {
   /** Takes a TCP socket, before its handshake. */
   add(socket: Socket): void {
     const key = keyOf(socket);
-    if (this.strangers.size + this.callers.size >= MOST_CONNECTIONS) {
-      const group = this.strangers.size > 0 ? this.strangers : this.callers;
-      const [[oldestKey, oldest]] = group as Iterable<[string, Socket]> as [[string, Socket]];
-      group.delete(oldestKey);
-      oldest.destroy();
-    }
-    this.strangers.set(key, socket);
+    enter(this.strangers, key, socket);
     socket.once('close', () => {
       for (const group of [this.strangers, this.callers]) if (group.get(key) === socket) group.delete(key);
     });
@@ -33,18 +28,22 @@ export class Connections {
     const socket = this.callers.get(key) ?? this.strangers.get(key);
     this.strangers.delete(key);
     this.callers.delete(key);
-    if (socket) this.callers.set(key, socket);
+    if (socket) enter(this.callers, key, socket);
   }
 
-  /** Closes those that have sent no review. Node's own `closeIdleConnections` misses one that is in its handshake. */
-  closeStrangers(): void {
-    for (const socket of this.strangers.values()) socket.destroy();
-  }
-
+  /** Node's own `closeAllConnections` misses one that is in its handshake. */
   closeAll(): void {
-    this.closeStrangers();
-    for (const socket of this.callers.values()) socket.destroy();
+    for (const socket of [...this.strangers.values(), ...this.callers.values()]) socket.destroy();
   }
+}
+
+function enter(group: Map<string, Socket>, key: string, socket: Socket): void {
+  for (const [oldestKey, oldest] of group) {
+    if (group.size < MOST_CONNECTIONS) break;
+    group.delete(oldestKey);
+    oldest.destroy();
+  }
+  group.set(key, socket);
 }
 
 function keyOf({ remoteAddress, remotePort }: Socket): string {

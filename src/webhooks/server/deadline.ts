@@ -1,12 +1,12 @@
 import type { ServerResponse } from 'node:http';
 import type { Logger } from '../../model/logger.js';
-import type { Occasion } from '../admission/admit.js';
+import type { HookCall } from '../admission/admit.js';
 
 /** The API server waits no longer than this, and says in the query how much of its time is left. */
 export const LONGEST_REVIEW = 30_000;
 
 /** The time that the API server gives one review. It is over when that has passed, or the connection has closed. */
-export class Deadline implements Occasion {
+export class Deadline implements HookCall {
   readonly passed: Promise<undefined>;
   /** A hook that fails after the deadline has usually failed because of it, and its answer is not sent. */
   readonly logger: Logger;

@@ -30,7 +30,7 @@ export const probeHook: NamedHook = {
 };
 
 /** Where a webhook server is, and what it serves. */
-export interface Probed {
+interface Probed {
   readonly name: string;
   readonly namespace: string;
   readonly address: WebhookAddress;

@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { Observable, Subject } from 'rxjs';
 import { messageOf } from '../../model/errors/errors.js';
 import type { Logger } from '../../model/logger.js';
-import { Bodies, LARGEST_BODY, type NoBody } from './bodies.js';
+import { Bodies, LARGEST_BODY, MOST_PARTS, type NoBody } from './bodies.js';
 import { Connections } from './connections.js';
 import { Deadline, LONGEST_REVIEW } from './deadline.js';
 import type { ReviewOutcome } from './events.js';
@@ -19,11 +19,13 @@ interface Refusal {
 
 const NO_BODY: Readonly<Record<NoBody['because'], Refusal>> = {
   'too large': { code: 413, text: `the body is larger than ${LARGEST_BODY} bytes` },
+  'too many parts': { code: 413, text: `the body has more than ${MOST_PARTS} parts` },
   busy: { code: 503, text: 'too many large bodies at once', headers: { 'retry-after': '1' } },
   cut: { code: 400, text: 'the body is incomplete' },
 };
 const TIMED_OUT: Refusal = { code: 504, text: 'the hook did not answer in time' };
 
+const CLOSING_CHECK = 1_000;
 const TIMEOUTS = {
   handshakeTimeout: 10_000,
   headersTimeout: 10_000,
@@ -96,10 +98,15 @@ export class ReviewServer {
   /** Stops listening, and resolves when the reviews that are under way have been answered. */
   finish(): Promise<void> {
     return new Promise((resolve) => {
-      // A connection may be about to bring its first review.
-      const timer = setTimeout(() => this.connections.closeStrangers(), 1_000);
+      // Once it is closed, Node no longer times a connection out. One may be about to bring a review, so wait a little.
+      let [waited, wasBusy] = [0, false];
+      const timer = setInterval(() => {
+        const isBusy = [...this.inFlight.values()].some((count) => count > 0);
+        if ((waited += CLOSING_CHECK) >= LONGEST_REVIEW || !(isBusy || wasBusy)) this.connections.closeAll();
+        wasBusy = isBusy;
+      }, CLOSING_CHECK);
       this.server.close(() => {
-        clearTimeout(timer);
+        clearInterval(timer);
         resolve();
       });
     });

@@ -2,7 +2,7 @@ import { isRecord, valueAt } from '../../model/json.js';
 import { noteRoundedIntegers } from '../../model/largeIntegers.js';
 import type { Logger } from '../../model/logger.js';
 import { CONVERSION_PATH } from '../../model/webhookAddress.js';
-import { admit, type Occasion } from '../admission/admit.js';
+import { admit, type HookCall } from '../admission/admit.js';
 import type { AdmissionRequest } from '../admission/review.js';
 import { answerConversion } from '../conversion/answerConversion.js';
 import type { ConversionHook, NamedHook } from '../hooks.js';
@@ -15,8 +15,10 @@ export interface Answer {
 }
 
 /** Answers the body that was sent to one path. When that is no review for it, it says why at once, and quotes nothing. */
-export type Route = (body: string, occasion: Occasion) => Answer | Promise<Answer> | string;
+export type Route = (body: string, call: HookCall) => Answer | Promise<Answer> | string;
 
+/** Names go into replies, outcomes and the log. A uid has 36 characters, and most names at most 253. */
+const LONGEST_NAME = 4096;
 const OPERATIONS = ['CREATE', 'UPDATE', 'DELETE', 'CONNECT'];
 
 /** The routes of these hooks, by path. */
@@ -37,12 +39,12 @@ export function routesOf(
 
 function admissionRoute(named: NamedHook): Route {
   const { kind, plural } = named.hook.kind;
-  return (body, occasion) => {
+  return (body, call) => {
     const review = parsed(body);
     if (!isReview(review)) return 'the body is no AdmissionReview';
     const { apiVersion, request } = review;
     if ((valueAt(request, ['resource', 'resource']) ?? plural) !== plural) return `this hook reviews only ${plural}`;
-    return admit(named, request, occasion).then(({ result, response, error }) => {
+    return admit(named, request, call).then(({ result, response, error }) => {
       const { operation, namespace, name } = request;
       const text = JSON.stringify({ apiVersion, kind: 'AdmissionReview', response });
       return { text, outcome: { type: result, kind, operation, namespace, name, error } };
@@ -54,7 +56,9 @@ function isReview(value: unknown): value is { readonly apiVersion: string; reado
   if (!isRecord(value) || value.kind !== 'AdmissionReview' || !isRecord(value.request)) return false;
   const { uid, operation, object, oldObject, name = '', namespace = '' } = value.request;
   return (
-    [value.apiVersion, uid, name, namespace].every((field) => typeof field === 'string') &&
+    [value.apiVersion, uid, name, namespace].every(
+      (field) => typeof field === 'string' && field.length <= LONGEST_NAME,
+    ) &&
     OPERATIONS.includes(operation as string) &&
     isRecord(operation === 'DELETE' ? oldObject : object)
   );

@@ -18,7 +18,7 @@ import {
   type WebhookAddress,
   type WebhookService,
 } from '../../model/webhookAddress.js';
-import { certificateRules, type CertificateOptions } from '../trust/keepTrusted.js';
+import { certificateRules, type CertificateOptions } from '../trust/options.js';
 
 /** Options of `webhookServer`. It needs either `service` or `url`. */
 export interface WebhookServerOptions extends CertificateOptions {
@@ -58,6 +58,9 @@ export function checkServerOptions(options: WebhookServerOptions): void {
     logger: aLogger,
   });
   checkOneAddress('webhookServer', options);
+  if (options.certDir !== undefined && options.secretName !== undefined) {
+    throw new TypeError('webhookServer: option "secretName" cannot go with "certDir", which uses no Secret');
+  }
 }
 
 /** Where the API server finds a server that listens on `port`. */
