@@ -1,4 +1,5 @@
 import { isRecord, valueAt } from '../../model/json.js';
+import type { Kind } from '../../model/kind.js';
 import { noteRoundedIntegers } from '../../model/largeIntegers.js';
 import type { Logger } from '../../model/logger.js';
 import { CONVERSION_PATH } from '../../model/webhookAddress.js';
@@ -38,18 +39,25 @@ export function routesOf(
 }
 
 function admissionRoute(named: NamedHook): Route {
-  const { kind, plural } = named.hook.kind;
+  const { apiVersion: own, kind, plural } = named.hook.kind;
   return (body, call) => {
     const review = parsed(body);
     if (!isReview(review)) return 'the body is no AdmissionReview';
     const { apiVersion, request } = review;
-    if ((valueAt(request, ['resource', 'resource']) ?? plural) !== plural) return `this hook reviews only ${plural}`;
+    if (!isFor(named.hook.kind, valueAt(request, ['resource']))) return `this hook reviews only ${plural} of ${own}`;
     return admit(named, request, call).then(({ result, response, error }) => {
       const { operation, namespace, name } = request;
       const text = JSON.stringify({ apiVersion, kind: 'AdmissionReview', response });
       return { text, outcome: { type: result, kind, operation, namespace, name, error } };
     });
   };
+}
+
+/** During a rollout, the configuration may be that of a release whose hook of this name has another kind or version. */
+function isFor({ apiVersion, plural }: Kind, reviewed: unknown): boolean {
+  if (!isRecord(reviewed)) return true;
+  const { group, version, resource } = reviewed;
+  return resource === plural && [group, version].filter(Boolean).join('/') === apiVersion;
 }
 
 function isReview(value: unknown): value is { readonly apiVersion: string; readonly request: AdmissionRequest } {
