@@ -56,6 +56,8 @@ export type Output = Exclude<StreamFrame, { type: 'REFUSED' }>;
 /** The one way to a server: through middleware to a `Transport`. Refusals and breaks become errors that say where. */
 export class ApiClient {
   readonly scheduler: SchedulerLike;
+  /** As the `Transport` says. */
+  readonly reportsEveryBreak: boolean;
   private readonly onWarning: WarningListener;
   private readonly closing = new AbortController();
 
@@ -64,6 +66,7 @@ export class ApiClient {
 
   constructor(private readonly settings: ApiClientSettings) {
     this.scheduler = settings.scheduler;
+    this.reportsEveryBreak = settings.transport.reportsEveryBreak ?? false;
     this.onWarning = warningLogger(settings.logger, settings.scheduler);
   }
 

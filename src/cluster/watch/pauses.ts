@@ -1,4 +1,4 @@
-import { defer, ignoreElements, repeat, share, tap, type Observable, type SchedulerLike } from 'rxjs';
+import { defer, ignoreElements, NEVER, repeat, share, tap, type Observable, type SchedulerLike } from 'rxjs';
 import { after } from '../../rx/scheduling.js';
 
 /** Restoring etcd and restarting the API server takes at least this long. A shorter loss of contact hides nothing. */
@@ -10,11 +10,21 @@ const TICK = 1000;
  * Notices when this process did not run for as long as an outage takes: it was stopped, suspended or busy. The server
  * may have left and come back meanwhile, and all that a watch then sees is a connection that has ended.
  */
-export class Pauses {
+export interface Pauses {
+  /** Pauses are noticed while this has subscribers. */
+  readonly noticing$: Observable<never>;
+  /** Whether a pause ended after `time`. */
+  hasResumedSince(time: number): boolean;
+}
+
+/** For a `Transport` behind which no outage can hide. It spares a simulation a timer for each virtual second. */
+export const NO_PAUSES: Pauses = { noticing$: NEVER, hasResumedSince: () => false };
+
+/** Notices a pause by a timer that comes late. All subscribers share that timer. */
+export class TimedPauses implements Pauses {
   private tickedAt = 0;
   private resumedAt = -Infinity;
 
-  /** Keeps one timer going while it has subscribers. */
   readonly noticing$: Observable<never>;
 
   // `now()` is the time of day, which also passes while the machine is suspended.
@@ -29,7 +39,6 @@ export class Pauses {
     );
   }
 
-  /** Whether a pause ended after `time`. */
   hasResumedSince(time: number): boolean {
     // After a pause, a socket's callback may come before the timer's.
     this.tick();

@@ -135,7 +135,7 @@ export function watchConnection(
           if (frame.type !== 'OPENED') return onFrame(frame);
           hasHeaders = true;
           probing.unsubscribe();
-          awaitSilence(idleTimeout);
+          if (!client.reportsEveryBreak) awaitSilence(idleTimeout);
           if (!wasHeld) open();
         },
         error: (error: unknown) => end(causeOf(error)),

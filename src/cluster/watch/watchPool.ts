@@ -14,7 +14,7 @@ import type { Write } from '../writeLog.js';
 import { MultiMap } from './multiMap.js';
 import { shareNamespaces, watchedNamespacesOf, type ChangingNamespaces } from './namespaces.js';
 import type { NamespaceWatch } from './namespaceWatch.js';
-import { Pauses } from './pauses.js';
+import { NO_PAUSES, TimedPauses } from './pauses.js';
 import { SharedStores } from './sharedStores.js';
 import type { SharedWatch } from './sharedWatch.js';
 import { WatchFamily, type FamilyHolder } from './watchFamily.js';
@@ -54,7 +54,7 @@ export class WatchPool implements WatchState {
       client,
       discovery,
       logger,
-      pauses: new Pauses(client.scheduler),
+      pauses: client.reportsEveryBreak ? NO_PAUSES : new TimedPauses(client.scheduler),
       namespacesFrom: (source) => this.namespacesFrom(source),
       onPart: (part) => this.addPart(part),
       onConnections: () => this.changes.next(),

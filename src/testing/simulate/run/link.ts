@@ -68,10 +68,18 @@ export function link(actor: Actor, route: NetworkPath): Endpoint {
           actor.lifetime.add(answered);
         });
       }),
-    watch: (request) => connection(request, () => route.open(request)),
+    watch: (request) => connection(request, () => route.open(withoutTimeout(request))),
     stream(request) {
       actor.guard(REQUEST_EFFORT);
       return connection(request, () => route.admit(request).pipe(concatMap((admitted) => route.stream(admitted))));
     },
   };
+}
+
+/**
+ * A simulated watch is never renewed. Renewals would be most of the work in a long `sleep`. And one that fell into a
+ * spell of lateness would end in a new list, so an operator that is only meant to be late would lose events.
+ */
+function withoutTimeout({ query: { timeoutSeconds, ...query } = {}, ...request }: RoutedRequest): RoutedRequest {
+  return { ...request, query };
 }

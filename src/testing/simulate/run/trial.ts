@@ -293,7 +293,7 @@ export class Trial {
   private connect(actor: Actor, logger: Logger, routeTo: (cluster: string) => NetworkPath): SimulationContext<Cluster> {
     return this.world.contextOf((name, { labels }) => {
       const transport = routedTransport(this.world.serverOf(name), link(actor, routeTo(name)));
-      const cluster = createCluster({ name, labels, logger, transport });
+      const cluster = createCluster({ name, labels, logger, transport: { ...transport, reportsEveryBreak: true } });
       // A fight that has been slowed down is no rest.
       telemetryOf(cluster).delays$.subscribe(({ delay }) => this.activity.expect(delay));
       return cluster;
