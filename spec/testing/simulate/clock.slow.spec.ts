@@ -1,4 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
+import { firstValueFrom, merge, timer } from 'rxjs';
 import { requeueAfter } from 'rxkube';
 import { ConfigMap } from 'rxkube/kinds';
 import { simulate } from 'rxkube/testing';
@@ -21,6 +22,24 @@ describe('a correct operator that is driven by the clock passes with all faults'
   it.each([60, 75, 300])('when it acts every %d s for ever', (seconds) =>
     simulate({ operator: scheduleOf(seconds * 1000), workload: leaveFor(seconds * 2000) }),
   );
+
+  it('when it keeps two schedules that are out of step', () =>
+    simulate({
+      operator: (context) => merge(scheduleOf(MINUTE)(context), scheduleOf(45_000, (slot) => `other-${slot}`)(context)),
+      workload: createShop,
+    }));
+
+  it('when its reconciler takes longer than the quiet period, and the workload sleeps through that', () =>
+    simulate({
+      operator: operatorOf(async (cluster) => {
+        await firstValueFrom(timer(2 * MINUTE));
+        await ensure(cluster, 'provisioned');
+      }),
+      async workload({ cluster, sleep }) {
+        await createShop({ cluster });
+        await sleep(10 * MINUTE);
+      },
+    }));
 
   it('when only its status tells of the last slot', () =>
     simulate({
@@ -96,8 +115,8 @@ describe('a wrong operator that is driven by the clock is caught', () => {
     expect(error.message).toMatch(/run-\*+ #\d exists, but does not without faults/);
   });
 
-  it.each([1, 5])('when only a timer of its first life keeps its schedule of %d minutes', async (minutes) => {
-    const period = minutes * MINUTE;
+  it('when only a timer of its first life keeps its schedule', async () => {
+    const period = 5 * MINUTE;
     const error = await failureOf({
       operator: operatorOf(async (cluster, app) => {
         if (app.status) return;

@@ -19,7 +19,8 @@ const LONG_PAUSE = 5_000;
 const LONGEST_ERRAND = 10_000;
 
 const ENDLESS_WRITES =
-  'Each write causes another. Look for a value that differs in each run, such as the time. If that is meant, use "ignore".';
+  'Each write causes another. Look for a value that differs in each run, such as the time. If that is meant, use "ignore". ' +
+  'If it is a schedule, work out its times from the clock or from an object, so that a restart does not move them.';
 const ENDLESS_FAILURES = 'An error that no retry can mend should be a TerminalError.';
 
 /** The way to one rest. */
@@ -57,10 +58,10 @@ export class Activity {
     return Math.max(quietAt, Math.min(this.inFlightUntil, quietAt + LONGEST_ERRAND));
   }
 
-  /** The longest pause between the latest rounds of changes, if this wait has had many. */
+  /** The longest pause between the rounds of changes in the later half of this wait, if it has had many. */
   get period(): number | undefined {
     const pauses = this.wait?.pauses ?? [];
-    return pauses.length < ROUNDS ? undefined : Math.max(...pauses.slice(-ROUNDS));
+    return pauses.length < ROUNDS ? undefined : Math.max(...pauses.slice(-Math.max(ROUNDS, pauses.length / 2)));
   }
 
   /** How long to wait for a rest, or for the workload. */

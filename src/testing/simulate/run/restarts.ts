@@ -4,15 +4,21 @@ import type { WorkloadDriver } from './workload.js';
 
 /** About how often the operator is restarted during the sleeps of one step, however long they are. */
 const MOST_RESTARTS = 16;
-/** A round of another schedule may fall into one attempt to show that a restart changes nothing. */
-const ATTEMPTS = 3;
+/** A schedule is observed for eight periods, in slices of a quarter of a period. */
+const [SLICES, SLICES_PER_PERIOD] = [32, 4];
+/** The share by which two counts of rounds may differ, since several schedules do not fill each span alike. */
+const TOLERANCE = 0.25;
 
-/** Restarts the operator at the rests that it comes to during a `sleep`, so that a time kept only in a timer never comes. */
+/**
+ * Restarts the operator at the rests that it comes to during a `sleep`, so that a timer which no later life sets again is
+ * lost. It does so once after each change: a reconciler that takes longer than the quiet period must get to finish.
+ */
 export async function restartWhileAsleep(trial: Trial, workload: WorkloadDriver): Promise<void> {
   const { clock, activity } = trial;
   const began = clock.now;
-  let last = began;
+  let last = -Infinity;
   const next = (): number => {
+    if (activity.lastChange < last) return workload.awakeAt;
     const due = Math.max(activity.restsAt(), last + Math.ceil((workload.awakeAt - began) / MOST_RESTARTS));
     // The workload's next move must find the operator up, or this would be downtime.
     return due + DURATION < workload.awakeAt ? due : workload.awakeAt;
@@ -26,24 +32,33 @@ export async function restartWhileAsleep(trial: Trial, workload: WorkloadDriver)
 }
 
 /**
- * Whether the rounds of changes that made a run restless follow the clock: then a new life between two rounds finds
- * nothing to do. One that writes the present time, or counts its runs, changes something whenever it runs.
+ * Whether the rounds of changes that made a run restless follow the clock: then frequent restarts neither add rounds nor
+ * take any away. They add some to an operator that writes the present time, or counts its runs. They take away those of a
+ * slow loop, or of a fight between two timers, because each life begins its wait anew.
  *
  * The run is over by now. It keeps its finding and its trace, so a failure is told without these restarts.
  */
 export async function keepsSchedule(trial: Trial, period: number): Promise<boolean> {
   const { finding, activity, clock } = trial;
   const trace = trial.trace.soFar();
-  const passQuarter = (): Promise<void> => trial.passTo(clock.now + Math.floor(period / 4));
-  trial.finding = undefined;
-  let isIdle = false;
-  for (let attempt = 0; attempt < ATTEMPTS && !isIdle; attempt++) {
-    await passQuarter();
-    const { lastChange } = activity;
-    trial.restart(0);
-    await passQuarter();
-    isIdle = !trial.finding && activity.lastChange === lastChange;
+  const slice = Math.floor(period / SLICES_PER_PERIOD);
+  async function countRounds(beforeSlice?: () => void): Promise<number> {
+    let rounds = 0;
+    for (let index = 0; index < SLICES; index++) {
+      const { lastChange } = activity;
+      beforeSlice?.();
+      await trial.passTo(clock.now + slice);
+      if (activity.lastChange !== lastChange) rounds++;
+    }
+    return rounds;
   }
+
+  trial.finding = undefined;
+  // The run ended in the midst of a round, and a slice that began there would cut each round in two.
+  await trial.passTo(clock.now + Math.floor(slice / 2));
+  const undisturbed = await countRounds();
+  const restarted = await countRounds(() => trial.restart(0));
+  const isKept = !trial.finding && Math.abs(restarted - undisturbed) <= TOLERANCE * undisturbed;
   [trial.finding, trial.trace] = [finding, trace];
-  return isIdle;
+  return isKept;
 }
