@@ -14,6 +14,9 @@ const spec = (fields: object) => ({ spec: fields });
 const sized = (storage: string) => spec({ resources: { requests: { storage } } });
 const reselected = spec({ selector: { matchExpressions: [{ key: 'app', operator: 'Exists' }] } });
 const newImage = inPods({ containers: [{ ...main, image: 'app:2' }] });
+const limited = (memory: string) => ({ containers: [{ ...main, resources: { limits: { memory } } }] });
+const claiming = (size: string) =>
+  spec({ volumeClaimTemplates: [{ metadata: { name: 'a' }, ...edited(claim, sized(size)) }] });
 const frozen = { immutable: true, data: { a: 'YQ==' } };
 const binding = { roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name: 'a' } };
 const storageClass = { provisioner: 'example.com/a', parameters: { a: '1' } };
@@ -89,6 +92,19 @@ export function immutableRules(context: Context): void {
     const { api } = context;
     await applied(kind, content);
     expect((await api.apply(kind, api.namespace, edited(content, change))).body).toMatchObject(change);
+  });
+
+  test.each([
+    ['Job', Job, job, (size: string) => inPods(limited(size))],
+    ['Pod', Pod, pod, (size: string) => spec(limited(size))],
+    ['StatefulSet', StatefulSet, workload, claiming],
+    ['claim', Claim, claim, sized],
+  ])('another spelling of a quantity is no change to a %s', async (_, kind, content, withSize) => {
+    const { api } = context;
+    await applied(kind, edited(content, withSize('1Gi')));
+    const codeFor = async (size: string) =>
+      (await api.apply(kind, api.namespace, edited(content, withSize(size)))).code;
+    expect([await codeFor('1073741824'), await codeFor('1G')]).toEqual([200, 422]);
   });
 
   test('a Service stays headless when an apply leaves out its clusterIP', async () => {

@@ -50,6 +50,11 @@ export function validationRules(context: Context): void {
     expect(causesIn(await context.api.create(kind, 'a', content))).toEqual(causes);
   });
 
+  test('a claim may ask for less than a byte', async () => {
+    const tiny = edited(claim, { spec: { resources: { requests: { storage: '500m' } } } });
+    expect((await context.api.create(Claim, 'a', tiny)).code).toBe(201);
+  });
+
   test('a StatefulSet’s container may mount a claim template', async () => {
     const claims = { spec: { volumeClaimTemplates: [{ metadata: { name: 'data' }, ...claim }] } };
     expect((await context.api.create(StatefulSet, 'a', edited(workload, mounting, claims))).code).toBe(201);

@@ -1,6 +1,6 @@
-import { deepEqual } from '../../../model/json.js';
 import type { Document, ServerObject } from '../document.js';
 import { forbiddenValue, type Cause } from '../refusal.js';
+import { meansTheSame } from './immutable.js';
 import { podSpecFaults } from './podSpec.js';
 import { generationOf, type Traits } from './resource.js';
 
@@ -37,7 +37,7 @@ export const podTraits: Traits = {
 function changeFaults(spec: Document, old: Document): Cause[] {
   const resized = ['containers', 'initContainers'].find((field) => spec[field]?.length !== old[field]?.length);
   if (resized) return [forbiddenValue(`spec.${resized}`, 'pod updates may not add or remove containers')];
-  if (deepEqual(fixedPartOf(spec, old), fixedPartOf(old, old))) return [];
+  if (meansTheSame(fixedPartOf(spec, old), fixedPartOf(old, old))) return [];
   return [forbiddenValue('spec', `pod updates may not change fields other than ${MUTABLE.join()}`)];
 }
 

@@ -1,8 +1,7 @@
-import { deepEqual } from '../../../model/json.js';
+import { parseQuantity } from '../../../model/quantity.js';
 import type { Document, ServerObject } from '../document.js';
 import { choiceFaults, forbidden, forbiddenValue, invalidValue, requiredValue, type Cause } from '../refusal.js';
-import { parseQuantity } from '../../../model/quantity.js';
-import { changedPaths, immutableFaults } from './immutable.js';
+import { changedPaths, immutableFaults, meansTheSame } from './immutable.js';
 import type { Stored, Traits } from './resource.js';
 
 const ACCESS_MODES = ['ReadOnlyMany', 'ReadWriteMany', 'ReadWriteOnce', 'ReadWriteOncePod'];
@@ -36,7 +35,7 @@ export function claimSpecFaults({ accessModes, resources }: Document, path: stri
     ...(accessModes ? [] : [requiredValue(`${path}.accessModes`, 'at least 1 access mode is required')]),
     ...((accessModes ?? []) as string[]).flatMap((mode) => choiceFaults(`${path}.accessModes`, mode, ACCESS_MODES)),
     ...(size ? [] : [requiredValue(field)]),
-    ...(size && bytesOf(size) <= 0n ? [invalidValue(field, size, 'must be greater than zero')] : []),
+    ...(size && amountOf(size) <= 0n ? [invalidValue(field, size, 'must be greater than zero')] : []),
   ];
 }
 
@@ -54,11 +53,11 @@ function mirrorDataSource(spec: Document, old: Document | undefined): void {
 
 function claimChangeFaults(claim: ServerObject, old: ServerObject): Cause[] {
   const causes: Cause[] = [];
-  if (!deepEqual(fixedPartOf(claim.spec, old), fixedPartOf(old.spec, old))) {
+  if (!meansTheSame(fixedPartOf(claim.spec, old), fixedPartOf(old.spec, old))) {
     const mutable = 'resources.requests and volumeAttributesClassName for bound claims';
     causes.push(forbiddenValue('spec', `spec is immutable after creation except ${mutable}`));
   }
-  if (sizeOf(claim) < sizeOf(old) && sizeOf(claim) <= bytesOf(old.status.capacity?.storage))
+  if (sizeOf(claim) < sizeOf(old) && sizeOf(claim) <= amountOf(old.status.capacity?.storage))
     causes.push(forbiddenValue('spec.resources.requests.storage', 'field can not be less than status.capacity'));
   if (claim.spec.volumeMode !== old.spec.volumeMode)
     causes.push(invalidValue('volumeMode', claim.spec.volumeMode, 'field is immutable'));
@@ -87,9 +86,9 @@ function admitGrowth(claim: ServerObject, old: ServerObject | undefined, stored:
 }
 
 function sizeOf({ spec }: ServerObject): bigint {
-  return bytesOf(spec.resources.requests?.storage);
+  return amountOf(spec.resources.requests?.storage);
 }
 
-function bytesOf(quantity = '0'): bigint {
-  return parseQuantity(quantity)!.nanos / 10n ** 9n;
+function amountOf(quantity = '0'): bigint {
+  return parseQuantity(quantity)!.nanos;
 }
