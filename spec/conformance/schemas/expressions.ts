@@ -43,6 +43,7 @@ const TRUTHS: [string, string][] = [
   ['places in lists', 'self.numbers.indexOf(2) == 1 && self.numbers.lastIndexOf(2) == 2 && self.numbers.indexOf(9) == -1'],
   ['sets', 'sets.contains(self.numbers, [2]) && sets.equivalent(self.numbers, [2, 1]) && !sets.intersects(self.numbers, [3])'],
   ['strings', "'A,b'.lowerAscii().split(',')[0] == 'a' && 'abc'.indexOf('c') == 2 && '%d'.format([1]) == '1'"],
+  ['texts convert to numbers', "int('-07') == -7 && uint('7') == 7u && double('.5e1') == 5.0 && double('-inf') < 0.0 && int(2.5) == 2"],
   ['patterns', "'a1b22'.find('[0-9]+') == '1' && 'a1b22'.findAll('[[:digit:]]+') == ['1', '22'] && 'a1b2'.findAll('[0-9]', 1) == ['1'] && 'A'.matches('(?i)a')"],
   ['quantities compare', "quantity('1Gi') == quantity('1024Mi') && quantity('1G').isLessThan(quantity('1Gi')) && quantity('2').compareTo(quantity('500m')) == 1"],
   ['quantities add', "quantity('1k').add(1).sub(quantity('2')).asInteger() == 999 && !quantity('1m').isInteger() && quantity('500m').asApproximateFloat() == 0.5"],

@@ -50,6 +50,7 @@ export const KEYWORDS: Case[] = [
   { rule: 'int32 is no range', schema: { ...integer, format: 'int32' }, value: 2 ** 31, causes: [] },
   { rule: 'an embedded resource needs its type', schema: embedded, value: { kind: 'A' }, causes: ['$.apiVersion: Required value'] },
   matching('^[[:alpha:]]+$', 'a pattern may have POSIX classes'),
+  { rule: 'a bracket that comes first in a class is a member', schema: { ...text, pattern: '^[]a]+[b[][^]]$' }, value: ']a[c', causes: [] },
   matching('^\\Qa.\\E$', 'a pattern may quote'),
   matching('^(?P<letter>a)$', 'a pattern may name groups'),
   ...FORMATS.flatMap(([format, valid, invalid]) =>

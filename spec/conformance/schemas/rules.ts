@@ -11,6 +11,12 @@ const optionalOld = {
 };
 const NOT_CHECKED =
   '<nil>: Invalid value: null: some validation rules were not checked because the object was invalid; correct the existing errors to complete validation';
+const unconvertible = (type: string, value: string): Case => ({
+  rule: `"${value}" is no ${type}`,
+  schema: { ...text, ...rules({ rule: `${type}(self) != ${type}(7)`, message: 'seven' }) },
+  value,
+  causes: [`$: Invalid value: "string": type conversion error from 'string' to '${type}' evaluating rule: seven`],
+});
 const [a, b] = [
   { name: 'a', size: 1 },
   { name: 'b', size: 2 },
@@ -37,6 +43,9 @@ export const RULES: Case[] = [
   { rule: 'reading an absent field is a fault', schema: range({}), value: { min: 1 }, causes: ['$: Invalid value: "object": no such key: max evaluating rule: self.min <= self.max'] },
   { rule: 'reading beyond a list is a fault', schema: listOf(integer, rules({ rule: 'self[1] > 0', message: 'low' })), value: [1], causes: ['$: Invalid value: "array": index out of bounds: 1 evaluating rule: low'] },
   { rule: 'an int-or-string of the other type is a fault', schema: { ...intOrString, ...rules('self > 0') }, value: 'a', causes: [`$: Invalid value: "": 'no such overload': call arguments did not match a supported operator, function or macro signature for rule: self > 0`] },
+  ...['', 'a', '0x10', '9223372036854775808'].map((value) => unconvertible('int', value)),
+  unconvertible('uint', '-1'),
+  unconvertible('double', 'a'),
   { rule: 'a missing field stops the rules', schema: struct({ a: integer, b: positive() }, { required: ['a'] }), value: { b: 0 }, causes: ['$.a: Required value', NOT_CHECKED] },
   { rule: 'a value out of range does not', schema: { ...positive({ message: 'low' }), minimum: 1 }, value: 0, causes: ['$: Invalid value: "integer": low', '$: Invalid value: 0: $ in body should be greater than or equal to 1'] },
 

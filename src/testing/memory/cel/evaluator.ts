@@ -3,6 +3,7 @@ import { messageOf } from '../../../model/errors/errors.js';
 import type { Document } from '../document.js';
 import { listFunctions, type Standard } from './library/lists.js';
 import { networkFunctions } from './library/networks.js';
+import { numberFunctions } from './library/numbers.js';
 import { optionalFunctions, optionalOf } from './library/optionals.js';
 import { quantityFunctions } from './library/quantities.js';
 import { textFunctions } from './library/texts.js';
@@ -48,7 +49,14 @@ export class Evaluator {
       if (cel.isCelError(result)) throw result;
       return result;
     };
-    const libraries = [listFunctions, optionalFunctions, quantityFunctions, networkFunctions, textFunctions];
+    const libraries = [
+      listFunctions,
+      numberFunctions,
+      optionalFunctions,
+      quantityFunctions,
+      networkFunctions,
+      textFunctions,
+    ];
     const added: CelFunc[] = libraries.flatMap((library) => library(cel, this.standard));
     this.env = cel.celEnv({ funcs: [...cel.strings, ...added] });
   }

@@ -1,7 +1,7 @@
 import { getField } from '../../../model/json.js';
 
 const MODES = /^\(\?([ims]+)\)/;
-const TOKENS = /\\Q[^]*?(?:\\E|$)|\\[xpP]\{[^}]*\}|\\[pP]\w|\\[^]|\[:\^?[a-z]+:\]|\(\?P</g;
+const TOKENS = /\\Q[^]*?(?:\\E|$)|\\[xpP]\{[^}]*\}|\\[pP]\w|\\[^]|\[:\^?[a-z]+:\]|(?<!(?<!\\)\[[^\]]*)\[\^?\]|\(\?P</g;
 const CLASSES: Readonly<Record<string, string>> = {
   alnum: '0-9A-Za-z',
   alpha: 'A-Za-z',
@@ -42,6 +42,8 @@ export function regExpOf(pattern: string, flags = ''): RegExp | undefined {
 function translate(token: string): string {
   const letter = token[1]!;
   if (token === '(?P<') return '(?<';
+  // A bracket that comes first in a class is a member of it.
+  if (token === '[]' || token === '[^]') return token.replace(']', '\\]');
   if (token.startsWith('[')) {
     const members = getField(CLASSES, token.slice(2, -2));
     if (!members) throw new SyntaxError(`JavaScript has no ${token}`);
