@@ -162,6 +162,21 @@ describe('the garbage collector', () => {
     expect(users).toEqual(Array(2).fill('system:serviceaccount:kube-system:generic-garbage-collector'));
   });
 
+  test('calls a hook once, although that hook sends a request at once', async () => {
+    let calls = 0;
+    async function readOwner(): Promise<void> {
+      if (++calls < 5) await cluster.get(Secret, owner);
+    }
+    const cluster = memoryCluster({
+      objects: [owner, map('a', ownedBy(owner))],
+      webhooks: [validating(ConfigMap, readOwner, { operations: ['DELETE'] })],
+    });
+    await cluster.delete(Secret, owner);
+
+    expect(await cluster.list(ConfigMap)).toEqual([]);
+    expect(calls).toBe(1);
+  });
+
   test('spares a dependent that found another owner while a hook ran', async () => {
     const other = map('other');
     const hook = validating(ConfigMap, () => cluster.patch(ConfigMap, child, { metadata: ownedBy(other) }), {

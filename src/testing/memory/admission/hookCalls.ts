@@ -113,7 +113,12 @@ export class HookCalls {
       };
       const deadline = scheduleAfter(scheduler, webhook.terms.timeoutSeconds * 1000, giveUp);
       this.giveUps.add(giveUp);
-      within(() => admit(webhook, request, occasion)).then(({ response }) => end(response), reject);
+      // The server may be in the midst of the request that caused this write, and a hook may send requests of its own.
+      Promise.resolve()
+        .then(async () => {
+          if (!signal.aborted) end((await within(() => admit(webhook, request, occasion))).response);
+        })
+        .catch(reject);
     });
   }
 
