@@ -3,12 +3,9 @@ import type { Failure } from './failure.js';
 import type { Fault } from './fault.js';
 import { unexplained } from './pair/alibi.js';
 import { Twin } from './pair/twin.js';
-import { Trial, type EndlessStep, type TrialResult, type TrialSetting } from './run/trial.js';
+import { Trial, type EndlessStep, type SharedSetting, type TrialResult, type TrialSetting } from './run/trial.js';
 import type { FailureReason } from './simulationError.js';
 import { START } from './time/clock.js';
-
-/** What all runs of a simulation share. */
-export type SharedSetting = Pick<TrialSetting, 'options' | 'seed' | 'settle' | 'periods'>;
 
 /** What a run may find for no other reason than that its rests ended at other times than the first run's. */
 const MAY_BE_TIMING: readonly FailureReason[] = ['differs', 'stale', 'restless'];

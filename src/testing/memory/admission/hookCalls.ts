@@ -97,7 +97,7 @@ export class HookCalls {
     // A hook that fails after its deadline has usually failed because of it.
     const at = (level: keyof Logger) => (fields: object, message: string) =>
       logger[signal.aborted ? 'debug' : level](fields, message);
-    const occasion = { signal, logger: { debug: at('debug'), info: at('info'), warn: at('warn'), error: at('error') } };
+    const hookCall = { signal, logger: { debug: at('debug'), info: at('info'), warn: at('warn'), error: at('error') } };
 
     return new Promise((resolve, reject) => {
       const end = (response?: AdmissionResponse): void => {
@@ -116,7 +116,7 @@ export class HookCalls {
       // The server may be in the midst of the request that caused this write, and a hook may send requests of its own.
       Promise.resolve()
         .then(async () => {
-          if (!signal.aborted) end((await within(() => admit(webhook, request, occasion))).response);
+          if (!signal.aborted) end((await within(() => admit(webhook, request, hookCall))).response);
         })
         .catch(reject);
     });

@@ -15,7 +15,7 @@ import {
 import { applyConflict, entriesOf, managerIdOf, type Manager } from './managers.js';
 import { merge } from './merge.js';
 import { misfitsOf } from './misfits.js';
-import { prune } from './prune.js';
+import { prune, type OtherVersion } from './prune.js';
 
 /** Who writes, when, and through which endpoint. */
 export interface FieldWriter {
@@ -29,12 +29,6 @@ export interface FieldWriter {
   readonly blank: ServerObject;
   /** For a kind whose versions have their own fields. It throws for a version that the kind no longer has. */
   readonly inVersion?: (apiVersion: string) => OtherVersion;
-}
-
-/** The API version in which a manager's fields are recorded. */
-export interface OtherVersion {
-  readonly schema: Schema;
-  readonly convert: (object: ServerObject) => ServerObject;
 }
 
 const SERVER_SET = ['name', 'namespace', 'creationTimestamp', 'selfLink', 'uid', 'generation', 'resourceVersion'];

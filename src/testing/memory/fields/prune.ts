@@ -3,8 +3,13 @@ import { ANY, entrySchema, type Schema } from '../schema/schema.js';
 import { fieldsOf } from './compare.js';
 import { difference, fieldSet, hasSelf, intersection, stepsOf, union, type OwnedFields } from './fieldSet.js';
 import type { Manager } from './managers.js';
-import type { OtherVersion } from './ownership.js';
 import { assemble, takeApart, type NamedPart } from './parts.js';
+
+/** The API version in which a manager's fields are recorded. */
+export interface OtherVersion {
+  readonly schema: Schema;
+  readonly convert: (object: ServerObject) => ServerObject;
+}
 
 /**
  * Removes from `merged` what a manager applied before (`last`) and none of `owners` has now, with whatever that leaves

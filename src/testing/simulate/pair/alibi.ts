@@ -1,9 +1,8 @@
 import { TIME } from '../compare/masks.js';
 import { describeDifferences, differencesBetween, type Difference, type WorldState } from '../compare/state.js';
-import type { SharedSetting } from '../examiner.js';
 import type { Failure } from '../failure.js';
 import type { Fault } from '../fault.js';
-import { Trial } from '../run/trial.js';
+import { Trial, type SharedSetting } from '../run/trial.js';
 import { latenessesOf, type Lateness, type Spell } from './lateness.js';
 import { referenceOf, type Comparison, type Timetable } from './twin.js';
 

@@ -1,9 +1,8 @@
 import type { WorldState } from '../compare/state.js';
-import type { SharedSetting } from '../examiner.js';
 import { slackOf, type Fault } from '../fault.js';
 import type { Finding } from '../finding.js';
 import type { Trace } from '../run/trace.js';
-import { Trial, type Companion, type EndlessStep, type TrialSetting } from '../run/trial.js';
+import { Trial, type Companion, type EndlessStep, type SharedSetting, type TrialSetting } from '../run/trial.js';
 
 /** The states of a run and of its twin at one instant. */
 export interface Comparison {

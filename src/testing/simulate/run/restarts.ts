@@ -1,6 +1,20 @@
 import { DURATION } from '../fault.js';
-import type { Trial } from './trial.js';
+import type { Finding } from '../finding.js';
+import type { Clock } from '../time/clock.js';
+import type { Activity } from './activity.js';
+import type { Trace } from './trace.js';
 import type { WorkloadDriver } from './workload.js';
+
+/** A run whose operator can be restarted. */
+interface Restartable {
+  readonly clock: Clock;
+  readonly activity: Activity;
+  finding: Finding | undefined;
+  trace: Trace;
+  advance(until: () => number, isDone: () => boolean): Promise<unknown>;
+  passTo(time: number): Promise<unknown>;
+  restart(delay?: number): void;
+}
 
 /** About how often the operator is restarted during the sleeps of one step, however long they are. */
 const MOST_RESTARTS = 16;
@@ -13,7 +27,7 @@ const TOLERANCE = 0.25;
  * Restarts the operator at the rests that it comes to during a `sleep`, so that a timer which no later life sets again is
  * lost. It does so once after each change: a reconciler that takes longer than the quiet period must get to finish.
  */
-export async function restartWhileAsleep(trial: Trial, workload: WorkloadDriver): Promise<void> {
+export async function restartWhileAsleep(trial: Restartable, workload: WorkloadDriver): Promise<void> {
   const { clock, activity } = trial;
   const began = clock.now;
   let last = -Infinity;
@@ -38,7 +52,7 @@ export async function restartWhileAsleep(trial: Trial, workload: WorkloadDriver)
  *
  * The run is over by now. It keeps its finding and its trace, so a failure is told without these restarts.
  */
-export async function keepsSchedule(trial: Trial, period: number): Promise<boolean> {
+export async function keepsSchedule(trial: Restartable, period: number): Promise<boolean> {
   const { finding, activity, clock } = trial;
   const trace = trial.trace.soFar();
   const slice = Math.floor(period / SLICES_PER_PERIOD);

@@ -61,6 +61,9 @@ export interface TrialSetting {
   readonly settle: Settle;
 }
 
+/** What all runs of a simulation share. */
+export type SharedSetting = Pick<TrialSetting, 'options' | 'seed' | 'settle' | 'periods'>;
+
 /** A step that found no rest because the operator keeps a schedule. */
 export interface EndlessStep {
   readonly step: number;
