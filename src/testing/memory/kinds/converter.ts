@@ -1,7 +1,7 @@
 import { messageOf } from '../../../model/errors/errors.js';
 import { cloneJson } from '../../../model/json.js';
 import { withMetadata, type ServerObject } from '../document.js';
-import type { OtherVersion } from '../fields/ownership.js';
+import type { OtherVersion } from '../fields/prune.js';
 import { notModelled, unclassified } from '../refusal.js';
 import { convertEvent } from './event.js';
 import type { Registry } from './registry.js';
