@@ -41,7 +41,7 @@ export interface VersionDefinition<
 }
 
 /** What a kind from {@link versionOf} knows of its stored version. */
-export interface Converters {
+interface Converters {
   readonly stored: CustomKind;
   readonly toStored: (object: object) => unknown;
   readonly fromStored: (object: object) => unknown;

@@ -21,7 +21,7 @@ describe('answerConversion', () => {
   it('converts the objects in their order, with the hook of their kind', () => {
     const objects = [backup('a', { copies: 1 }), backup('b', { replicas: 2 }, V2)];
     const { text, ...outcome } = answerConversion(hooks, reviewOf(objects), silentLogger);
-    expect(outcome).toEqual({ result: 'converted', kind: 'Backup', objects: 2 });
+    expect(outcome).toEqual({ result: 'converted', kind: 'Backup' });
     const convertedObjects = [backup('a', { replicas: 1 }, V2), objects[1]];
     expect(JSON.parse(text)).toEqual({
       ...head,

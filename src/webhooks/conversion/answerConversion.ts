@@ -9,14 +9,12 @@ import { KEPT_ANNOTATION } from './annotation.js';
 import { mayHoldLargeIntegers, standInsFor, type StandIns } from './standIns.js';
 
 /** The reply to a ConversionReview, and how it went. */
-export interface ConversionAnswer {
+interface ConversionAnswer {
   /** The body of the reply. */
   readonly text: string;
   readonly result: 'converted' | 'failed';
   /** Such as `CronJob`. Absent unless a hook converts that kind. */
   readonly kind?: string;
-  /** How many objects the review had. */
-  readonly objects: number;
   readonly error?: unknown;
 }
 
@@ -61,11 +59,11 @@ export function answerConversion(
       const failure = `${describeObject(object)} could not be converted from ${object.apiVersion} to ${desiredAPIVersion}`;
       logger.error({ err: error }, failure);
       const result = { status: 'Failure', message: `${failure}: ${messageOf(error)}` };
-      return { text: replyOf({ result }), result: 'failed', kind, objects: objects.length, error };
+      return { text: replyOf({ result }), result: 'failed', kind, error };
     }
   }
   const reply = replyOf({ result: { status: 'Success' }, convertedObjects });
-  return { text: standIns ? standIns.reveal(reply) : reply, result: 'converted', kind, objects: objects.length };
+  return { text: standIns ? standIns.reveal(reply) : reply, result: 'converted', kind };
 }
 
 function reviewIn(text: string): Review | undefined {

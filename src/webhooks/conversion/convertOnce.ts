@@ -29,7 +29,7 @@ export function convertOnce(object: Document, from: Version, to: Version): Docum
   // A kept field is out of date if it would change how a live one reads. So each half of a bad lot is tried by itself.
   function repair(repairs: readonly Repair[]): void {
     const tried = tryRepairs(repairs);
-    if (tried && staysAsTrue(contentOf(live), contentOf(best.back), contentOf(tried.back))) best = tried;
+    if (tried && changesNoLiveField(contentOf(live), contentOf(best.back), contentOf(tried.back))) best = tried;
     else if (repairs.length > 1) {
       repair(repairs.slice(0, repairs.length >> 1));
       repair(repairs.slice(repairs.length >> 1));
@@ -59,14 +59,14 @@ function contentOf({ spec, status }: Document): object {
 }
 
 /** Whether each part of `after` is as it was `before`, or else as it is in `live`. */
-function staysAsTrue(live: unknown, before: unknown, after: unknown, depth = 0): boolean {
+function changesNoLiveField(live: unknown, before: unknown, after: unknown, depth = 0): boolean {
   if (deepEqual(before, after) || deepEqual(live, after)) return true;
   if (depth > DEEPEST) return false;
   if (Array.isArray(live) && Array.isArray(before) && Array.isArray(after)) {
-    return before.length === after.length && after.every((item, i) => staysAsTrue(live[i], before[i], item, depth + 1));
+    return before.length === after.length && after.every((item, i) => changesNoLiveField(live[i], before[i], item, depth + 1));
   }
   if (!isRecord(live) || !isRecord(before) || !isRecord(after)) return false;
   return Object.keys({ ...before, ...after }).every((name) =>
-    staysAsTrue(getField(live, name), getField(before, name), getField(after, name), depth + 1),
+    changesNoLiveField(getField(live, name), getField(before, name), getField(after, name), depth + 1),
   );
 }

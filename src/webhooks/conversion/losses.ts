@@ -3,7 +3,7 @@ import { cloneJson, deepEqual, getField, isRecord, setField } from '../../model/
 import { digestOf, marksOf, placesOf, type ItemMarks } from './listItems.js';
 
 /** How a value differs from what is left of it after a conversion and the way back. */
-export type Loss =
+type Loss =
   /** It is `value`, or absent without one. `was` is the digest of what was left, if anything. */
   | { readonly value?: unknown; readonly was?: string }
   | { readonly fields: Readonly<Record<string, Loss>> }
