@@ -1,6 +1,6 @@
 import type { Cluster } from '../cluster/cluster.js';
 import { CustomResourceDefinition } from '../kinds/index.js';
-import { isForbidden } from '../model/errors/apiError.js';
+import { isConflict, isForbidden } from '../model/errors/apiError.js';
 import { messageOf } from '../model/errors/errors.js';
 import { valueAt } from '../model/json.js';
 import { describeObject, type KubeObject } from '../model/object.js';
@@ -14,8 +14,27 @@ interface Applying {
   readonly signal: AbortSignal;
 }
 
-/** Applies a definition with force. Over one that has a conversion webhook, it first sees to what the new one drops. */
+const MOST_ATTEMPTS = 5;
+
+/**
+ * Applies a definition with force. Over one that has a conversion webhook, it first sees to what the new one drops, and
+ * starts again if that definition changes meanwhile.
+ */
 export async function applyDefinition(
+  cluster: Cluster,
+  definition: Definition,
+  options: Applying,
+): Promise<CustomResourceDefinition> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await checkAndApply(cluster, definition, options);
+    } catch (error) {
+      if (!isConflict(error) || attempt === MOST_ATTEMPTS) throw error;
+    }
+  }
+}
+
+async function checkAndApply(
   cluster: Cluster,
   definition: Definition,
   options: Applying,
@@ -25,17 +44,26 @@ export async function applyDefinition(
   const ref = { name: wanted.metadata.name! };
   const live = await cluster.get(CustomResourceDefinition, ref, { signal, keepManagedFields: true });
   if (live && hasWebhook(live) && !live.metadata.deletionTimestamp) {
-    await checkDroppedVersions(cluster, live, wanted, signal);
+    const dropped = live.spec.versions
+      .map(({ name }) => name)
+      .filter((name) => !wanted.spec.versions.some((version) => version.name === name));
+    if (dropped.length > 0) await checkDroppedVersions(cluster, live, dropped, signal);
+    // The check lists every object. A version that another release adds meanwhile must not be dropped unchecked.
+    const { resourceVersion } = live.metadata;
     if (endsConversion(live, wanted, fieldManager)) {
       // An apply would leave the `caBundle`, which has another manager, and be refused for it. The versions change in
       // the same write, so that two of them are never served without conversion.
       const patch = [
+        { op: 'replace', path: '/metadata/resourceVersion', value: resourceVersion },
         { op: 'add', path: '/spec/versions', value: wanted.spec.versions },
         { op: 'add', path: '/spec/conversion', value: { strategy: 'None' } },
       ] as const;
       const patched = await cluster.patch(CustomResourceDefinition, ref, patch, options);
-      const wasDryRun = patched.metadata.resourceVersion === live.metadata.resourceVersion;
+      const wasDryRun = patched.metadata.resourceVersion === resourceVersion;
       if (wasDryRun || options.dryRun) return patched;
+    } else if (dropped.length > 0) {
+      const guarded = { ...wanted, metadata: { ...wanted.metadata, resourceVersion } };
+      return cluster.apply(CustomResourceDefinition, guarded, { ...options, force: true });
     }
   }
   return cluster.apply(CustomResourceDefinition, wanted, { ...options, force: true });
@@ -55,13 +83,9 @@ function endsConversion(live: CustomResourceDefinition, wanted: Definition, fiel
 async function checkDroppedVersions(
   cluster: Cluster,
   live: CustomResourceDefinition,
-  wanted: Definition,
+  dropped: readonly string[],
   signal: AbortSignal,
 ): Promise<void> {
-  const dropped = live.spec.versions
-    .map(({ name }) => name)
-    .filter((name) => !wanted.spec.versions.some((version) => version.name === name));
-  if (dropped.length === 0) return;
   const change = `installCrds: this would drop ${dropped.join(' and ')} from ${live.metadata.name} on cluster "${cluster.name}"`;
   const advice = 'Install every version, or run migrateStorage before you drop one';
   const stored = dropped.find((name) => live.status?.storedVersions?.includes(name));
