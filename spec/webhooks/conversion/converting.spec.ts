@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { customKind, versionOf } from 'rxkube/crd';
 import { cloneJson, deepFreeze } from '../../../src/model/json.js';
 import { converting } from '../../../src/webhooks/conversion/converting.js';
+import { pruneInPlace } from '../../../src/webhooks/conversion/pruneInPlace.js';
 import { backupsIn } from '../../crd/backups.js';
 
 const KEPT = 'rxkube/kept-fields';
@@ -26,6 +27,17 @@ function conversionBy(toStored, fromStored = (it) => it) {
   return converting([versionOf(Open, { version: 'v2', spec, toStored, fromStored })]).convert;
 }
 const ofSpec = (change) => (object) => ({ ...object, spec: object.spec && change(object.spec) });
+
+/** v1 has `port`, `cert` and `hosts` of v2's `net`, and v2 has no object or list that would be empty. */
+const unlessEmpty = (it) => (Object.values(it).some((value) => value !== undefined) ? it : undefined);
+const flattening = conversionBy(
+  ofSpec(({ net }) => ({
+    port: net?.port,
+    cert: net?.tls?.cert,
+    hosts: unlessEmpty(net?.hosts?.filter(({ ip }) => !ip) ?? []),
+  })),
+  ofSpec(({ port, cert, hosts }) => ({ net: unlessEmpty({ port, tls: unlessEmpty({ cert }), hosts }) })),
+);
 
 /** What becomes of a v2 spec when a client of v1 replaces it with `edit` of what it read. */
 function afterEdit(conversion, spec, edit) {
@@ -119,6 +131,29 @@ describe('kept fields', () => {
     expect(afterEdit(convert, { zone: 'UTC' }, () => undefined)).toBeUndefined();
   });
 
+  it('bring back no object that the client saw and removed', () => {
+    const conversion = conversionBy(ofSpec(({ net }) => ({ net: net && { port: net.port } })));
+    expect(afterEdit(conversion, { net: { port: 80, zone: 'eu' } }, () => ({}))).toEqual({});
+  });
+
+  it('join a parent that an edit creates, and outlast one that it empties', () => {
+    expect(afterEdit(flattening, { net: { zone: 'eu' } }, () => ({ port: 80 }))).toEqual({
+      net: { port: 80, zone: 'eu' },
+    });
+    expect(afterEdit(flattening, { net: { port: 80, zone: 'eu' } }, () => ({}))).toEqual({ net: { zone: 'eu' } });
+  });
+
+  it('bring back no parent that would lack a required field', () => {
+    const names = { group: 'example.com', version: 'v1', kind: 'Backup', plural: 'backups', namespaced: true };
+    const Flat = versionOf(customKind({ ...names, spec: z.object({ url: z.string().optional() }) }), {
+      version: 'v2',
+      spec: z.object({ git: z.object({ url: z.string(), depth: z.int() }).optional() }),
+      toStored: ofSpec(({ git }) => ({ url: git?.url })),
+      fromStored: ofSpec(({ url }) => ({ git: url && { url } })),
+    });
+    expect(afterEdit(converting([Flat]).convert, { git: { url: 'a', depth: 1 } }, () => ({}))).toEqual({});
+  });
+
   it('follow items without keys that move, or are edited in place, and no others', () => {
     const conversion = conversionBy(ofSpec(({ list }) => ({ list: list.map(({ n }) => ({ n })) })));
     const [one, two] = [1, 2].map((n) => ({ n, more: n }));
@@ -188,6 +223,23 @@ describe('for random objects', () => {
     });
   });
 
+  it('kept fields come back after any edit of the others, whichever parents it creates or empties', () => {
+    const shown = some({ port: fc.nat(2), cert: text, hosts: fc.constant([{ name: 'a' }]) });
+    const hidden = some({ zone: text, cipher: text, host: fc.constant({ name: 'b', ip: '1' }) });
+    const specOf = ({ port, cert, hosts = [] }, { zone, cipher, host }) => {
+      const net = {
+        port,
+        zone,
+        tls: unlessEmpty({ cert, cipher }),
+        hosts: unlessEmpty(host ? [host, ...hosts] : hosts),
+      };
+      return cloneJson({ net: unlessEmpty(net) });
+    };
+    check(shown, hidden, shown, (before, kept, after) => {
+      expect(afterEdit(flattening, specOf(before, kept), () => ({ ...after }))).toEqual(specOf(after, kept));
+    });
+  });
+
   it('converters that sort, filter and fill in lose nothing either', () => {
     const conversion = conversionBy(
       ofSpec(({ list }) => ({ list: list?.filter(({ n }) => n !== 0).sort((a, b) => (a.n ?? 0) - (b.n ?? 0)) })),
@@ -219,6 +271,8 @@ describe('for random objects', () => {
       const metadata = { name: 'a', annotations: { [KEPT]: JSON.stringify({ v2: kept }) } };
       const spec = { copies: 1, targets: [{ name: 'a' }] };
       const read = convert(backup(v1, { metadata, spec }), v2);
+      // The server prunes what else the annotation adds.
+      pruneInPlace(read.spec, V2['~crd'].spec.versions[0].schema.openAPIV3Schema.properties.spec);
       expect([read.metadata, read.spec]).toEqual([{ name: 'a' }, { replicas: 1, targets: spec.targets }]);
     });
   });

@@ -23,6 +23,8 @@ export interface Repair {
   readonly path: Path;
   readonly value?: unknown;
   readonly more?: readonly LostItem[];
+  /** The field is absent from an object that is there. */
+  readonly fillsGap?: boolean;
 }
 
 /** Below this depth a value is kept whole, which bounds the recursion. */
@@ -73,12 +75,13 @@ function lineUp(original: readonly unknown[], left: readonly unknown[], schema: 
 }
 
 /**
- * The repairs that undo `loss` in a freshly converted value. A part that has changed since is left as it is, and so is
- * one whose parent is gone. `loss` comes from an annotation, and may be anything.
+ * The repairs that undo `loss` in a freshly converted value. A part that has changed since is left as it is. `loss`
+ * comes from an annotation, and may be anything.
  */
 export function repairsOf(loss: unknown, fresh: unknown, schema: JsonSchema | undefined, path: Path = []): Repair[] {
   if (!isRecord(loss) || path.length > DEEPEST) return [];
   const { fields, items, more, value, was } = loss;
+  if (fresh === undefined && (isRecord(fields) || Array.isArray(items))) return repairsInAbsent(loss, schema, path);
   if (isRecord(fields)) {
     if (!isRecord(fresh)) return [];
     return Object.entries(fields).flatMap(([name, inner]) =>
@@ -101,23 +104,55 @@ export function repairsOf(loss: unknown, fresh: unknown, schema: JsonSchema | un
     const added = new Set(fresh.filter((item) => !before.has(digestOf(item))).map(identityOf));
     return [...inside, { path, more: more.filter(isLostItem).filter(({ value }) => !added.has(identityOf(value))) }];
   }
-  return path.length > 0 && was === digestOf(fresh) ? [{ path, value }] : [];
+  if (path.length === 0) return [];
+  if (was === digestOf(fresh)) return [{ path, value, fillsGap: fresh === undefined && value !== undefined }];
+  return was === undefined ? repairsOf(lossOfEachPart(value), fresh, schema, path) : [];
+}
+
+/** An object or list that was lost whole exists again once a client sets `net.port`. Then `net.zone` has to join that. */
+function lossOfEachPart(whole: unknown): Loss | undefined {
+  if (Array.isArray(whole)) return { items: [], more: whole.map((value: unknown, at) => ({ at, value })) };
+  if (!isRecord(whole)) return undefined;
+  return { fields: Object.fromEntries(Object.entries(whole).map(([name, value]) => [name, { value }])) };
+}
+
+/**
+ * A converter may leave out `net` once a client has removed `net.port`, and `net.zone` then needs its parent made again.
+ * That is not done for `spec` or `status`, which a partial object lacks, or when a required field would be missing.
+ */
+function repairsInAbsent(loss: Record<string, unknown>, schema: JsonSchema | undefined, path: Path): Repair[] {
+  if (path.length < 2) return [];
+  const repairs = repairsOf(loss, isRecord(loss.fields) ? {} : [], schema, path)
+    .filter(({ value, more }) => value !== undefined || more?.length)
+    .map((repair) => ({ ...repair, fillsGap: false }));
+  const isRepaired = (name: string) => repairs.some((repair) => repair.path[path.length] === name);
+  return (schema?.required ?? []).every(isRepaired) ? repairs : [];
 }
 
 function isLostItem(item: unknown): item is LostItem {
   return isRecord(item) && typeof item.at === 'number' && item.value !== undefined;
 }
 
-/** A copy of `whole` with the repairs made. */
+/** A copy of `whole` with the repairs made, and the parents that they need. */
 export function withRepairs<T>(whole: T, repairs: readonly Repair[]): T {
   const copy = cloneJson(whole);
-  const partAt = (path: Path) => path.reduce<unknown>((part, key) => (part as Record<string, unknown>)[key], copy);
+  const partOf = (parent: unknown, key: string | number, empty: object = {}): unknown => {
+    if (!Object.hasOwn(parent as object, key)) setField(parent as Record<string, unknown>, String(key), empty);
+    return (parent as Record<string, unknown>)[key];
+  };
   for (const { path, value, more } of repairs) {
-    const parent = partAt(path.slice(0, -1)) as Record<string, unknown>;
+    const parent = path.slice(0, -1).reduce<unknown>((part, key) => partOf(part, key), copy) as Record<string, unknown>;
     const key = String(path.at(-1));
-    if (more) for (const item of more) (partAt(path) as unknown[]).splice(item.at, 0, item.value);
+    if (more) for (const item of more) (partOf(parent, key, []) as unknown[]).splice(item.at, 0, item.value);
     else if (value !== undefined) setField(parent, key, value);
     else if (!Array.isArray(parent)) delete parent[key];
   }
   return copy;
+}
+
+/** Whether `whole` has a value at the path of the repair. */
+export function isMadeIn(whole: unknown, { path }: Repair): boolean {
+  const partOf = (part: unknown, key: string | number): unknown =>
+    Array.isArray(part) ? part[Number(key)] : isRecord(part) ? getField(part, String(key)) : undefined;
+  return path.reduce(partOf, whole) !== undefined;
 }

@@ -22,8 +22,17 @@ export interface Target {
   readonly converterName: string;
 }
 
-/** What the API server would make of the converter's result for `object`. The converter gets a copy. */
-export function runConverter(object: Document, { kind, schema, converter, converterName }: Target): Document {
+/** The parts of an object that converters convert. */
+export function contentOf({ spec, status }: Document): Pick<Document, 'spec' | 'status'> {
+  return { spec, status };
+}
+
+/**
+ * What the API server would make of the converter's result for `object`, except that the fields that `spares` names are
+ * not pruned. The converter gets a copy.
+ */
+export function runConverter(object: Document, target: Target, spares?: (name: string) => boolean): Document {
+  const { kind, schema, converter, converterName } = target;
   const result = converter(cloneJson(object));
   if (!isRecord(result) || opaqueClassOf(result)) {
     // Nothing else would hear of a rejection, which would end the process.
@@ -32,7 +41,7 @@ export function runConverter(object: Document, { kind, schema, converter, conver
   }
   const given = isRecord(result.metadata) ? result.metadata : {};
   const { labels, annotations } = { ...object.metadata, ...given };
-  const content = pruneInPlace(cloneJson({ spec: result.spec, status: result.status }), schema);
+  const content = pruneInPlace(cloneJson({ spec: result.spec, status: result.status }), schema, spares);
   for (const field of ['spec', 'status'] as const) {
     // `spec: { size: object.spec?.replicas }` makes an empty spec of none, and an apply would then store that.
     if (object[field] === undefined && isHollow(content[field])) delete content[field];
