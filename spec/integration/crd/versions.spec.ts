@@ -1,10 +1,12 @@
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { from, switchMap } from 'rxjs';
 import { applyResources, connect, defineResources, manifest, scale } from 'rxkube';
 import { crdOf, installCrds } from 'rxkube/crd';
 import { ConfigMap, CustomResourceDefinition } from 'rxkube/kinds';
 import { backupsIn } from '../../crd/backups.js';
 import { failureOf } from '../../support/failures.js';
 import { recordingLogger, silentLogger } from '../../support/loggers.js';
+import { releaseOf } from '../../webhooks/conversion/releases.js';
 import { definitionOf, startConversionServer } from '../support/conversionServer.js';
 import { eventually, freshNamespace, kubectl, usePlane } from '../support/plane.js';
 
@@ -197,7 +199,50 @@ describe('a kind with three versions', () => {
   });
 });
 
+describe('a rollout that adds a field', () => {
+  it.each([
+    ['spread', { v1: 'tier', v2: 'tier' }],
+    ['rebuild', { v1: 'tier', v2: 'tier' }],
+    ['spread', { v2: 'tier' }],
+  ])('loses none of its values while the old release converts: %s, %j', async (style, names) => {
+    const group = `g${++groups}.example.com`;
+    const [V1, V2] = releaseOf(group, style, names);
+    await webhook.install(...releaseOf(group, style));
+    await installCrds(cluster, [V1, V2], { conversion: webhook.conversion });
+    const metadata = newRef();
+    // The server refuses the field until it uses the new definition.
+    await eventually(() => apply(V2, metadata, { size: 1, tier: 'gold' }));
+    await cluster.patch(V1, metadata, { spec: { replicas: 2 } });
+    await cluster.patch(V2, metadata, { spec: { size: 3 } });
+    expect(await specOf(V2, metadata)).toEqual({ size: 3, tier: 'gold' });
+    expect(await specOf(V1, metadata)).toEqual({ replicas: 3, tier: names.v1 && 'gold' });
+    await webhook.install(V1, V2);
+    expect(await specOf(V2, metadata)).toEqual({ size: 3, tier: 'gold' });
+    await cluster.patch(V2, metadata, { spec: { tier: null } });
+    expect(await specOf(V2, metadata)).toEqual({ size: 3 });
+  });
+});
+
 describe('installCrds with versions', () => {
+  it.each([
+    ['ends the conversion', 1],
+    ['keeps the conversion', 2],
+  ])('checks again when the definition changes during the check of a drop that %s', async (_, staying) => {
+    const { V1, V2, V3 } = newKind();
+    await webhook.install(V1, V2, V3);
+    let change;
+    const storeV3 = async () =>
+      cluster.patchStatus(CustomResourceDefinition, await liveDefinitionOf(V1), { storedVersions: ['v1', 'v3'] });
+    const middleware = [
+      (request, next) =>
+        request.verb === 'list' ? from((change ??= storeV3())).pipe(switchMap(() => next(request))) : next(request),
+    ];
+    const racing = connect({ kubeConfig: plane.kubeConfig, middleware });
+    const options = staying > 1 ? { conversion: webhook.conversion } : {};
+    const installing = installCrds(racing, [V1, V2].slice(0, staying), options).finally(() => racing.close());
+    await expect(installing).rejects.toThrow('objects may still be stored as v3');
+  });
+
   it('resolves while the webhook cannot be called, though objects need it', async () => {
     const { V1, V2 } = newKind();
     await installCrds(cluster, [V1]);
