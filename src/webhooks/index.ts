@@ -10,5 +10,5 @@ export { converting } from './conversion/converting.js';
 export type { AdmissionHook, ConversionHook, Hook } from './hooks.js';
 export type { ReviewOutcome, ServerReady, WebhookEvent } from './server/events.js';
 export type { WebhookServerOptions } from './server/serverOptions.js';
-export type { CertificateOptions } from './trust/keepTrusted.js';
+export type { CertificateOptions } from './trust/options.js';
 export { webhookServer } from './webhookServer.js';

@@ -30,7 +30,8 @@ import { probeHook, whenCalled } from './server/probe.js';
 import { ReviewServer } from './server/reviewServer.js';
 import { routesOf } from './server/routes.js';
 import { addressOf, checkServerOptions, hostOf, type WebhookServerOptions } from './server/serverOptions.js';
-import { keepTrusted, type TrustEvent } from './trust/keepTrusted.js';
+import { keepTrusted } from './trust/keepTrusted.js';
+import type { TrustEvent } from './trust/replicaWork.js';
 
 /** A new bundle in a CRD takes effect after about 0.3 s, and no request is sure to need a conversion. */
 const CONVERSION_DELAY = 1_000;

@@ -8,7 +8,9 @@ import { namedHooksOf, type Hook } from '../../../src/webhooks/hooks.js';
 import { mutating, validating } from '../../../src/webhooks/index.js';
 import { authoritiesIn, clientConfigsIn } from '../../../src/webhooks/trust/bundles.js';
 import { isInDate, readCertificates, vouchesFor } from '../../../src/webhooks/trust/certificates.js';
-import { keepTrusted, type TrustEvent, type TrustOptions } from '../../../src/webhooks/trust/keepTrusted.js';
+import { keepTrusted } from '../../../src/webhooks/trust/keepTrusted.js';
+import type { TrustOptions } from '../../../src/webhooks/trust/options.js';
+import type { TrustEvent } from '../../../src/webhooks/trust/replicaWork.js';
 import { recordingLogger } from '../../support/loggers.js';
 
 const objectSelector = { 'example.com/matches': 'nothing' };

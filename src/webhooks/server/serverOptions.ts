@@ -18,7 +18,7 @@ import {
   type WebhookAddress,
   type WebhookService,
 } from '../../model/webhookAddress.js';
-import { certificateRules, type CertificateOptions } from '../trust/keepTrusted.js';
+import { certificateRules, type CertificateOptions } from '../trust/options.js';
 
 /** Options of `webhookServer`. It needs either `service` or `url`. */
 export interface WebhookServerOptions extends CertificateOptions {

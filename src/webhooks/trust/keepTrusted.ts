@@ -11,9 +11,6 @@ import { replicaWork, type TrustEvent } from './replicaWork.js';
 import { secretSource } from './secretSource.js';
 import { definitionTarget, type Target } from './target.js';
 
-export { certificateRules, type CertificateOptions, type TrustOptions } from './options.js';
-export type { TrustEvent };
-
 const REWATCH_DELAY = 10_000;
 
 /**

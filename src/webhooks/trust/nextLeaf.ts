@@ -2,7 +2,7 @@ import { chainOf, isInDate, pemOf, vouchesFor, type Certificate, type Leaf } fro
 import type { Replica } from './source.js';
 
 /** What a replica knows when it chooses. */
-export interface Choice extends Replica {
+interface Choice extends Replica {
   readonly now: number;
   /** Whether every bundle vouched for `chain` when it was last read. */
   readonly isTrusted: (chain: readonly Certificate[]) => boolean;

@@ -4,7 +4,7 @@ import type { Keyring, WholeKeyring } from './keyring.js';
 import type { Replica } from './source.js';
 
 /** What a replica knows when it plans. */
-export interface Situation extends Replica {
+interface Situation extends Replica {
   readonly now: number;
   /** The names that its leaf needs. */
   readonly hosts: readonly string[];
@@ -34,7 +34,7 @@ export type KeyringState =
   | 'broken';
 
 /** These bound the Secret's size, however often it is deleted or the address changes. */
-export const MOST_AUTHORITIES = 8;
+const MOST_AUTHORITIES = 8;
 const MOST_HOSTS = 64;
 
 export function stateOf({ signer, leaf }: Keyring, { now, hosts, isSettled }: Situation): KeyringState {

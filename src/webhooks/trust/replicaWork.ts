@@ -8,7 +8,7 @@ import type { Settings } from './options.js';
 import type { Pass } from './passes.js';
 import { Sightings } from './sightings.js';
 import type { Offer, Source } from './source.js';
-import { sightOf, type Target } from './target.js';
+import { lastReadOf, type Target } from './target.js';
 
 /** What `keepTrusted` emits. */
 export type TrustEvent =
@@ -45,7 +45,7 @@ export function replicaWork(
       target,
       stored: await target.read(pass),
     }));
-    sightings.note(target.label, found ? sightOf(target, found.stored) : 'unknown', clock());
+    sightings.note(target.label, found ? lastReadOf(target, found.stored) : 'unknown', clock());
     return found ? [found] : [];
   }
 
@@ -73,8 +73,11 @@ export function replicaWork(
     await Promise.all(
       found.map(({ target, stored }) =>
         pass.attempt(`Cannot write ${target.label}`, async () => {
-          sightings.note(target.label, sightOf(target, await target.write(pass, stored, authorities)), clock());
-          if (certDir !== undefined && sightings.doubters(chainOf(offer.leaf ?? served!)).includes(target.label)) {
+          sightings.note(target.label, lastReadOf(target, await target.write(pass, stored, authorities)), clock());
+          if (
+            certDir !== undefined &&
+            sightings.objectsNotTrusting(chainOf(offer.leaf ?? served!)).includes(target.label)
+          ) {
             pass.warn(`Waiting for the caBundle of ${target.label} to hold the CA of the certificate in ${certDir}`);
           }
         }),

@@ -3,7 +3,7 @@ import { authoritiesIn, clientConfigsIn, type Holder } from './bundles.js';
 import { readCertificates, vouchesFor, type Certificate } from './certificates.js';
 
 /** What was last learned of an object. It is `undefined` when there is none, and none is needed. */
-export type Sight = Holder | undefined | 'unknown';
+export type LastRead = Holder | undefined | 'unknown';
 
 interface Sighting {
   readonly authority: Certificate;
@@ -25,10 +25,10 @@ export class Sightings {
     this.#emptyBundle = () => (roots ??= publicRoots ? readCertificates(rootCertificates.join('\n')) : []);
   }
 
-  note(label: string, sight: Sight, time: number): void {
-    if (sight === 'unknown') return void this.#objects.set(label, [[]]);
+  note(label: string, lastRead: LastRead, time: number): void {
+    if (lastRead === 'unknown') return void this.#objects.set(label, [[]]);
     const before = this.#objects.get(label);
-    const bundles = (sight ? clientConfigsIn(sight) : []).map(({ caBundle }, index) =>
+    const bundles = (lastRead ? clientConfigsIn(lastRead) : []).map(({ caBundle }, index) =>
       (caBundle ? authoritiesIn(caBundle) : this.#emptyBundle()).map(
         (authority) =>
           before?.[index]?.find((each) => each.authority.pem === authority.pem) ?? { authority, since: time },
@@ -43,9 +43,9 @@ export class Sightings {
   }
 
   /** The objects with a bundle that does not vouch for `chain`. */
-  doubters(chain: readonly Certificate[]): string[] {
-    const doubts = (bundle: readonly Sighting[]) => sinceIn(bundle, chain) === Infinity;
-    return [...this.#objects].filter(([, bundles]) => bundles.some(doubts)).map(([label]) => label);
+  objectsNotTrusting(chain: readonly Certificate[]): string[] {
+    const lacksAuthority = (bundle: readonly Sighting[]) => sinceIn(bundle, chain) === Infinity;
+    return [...this.#objects].filter(([, bundles]) => bundles.some(lacksAuthority)).map(([label]) => label);
   }
 }
 

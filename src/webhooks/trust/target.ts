@@ -8,7 +8,7 @@ import type { Certificate } from './certificates.js';
 import { INJECTOR_MANAGER } from './marks.js';
 import type { Settings } from './options.js';
 import type { Pass } from './passes.js';
-import type { Sight } from './sightings.js';
+import type { LastRead } from './sightings.js';
 
 /** An object that must hold the CAs: a webhook configuration or a CRD. */
 export interface Target<T extends Holder = Holder> {
@@ -22,7 +22,7 @@ export interface Target<T extends Holder = Holder> {
   write(pass: Pass, stored: T | undefined, authorities: readonly Certificate[]): Promise<T | undefined>;
 }
 
-export function sightOf(target: Target, stored: Holder | undefined): Sight {
+export function lastReadOf(target: Target, stored: Holder | undefined): LastRead {
   return stored ?? (target.mayBeMissing() ? undefined : 'unknown');
 }
 
