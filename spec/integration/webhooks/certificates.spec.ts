@@ -262,6 +262,49 @@ it("a restart writes nothing, in spite of the server's defaults", async () => {
   expect((await trusted({ definitions })).logger.entries).toEqual([]);
 });
 
+it("a restart writes nothing, in spite of the defaults of a Service's entries and a control plane's selector", async () => {
+  const options = { address: { service: { name: 'shop', namespace: name } }, hooks: [mutator, validator] };
+  (await trusted(options)).stop();
+  const value = { key: 'control-plane', operator: 'DoesNotExist' };
+  const path = '/webhooks/0/namespaceSelector/matchExpressions/-';
+  await plane.cluster.patch(Validating, { name }, [{ op: 'add', path, value }], {
+    fieldManager: 'admissionsenforcer',
+  });
+  expect((await trusted(options)).logger.entries).toEqual([]);
+});
+
+it.each([
+  ['failurePolicy', 'Ignore'],
+  ['namespaceSelector/matchExpressions/-', { key: 'skip', operator: 'DoesNotExist' }],
+  ['objectSelector', { matchLabels: { never: 'true' } }],
+  ['matchConditions', [{ name: 'never', expression: 'false' }]],
+])("kubectl's edit of %s is left by a running replica, and undone by one that starts", async (field, value) => {
+  const running = await trusted();
+  const { webhooks } = await stored();
+  const patch = JSON.stringify([{ op: 'add', path: `/webhooks/0/${field}`, value }]);
+  await kubectl(plane, 'patch', 'validatingwebhookconfiguration', name, '--type=json', '-p', patch);
+  await eventually(() => expect(running.complaints()).toEqual([expect.stringContaining('has edited')]));
+  expect((await stored()).webhooks).not.toEqual(webhooks);
+  await trusted();
+  expect((await stored()).webhooks).toEqual(webhooks);
+});
+
+it('a version that runs on gets its configurations back from one that has gone', async () => {
+  await trusted({ hooks: [mutator, validator] });
+  const both = () =>
+    kubectl(
+      plane,
+      'get',
+      'mutatingwebhookconfiguration,validatingwebhookconfiguration',
+      name,
+      '-o',
+      'jsonpath={.items[*].webhooks}',
+    );
+  const before = await both();
+  (await trusted({ hooks: [validator, validator] })).stop();
+  await eventually(async () => expect(await both()).toBe(before), { timeout: 150_000 });
+}, 180_000);
+
 it('a new version updates its own configuration and deletes the other, and the old version lets it', async () => {
   const older = await trusted({ hooks: [mutator, validator] });
   const newer = await trusted({ hooks: [validating(Secret, () => undefined, validator.options)] });

@@ -17,7 +17,8 @@ import { accepts, base64, definitionOf, useReplicas } from './replicas.js';
 //
 // 1. A replica that has said "trusted" serves a leaf for its own address, which every bundle accepts.
 // 2. When it changes its leaf, an API server that is almost a trust delay behind accepts the new one too.
-// 3. Once the faults end, all replicas serve one leaf, and nothing more is written.
+// 3. Once the faults end, all replicas serve one leaf, and nothing more is written but the claims of replicas whose
+//    addresses differ from the configurations'.
 //
 // No fault outlasts a third of a lifetime, after which any leaf expires.
 
@@ -111,9 +112,13 @@ async function play(rounds): Promise<void> {
       if (replicas.length === 0) startAt('127.0.0.1');
       await wait(peace);
     }
+    // The entries may be those of a replica that has crashed.
+    await wait(120_000);
     // A renewal may be under way, so one of the next few spans is quiet.
+    const mayClaim = new Set(replicas.map(({ host }) => host)).size > 1;
+    const isClaim = (kind) => mayClaim && kind.endsWith('WebhookConfiguration');
     const isAtRest = () =>
-      cluster.requests.every(({ verb }) => ['get', 'list', 'watch'].includes(verb)) &&
+      cluster.requests.every(({ verb, kind }) => ['get', 'list', 'watch'].includes(verb) || isClaim(kind)) &&
       replicas.every((replica) => replica.isTrusted() && replica.cert() === replicas[0].cert());
     for (let span = 0; span < 4 && !isAtRest(); span++) {
       cluster.clearRequests();

@@ -249,7 +249,8 @@ describe('addresses', () => {
     const replicas = [await started(service('old')), await started(service('new'))];
     cluster.clearRequests();
     await pass(30 * MINUTE);
-    expect([writes(), replicas[0].cert()]).toEqual([[], replicas[1].cert()]);
+    expect(writes()).not.toContain('patch Secret');
+    expect(replicas[0].cert()).toBe(replicas[1].cert());
     expect(hostsIn(readCertificates(replicas[0].cert())[0])).toEqual(
       ['new', 'old'].flatMap((name) => [`${name}.default.svc`, `${name}.default.svc.cluster.local`]),
     );
@@ -290,28 +291,6 @@ describe('configurations', () => {
     await pass(10);
     expect(accepts(await stored(), replica.cert())).toBe(true);
   });
-
-  it('the version that started last sets the entries, and the older one does not answer', async () => {
-    const older = await started({ hooks: [validator] });
-    const newer = await started({ hooks: [validator, validator, mutator] });
-    cluster.clearRequests();
-    await pass(30 * MINUTE);
-    expect([writes(), (await stored()).webhooks.length, (await stored(Mutating)).webhooks.length]).toEqual([[], 2, 1]);
-    expect([older.complaints(), newer.complaints(), accepts(await stored(), older.cert())]).toEqual([[], [], true]);
-  });
-
-  it.each([0, 5000])(
-    'one with no hook left is deleted, and an older version that is %i ms behind accepts it',
-    async (lag) => {
-      const older = await started();
-      cluster.faults.delayEvents(lag, { kind: Mutating });
-      await started({ hooks: [validator] });
-      await setBundle('');
-      await pass(30 * MINUTE);
-      expect(await stored(Mutating)).toBeUndefined();
-      expect(older.complaints().at(-1)).toContain('Another version of the operator has removed');
-    },
-  );
 
   it('a type with no hook needs no verb', async () => {
     cluster.faults.fail({ kind: Mutating }, { code: 403 });

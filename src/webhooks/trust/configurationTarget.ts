@@ -1,31 +1,20 @@
-import { createHash } from 'node:crypto';
 import { tap } from 'rxjs';
 import type { Cluster } from '../../cluster/cluster.js';
 import { watchOne } from '../../cluster/watch/watchOne.js';
-import { MutatingWebhookConfiguration, ValidatingWebhookConfiguration } from '../../kinds/index.js';
-import { isForbidden } from '../../model/errors/apiError.js';
-import { writeJson } from '../../model/jsonText.js';
-import type { Kind } from '../../model/kind.js';
 import type { Configuration } from '../admission/configurations.js';
-import { authoritiesIn, bundlesIn, bundleWith, otherManagersOf, type StoredConfiguration } from './bundles.js';
+import { authoritiesIn, bundlesIn, bundleWith } from './bundles.js';
 import { pemOf, type Certificate } from './certificates.js';
+import { claimsOn } from './claims.js';
+import { hasEntries } from './hasEntries.js';
 import { SERVER_MANAGER, WEBHOOKS_HASH_ANNOTATION } from './marks.js';
 import type { Settings } from './options.js';
+import { hashOf, isOwn, KINDS, storedHashOf, takeoverMetadata, type Entry, type Stored } from './ownConfiguration.js';
 import type { Pass } from './passes.js';
 import { injectedTarget, type Target } from './target.js';
 
-type Entry = NonNullable<Configuration['webhooks']>[number];
-
-/** The two kinds have the same fields, as far as they matter here. */
-type Stored = ValidatingWebhookConfiguration;
-const KINDS = [
-  MutatingWebhookConfiguration,
-  ValidatingWebhookConfiguration,
-] as readonly Kind[] as readonly Kind<Stored>[];
-
 /**
- * A configuration that is created whenever it is missing. If rxkube created it, its entries are brought up to date once,
- * at the start: in a rolling upgrade the replica that started last has its way, and the older ones do not answer.
+ * A configuration that is created whenever it is missing. If rxkube created it, a replica writes its entries at the start,
+ * and again when they are those of another version that has no replica left. An edit by hand lasts until then.
  */
 export function configurationTarget(cluster: Cluster, wanted: Configuration, settings: Settings): Target<Stored> {
   const kind = KINDS.find((each) => each.kind === wanted.kind)!;
@@ -33,16 +22,14 @@ export function configurationTarget(cluster: Cluster, wanted: Configuration, set
   const entries: readonly Entry[] = wanted.webhooks ?? [];
   const injected = injectedTarget(cluster, kind, name, settings);
   const { label } = injected;
-  const hash = createHash('sha256')
-    .update(writeJson(entries, { sortKeys: true }))
-    .digest('hex')
-    .slice(0, 32);
-  /** What the watch last showed. `retired` is gone because a later version has no hook of this type. */
+  const hash = hashOf(entries);
+  const claims = claimsOn(cluster, kind, name);
+  /** What the watch last showed. `retired` is gone because another version has no hook of this type. */
   let watched: 'missing' | 'present' | 'emptied' | 'retired' = 'missing';
   let isStarting = true;
 
   function follow(latest: Stored | undefined): void {
-    if (latest) watched = isOwn(latest) && !latest.webhooks?.length ? 'emptied' : 'present';
+    if (latest) watched = isEmptied(latest) ? 'emptied' : 'present';
     else watched = watched === 'emptied' ? 'retired' : 'missing';
   }
 
@@ -54,15 +41,46 @@ export function configurationTarget(cluster: Cluster, wanted: Configuration, set
     const metadata = { name, annotations: { [WEBHOOKS_HASH_ANNOTATION]: hash } };
     const options = { ...pass.request, fieldManager: SERVER_MANAGER };
     const written = stored
-      ? await cluster.patch(
-          kind,
-          stored,
-          { metadata: { ...metadata, resourceVersion: stored.metadata.resourceVersion }, webhooks },
-          options,
-        )
+      ? await cluster.patch(kind, stored, { metadata: takeoverMetadata(stored, hash), webhooks }, options)
       : await cluster.create(kind, { metadata, webhooks }, options);
     pass.wrote(`${stored ? 'Updated' : 'Created'} ${label}`);
+    claims.reset();
     return written;
+  }
+
+  function warnOfUncalledHooks(pass: Pass, stored: Stored | undefined): void {
+    if (!stored || isEmptied(stored)) return pass.warn(`Another version of the operator has removed ${label}`);
+    const called = new Set(stored.webhooks?.map(addressOf));
+    for (const entry of entries.filter((each) => !called.has(addressOf(each)))) {
+      pass.warn(`The hook at ${addressOf(entry)} is never called, because ${label} has no entry for it`);
+    }
+  }
+
+  async function write(pass: Pass, stored: Stored | undefined, authorities: readonly Certificate[]) {
+    if (!stored) {
+      if (isStarting || watched === 'missing') return writeEntries(pass, stored, authorities);
+      if (watched !== 'present') warnOfUncalledHooks(pass, stored);
+      // A read can find it gone before the watch has shown why. The watch's next event starts another pass.
+      if (watched === 'retired') await claims.isAbandoned(pass, stored);
+      return undefined;
+    }
+    if (!isOwn(stored)) {
+      claims.reset();
+      warnOfUncalledHooks(pass, stored);
+      return injected.write(pass, stored, authorities);
+    }
+    if (storedHashOf(stored) !== hash) {
+      if (isStarting) return writeEntries(pass, stored, authorities);
+      warnOfUncalledHooks(pass, stored);
+      const current = (await injected.write(pass, stored, authorities))!;
+      return (await claims.isAbandoned(pass, current)) ? writeEntries(pass, current, authorities) : current;
+    }
+    claims.reset();
+    if (!hasEntries(stored, entries)) {
+      if (isStarting) return writeEntries(pass, stored, authorities);
+      pass.warn(`Someone has edited the entries of ${label}; the next replica that starts will undo that`);
+    }
+    return injected.write(pass, await claims.answer(pass, stored), authorities);
   }
 
   return {
@@ -70,70 +88,16 @@ export function configurationTarget(cluster: Cluster, wanted: Configuration, set
     changes$: watchOne(cluster, kind, { name }).pipe(tap(follow)),
     mayBeMissing: () => watched === 'retired',
     async write(pass, stored, authorities) {
-      if (!stored && !isStarting && watched !== 'missing') {
-        // A read can find it gone before the watch has shown why. The watch's next event starts another pass.
-        if (watched === 'retired') pass.warn(`Another version of the operator has removed ${label}`);
-        return undefined;
-      }
-      const isOutdated = !stored || (isStarting && isOwn(stored) && hashOf(stored) !== hash);
-      const current = isOutdated ? await writeEntries(pass, stored, authorities) : stored;
+      const current = await write(pass, stored, authorities);
       isStarting = false;
-      const called = new Set(current.webhooks?.map(addressOf));
-      for (const entry of entries.filter((each) => !called.has(addressOf(each)))) {
-        pass.warn(`The hook at ${addressOf(entry)} is never called, because ${label} has no entry for it`);
-      }
-      return isOutdated ? current : injected.write(pass, current, authorities);
+      return current;
     },
   };
 }
 
-/**
- * Gives a step that deletes rxkube's own configuration of each type of which there is no hook any more. Once it has
- * succeeded it does nothing, because a configuration that appears later is a newer version's.
- */
-export function leftoverRemoval(cluster: Cluster, { name, configurations }: Settings): (pass: Pass) => Promise<void> {
-  const unchecked = new Set(KINDS.filter(({ kind }) => !configurations.some((wanted) => wanted.kind === kind)));
-
-  async function remove(pass: Pass, kind: Kind<Stored>): Promise<void> {
-    const stored = await cluster
-      .get(kind, { name }, { ...pass.request, keepManagedFields: true })
-      .catch((error: unknown) => {
-        // An operator need not have any verb on a kind that it does not use.
-        if (!isForbidden(error)) throw error;
-      });
-    if (!stored || !isOwn(stored)) return;
-    // Older replicas see it emptied first, and so know not to create it again.
-    await cluster.edit(kind, stored, (draft) => delete draft.webhooks, {
-      ...pass.request,
-      fieldManager: SERVER_MANAGER,
-    });
-    await cluster.delete(kind, stored, pass.request);
-    pass.wrote(`Deleted the ${kind.kind} ${name}, for which there is no hook any more`);
-  }
-
-  return async (pass) => {
-    for (const kind of unchecked) {
-      await pass.attempt(`Cannot remove the ${kind.kind} ${name}`, () =>
-        remove(pass, kind).then(() => unchecked.delete(kind)),
-      );
-    }
-  };
-}
-
-function hashOf({ metadata }: StoredConfiguration): string | undefined {
-  return metadata.annotations?.[WEBHOOKS_HASH_ANNOTATION];
-}
-
-/** Whether rxkube created it, and nobody has since installed manifests over it with kubectl, Helm or a server-side apply. */
-function isOwn(stored: Stored): boolean {
-  const { annotations = {} } = stored.metadata;
-  return (
-    hashOf(stored) !== undefined &&
-    !(
-      'kubectl.kubernetes.io/last-applied-configuration' in annotations || 'meta.helm.sh/release-name' in annotations
-    ) &&
-    !otherManagersOf(stored, 'rules').some(({ operation }) => operation === 'Apply')
-  );
+/** Whether a version with no hook of this type wrote it. That version deletes it next. */
+function isEmptied(stored: Stored): boolean {
+  return isOwn(stored) && storedHashOf(stored) === hashOf([]);
 }
 
 function addressOf({ clientConfig: { url, service } }: Entry): string {

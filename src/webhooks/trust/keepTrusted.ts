@@ -5,6 +5,7 @@ import { hostsOf } from '../../model/webhookAddress.js';
 import { after } from '../../rx/scheduling.js';
 import { configurationTarget } from './configurationTarget.js';
 import { folderSource } from './folderSource.js';
+import { leftoversOf } from './leftovers.js';
 import { settingsOf, type TrustOptions } from './options.js';
 import { runPasses } from './passes.js';
 import { replicaWork, type TrustEvent } from './replicaWork.js';
@@ -30,13 +31,14 @@ export function keepTrusted(cluster: Cluster, options: TrustOptions): Observable
       ...configurations.map((wanted) => configurationTarget(cluster, wanted, settings)),
       ...definitions.map((name) => definitionTarget(cluster, name, settings)),
     ];
+    const leftovers = leftoversOf(cluster, settings);
     // A watch retries by itself, but ends when the kubeconfig cannot be read. The passes log that.
     const changes$ = merge(
-      ...[source, ...targets].map((each) =>
+      ...[source, ...targets, leftovers].map((each) =>
         each.changes$.pipe(retry({ delay: () => after(REWATCH_DELAY, scheduler) })),
       ),
     );
-    const work = replicaWork(cluster, settings, source, targets, (event) => subscriber.next(event));
+    const work = replicaWork(cluster, settings, source, targets, leftovers, (event) => subscriber.next(event));
     return runPasses(work, changes$, { scheduler, logger }).subscribe(subscriber);
   }).pipe(takeUntil(cluster.connections$.pipe(ignoreElements(), endWith(0))));
 }

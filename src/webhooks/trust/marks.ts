@@ -6,3 +6,5 @@ export const SERVER_MANAGER = 'rxkube-webhooks';
 export const INJECTOR_MANAGER = 'rxkube-ca';
 /** On a configuration that rxkube created: a digest of its entries, without their bundles. */
 export const WEBHOOKS_HASH_ANNOTATION = 'rxkube/webhooks-hash';
+/** On such a configuration: a replica that wants other entries will write them, unless this is removed in time. */
+export const CLAIM_ANNOTATION = 'rxkube/webhooks-claim';

@@ -32,6 +32,8 @@ export interface Pass {
   readonly wrote: (message: string) => void;
   /** Logs a warning, unless the previous pass had it too. */
   readonly warn: (message: string) => void;
+  /** Has the next pass start within so many milliseconds of this one's end. */
+  readonly repeatWithin: (delay: number) => void;
 }
 
 const BACKOFF = completeBackoff({ initial: 100, max: 10_000, jitter: 0.2 });
@@ -60,7 +62,7 @@ export function runPasses(
     /** Resolves to what the next pass waits for. */
     async function runOne(signal: AbortSignal): Promise<Observable<unknown>> {
       const [changesBefore, loggedBefore, failuresBefore] = [changes, logged, failures];
-      const outcome = { failed: false, wrote: false };
+      const outcome = { failed: false, wrote: false, rest: Infinity };
       logged = new Set();
       const isNews = (line: string): boolean => logged.size < logged.add(line).size && !loggedBefore.has(line);
       const pass: Pass = {
@@ -83,6 +85,7 @@ export function runPasses(
           logger.info({}, message);
         },
         warn: (message) => void (!signal.aborted && isNews(message) && logger.warn({}, message)),
+        repeatWithin: (delay) => void (outcome.rest = Math.min(outcome.rest, Math.max(0, Math.ceil(delay)))),
       };
       const rest = (await pass.attempt('Cannot look after the webhook certificates', () => work(pass))) ?? Infinity;
       failures = outcome.failed ? failuresBefore + 1 : 0;
@@ -91,7 +94,7 @@ export function runPasses(
         pass.warn('Something keeps undoing the writes to the webhook Secret or a caBundle; do the manifests set one?');
         return after(FIGHT.within, scheduler);
       }
-      const delay = Math.min(rest, outcome.failed ? backoffDelay(BACKOFF, failures) : Infinity);
+      const delay = Math.min(rest, outcome.rest, outcome.failed ? backoffDelay(BACKOFF, failures) : Infinity);
       return defer(() => (changes > changesBefore ? of(0) : race(changed$, after(delay, scheduler))));
     }
 

@@ -2,7 +2,7 @@ import type { Cluster } from '../../cluster/cluster.js';
 import { schedulerOf } from '../../cluster/parts.js';
 import { monotonicClock } from '../../rx/scheduling.js';
 import { chainOf, distinct, pemOf, type Certificate, type Leaf } from './certificates.js';
-import { leftoverRemoval } from './configurationTarget.js';
+import type { Leftovers } from './leftovers.js';
 import { nextLeaf } from './nextLeaf.js';
 import type { Settings } from './options.js';
 import type { Pass } from './passes.js';
@@ -29,12 +29,12 @@ export function replicaWork(
   settings: Settings,
   source: Source,
   targets: readonly Target[],
+  leftovers: Leftovers,
   emit: (event: TrustEvent) => void,
 ): (pass: Pass) => Promise<number> {
   const { trustDelay, certificateLifetime, certDir } = settings;
   const clock = monotonicClock(schedulerOf(cluster));
   const sightings = new Sightings({ publicRoots: certDir !== undefined });
-  const removeLeftovers = leftoverRemoval(cluster, settings);
   const isTrusted = (chain: readonly Certificate[]) => sightings.trustedSince(chain) < Infinity;
   let offer: Offer = { leaf: undefined, authorities: [] };
   let served: Leaf | undefined;
@@ -83,7 +83,7 @@ export function replicaWork(
         }),
       ),
     );
-    await removeLeftovers(pass);
+    await leftovers.remove(pass);
     if (!hasBeenTrusted && isTrusted(chainOf(served)) && pass.now() < served.certificate.notAfter) {
       hasBeenTrusted = true;
       emit({ type: 'trusted' });
