@@ -2,13 +2,13 @@ import type { Cluster } from '../../cluster/cluster.js';
 import { schedulerOf } from '../../cluster/parts.js';
 import { monotonicClock } from '../../rx/scheduling.js';
 import { chainOf, distinct, pemOf, type Certificate, type Leaf } from './certificates.js';
-import { leftoverRemoval } from './configurationTarget.js';
+import type { Leftovers } from './leftovers.js';
 import { nextLeaf } from './nextLeaf.js';
 import type { Settings } from './options.js';
 import type { Pass } from './passes.js';
 import { Sightings } from './sightings.js';
 import type { Offer, Source } from './source.js';
-import { sightOf, type Target } from './target.js';
+import { lastReadOf, type Target } from './target.js';
 
 /** What `keepTrusted` emits. */
 export type TrustEvent =
@@ -29,12 +29,12 @@ export function replicaWork(
   settings: Settings,
   source: Source,
   targets: readonly Target[],
+  leftovers: Leftovers,
   emit: (event: TrustEvent) => void,
 ): (pass: Pass) => Promise<number> {
   const { trustDelay, certificateLifetime, certDir } = settings;
   const clock = monotonicClock(schedulerOf(cluster));
   const sightings = new Sightings({ publicRoots: certDir !== undefined });
-  const removeLeftovers = leftoverRemoval(cluster, settings);
   const isTrusted = (chain: readonly Certificate[]) => sightings.trustedSince(chain) < Infinity;
   let offer: Offer = { leaf: undefined, authorities: [] };
   let served: Leaf | undefined;
@@ -45,7 +45,7 @@ export function replicaWork(
       target,
       stored: await target.read(pass),
     }));
-    sightings.note(target.label, found ? sightOf(target, found.stored) : 'unknown', clock());
+    sightings.note(target.label, found ? lastReadOf(target, found.stored) : 'unknown', clock());
     return found ? [found] : [];
   }
 
@@ -73,14 +73,17 @@ export function replicaWork(
     await Promise.all(
       found.map(({ target, stored }) =>
         pass.attempt(`Cannot write ${target.label}`, async () => {
-          sightings.note(target.label, sightOf(target, await target.write(pass, stored, authorities)), clock());
-          if (certDir !== undefined && sightings.doubters(chainOf(offer.leaf ?? served!)).includes(target.label)) {
+          sightings.note(target.label, lastReadOf(target, await target.write(pass, stored, authorities)), clock());
+          if (
+            certDir !== undefined &&
+            sightings.objectsNotTrusting(chainOf(offer.leaf ?? served!)).includes(target.label)
+          ) {
             pass.warn(`Waiting for the caBundle of ${target.label} to hold the CA of the certificate in ${certDir}`);
           }
         }),
       ),
     );
-    await removeLeftovers(pass);
+    await leftovers.remove(pass);
     if (!hasBeenTrusted && isTrusted(chainOf(served)) && pass.now() < served.certificate.notAfter) {
       hasBeenTrusted = true;
       emit({ type: 'trusted' });
