@@ -103,6 +103,7 @@ it.each([
   ['ca.crt holds no PEM certificate', { 'ca.crt': 'oops' }],
   ['tls.key holds no PEM key', { 'tls.key': files['tls.key'].slice(0, 99) }],
   ['tls.key is not the key of', { 'tls.key': signer.key }],
+  ['tls.crt is not for 127.0.0.1', filesOf(signer, 'other.example')],
   ['tls.crt is valid only from', filesOf(issueAuthority(NOW - 2000, 1000))],
 ])('keeps the last good pair, and logs without a key that %s', async (message, change) => {
   const replica = await trusted();
@@ -139,11 +140,6 @@ it.each([
 it('sends the whole chain of tls.crt', async () => {
   const chain = files['tls.crt'] + files['ca.crt'];
   expect((await trusted({ ...files, 'tls.crt': chain })).cert()).toBe(chain);
-});
-
-it('warns of a leaf for another address', async () => {
-  const replica = await trusted(filesOf(signer, 'other.example'));
-  expect(replica.complaints()).toEqual([expect.stringContaining('tls.crt is not for 127.0.0.1')]);
 });
 
 it.each([

@@ -33,9 +33,7 @@ export function folderSource(folder: string, host: string, scheduler: SchedulerL
       const texts = await readTexts(folder);
       pass.request.signal?.throwIfAborted();
       const leaf = leafIn(texts, pass.now());
-      if (!covers(leaf.certificate, host)) {
-        pass.warn(`${join(folder, 'tls.crt')} is not for ${host}, so the API server will refuse it`);
-      }
+      if (!covers(leaf.certificate, host)) throw new Error(`tls.crt is not for ${host}, which the API server checks`);
       return { leaf, authorities: leaf.authorities };
     },
   };
