@@ -49,6 +49,8 @@ export async function admit(
     hookCall.logger.error({ ...fields, hook: name, operation: request.operation, object }, message);
   };
   const onDeny = (denial: Denial) => (isAnswered ? logError(DENIED_TOO_LATE) : void denials.push(denial));
+  // A draft guards what is below it, and freezing `managedFields` throughout would take longer than most hooks do.
+  if (hook.type === 'mutating') Object.freeze(request.object?.metadata?.managedFields);
   const context = contextOf(deepFreeze(request), hookCall, onDeny, warnings);
   const verdict = (result: Verdict['result'], fields?: Partial<AdmissionResponse>): Verdict => ({
     result,
@@ -85,13 +87,22 @@ async function run(
   return [];
 }
 
+// All contexts share one getter. V8 keeps a getter of a literal in its old generation, and with it the whole review.
+const CALL = Symbol('call');
+const SIGNAL = {
+  enumerable: true,
+  get(this: { readonly [CALL]: HookCall }): AbortSignal {
+    return this[CALL].signal;
+  },
+};
+
 function contextOf(
   request: AdmissionRequest,
   hookCall: HookCall,
   onDeny: (denial: Denial) => void,
   warnings: string[],
 ): AdmissionContext<KubeObject> {
-  return {
+  const context: Omit<AdmissionContext<KubeObject>, 'signal'> & { [CALL]: HookCall } = {
     operation: request.operation,
     old: request.oldObject ?? undefined,
     // When a collection is deleted, only each old object has its name.
@@ -102,9 +113,7 @@ function contextOf(
     dryRun: request.dryRun === true || isDryEviction(request.object),
     user: request.userInfo ?? { username: '' },
     options: request.options ?? {},
-    get signal() {
-      return hookCall.signal;
-    },
+    [CALL]: hookCall,
     deny(first: string, second?: string) {
       aName(second ?? first, 'deny: message');
       aString(first, 'deny: field');
@@ -116,6 +125,7 @@ function contextOf(
       warnings.push(message.replace(/\p{Cc}+/gu, ' '));
     },
   };
+  return Object.defineProperty(context, 'signal', SIGNAL) as unknown as AdmissionContext<KubeObject>;
 }
 
 function isDryEviction(object: KubeObject | null | undefined): boolean {

@@ -10,6 +10,9 @@ export const BODY_BUDGET = 4 * LARGEST_BODY;
  */
 export const MOST_PARTS = 3_200_000;
 
+/** A request that holds no more is never given up: all connections together hold a quarter of the budget with these. */
+const SMALL_BODY = 16 * 1024;
+
 /** Why there is no body. It is `cut` when the connection has ended, so that there is nobody to tell. */
 export type NoBody = { readonly because: 'too large' | 'too many parts' | 'busy' | 'cut' };
 
@@ -36,8 +39,10 @@ export class Bodies {
         release('busy');
       };
 
+      const waitForClient = () => size > SMALL_BODY && this.waitingForClient.add(giveUp);
+
       // A reply may be as large as the body, and its client may never read it.
-      response.once('prefinish', () => size > 0 && this.waitingForClient.add(giveUp));
+      response.once('prefinish', waitForClient);
       response.once('close', () => release('cut'));
       request.on('data', (chunk: Buffer) => {
         if (!chunks) return;
@@ -45,7 +50,7 @@ export class Bodies {
         chunks.push(chunk);
         size += chunk.length;
         this.held += chunk.length;
-        this.waitingForClient.add(giveUp);
+        waitForClient();
         for (const oldest of this.waitingForClient) {
           if (this.held <= BODY_BUDGET) break;
           oldest();
