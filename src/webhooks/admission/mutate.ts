@@ -4,7 +4,7 @@ import { cloneJson, getField, isRecord, opaqueClassOf } from '../../model/json.j
 import { isListDifference, jsonPatchOf } from '../../model/jsonPatch.js';
 import { checkNothingRounded } from '../../model/largeIntegers.js';
 import { describeObject, type KubeObject } from '../../model/object.js';
-import { differences, type JsonPatch } from '../../model/patches.js';
+import { DEEPEST_DIFFERENCE, differences, type Difference, type JsonPatch } from '../../model/patches.js';
 
 // Freezing would reach the objects that a recipe assigns, which are the caller's.
 const immer = new Immer({ autoFreeze: false });
@@ -16,7 +16,7 @@ const immer = new Immer({ autoFreeze: false });
 export async function patchBy(object: KubeObject, recipe: (draft: never) => unknown): Promise<JsonPatch> {
   const draft = immer.createDraft(object);
   const result = await recipe(draft as never);
-  const changes = differences(object, asJson(current(draft), object));
+  const changes = changesIn(object, current(draft), []);
   // Any other result is just that of an arrow function's last expression, such as the frozen reply to a request.
   const isCopy = result !== draft && isRecord(result) && result.kind === object.kind && !Object.isFrozen(result);
   if (isCopy && changes.length === 0)
@@ -29,9 +29,15 @@ export async function patchBy(object: KubeObject, recipe: (draft: never) => unkn
   return patch;
 }
 
-/** `value` as the server would read it. What it shares with `original` is JSON already, and is not copied. */
-function asJson(value: unknown, original: unknown): unknown {
-  if (value === original) return value;
-  if (!isRecord(value) || !isRecord(original) || opaqueClassOf(value)) return cloneJson(value);
-  return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, asJson(part, getField(original, key))]));
+/** The differences between `before` and the JSON of `after`. What the two share is JSON already, and is not looked into. */
+function changesIn(before: unknown, after: unknown, path: readonly string[]): Difference[] {
+  if (!isRecord(before) || !isRecord(after) || opaqueClassOf(after) || path.length >= DEEPEST_DIFFERENCE) {
+    return differences(before, cloneJson(after), path);
+  }
+  const changes: Difference[] = [];
+  for (const key of Object.keys({ ...before, ...after })) {
+    const [was, now] = [getField(before, key), getField(after, key)];
+    if (was !== now) for (const change of changesIn(was, now, [...path, key])) changes.push(change);
+  }
+  return changes;
 }

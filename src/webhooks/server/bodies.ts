@@ -59,7 +59,7 @@ export class Bodies {
       request.once('end', () => {
         this.waitingForClient.delete(giveUp);
         if (!chunks) return;
-        const body = Buffer.concat(chunks.splice(0));
+        const body = chunks.length === 1 ? chunks.pop()! : Buffer.concat(chunks.splice(0));
         if (size > MOST_PARTS && partsIn(body) > MOST_PARTS) release('too many parts');
         else resolve(body.toString());
       });
