@@ -108,7 +108,7 @@ export interface Cluster {
   patch<T extends KubeObject>(
     kind: Kind<T>,
     ref: Ref | KubeObject,
-    patch: NoInfer<Writable<T, MergePatch<T>>> | JsonPatch,
+    patch: NoInfer<Writable<T, MergePatch<T>> | JsonPatch>,
     options?: PatchOptions,
   ): Promise<T>;
 

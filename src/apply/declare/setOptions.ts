@@ -16,10 +16,10 @@ import type { Slots } from '../resources.js';
 import type { Readiness } from '../status/readinessOf.js';
 import type { Replacement, SlotPolicy } from './slotPolicy.js';
 
-/** Has the compiler infer `Named` from the keys of an option, and lets the option have no other slot of `S`. */
-type Naming<S, Named extends keyof S> = { readonly [Slot in Named]?: unknown } & NoInfer<{
-  readonly [Slot in Exclude<keyof S, Named>]?: never;
-}>;
+/** Has the compiler infer `Named` from the keys of an option. A type that names no slot takes none. */
+type Naming<S, Named extends keyof S> = { readonly [Slot in Named]?: unknown } & ([Named] extends [never]
+  ? { readonly [Slot in keyof S]?: never }
+  : unknown);
 
 /**
  * Options of `defineResources`. `Gated`, `Replaced` and `Optional` are the slots that `after`, `replace` and `optional`
@@ -53,7 +53,7 @@ export interface ResourceSetOptions<
    */
   readonly ready?: { readonly [Slot in keyof S]?: (child: ObjectOf<S[Slot]>) => boolean | Readiness | undefined };
   /** The slots whose children are deleted and created again when the server refuses to change them. */
-  readonly replace?: { readonly [Slot in keyof S]?: Replacement<ObjectOf<S[Slot]>> } & Naming<S, Replaced>;
+  readonly replace?: NoInfer<{ readonly [Slot in keyof S]?: Replacement<ObjectOf<S[Slot]>> }> & Naming<S, Replaced>;
   /** The slots whose children outlive the owner: they get no owner reference, and are never pruned or deleted. */
   readonly retain?: readonly (keyof S)[];
   /** The slots that are skipped while the server lacks their kind. */
