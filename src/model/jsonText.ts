@@ -21,6 +21,15 @@ export function checkDepth(depth: number): void {
   if (depth > DEEPEST) throw new RangeError(`A value contains itself, or is nested over ${DEEPEST} levels deep`);
 }
 
+/** The value in `text`, or `undefined` when it is not JSON. The parser's own error quotes the text, which may be secret. */
+export function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 /** `JSON.stringify` for any depth. That recurses, and runs out of stack well before the server's limit. */
 export function jsonTextOf(value: unknown): string {
   try {

@@ -1,4 +1,5 @@
 import { getField, isRecord } from '../../model/json.js';
+import { jsonIn } from '../../model/jsonText.js';
 import { CARRIED_ANNOTATION_PREFIX } from '../../model/markKeys.js';
 import { describeObject, type KubeObject } from '../../model/object.js';
 import type { Applier } from '../applier.js';
@@ -41,7 +42,7 @@ export function carriedIn(owner: KubeObject, applier: Applier, child: ManifestCh
   const key = keyOf(applier, child);
   const text = getField(owner.metadata.annotations, key);
   if (text === undefined) return undefined;
-  const values = parsed(text);
+  const values = jsonIn(text);
   if (isRecord(values)) return values;
   throw new Error(`The annotation ${key} of ${describeObject(owner)} is no JSON object: mend or remove it`);
 }
@@ -57,7 +58,11 @@ export async function forgetCarried(
 ): Promise<void> {
   const spentIn = ({ metadata }: KubeObject) =>
     Object.keys(metadata.annotations ?? {}).filter(
-      (key) => key.startsWith(prefixOf(applier)) && !unsettled.some((child) => keyOf(applier, child) === key),
+      // Every apply comes this way, and the first test spares it a digest for each annotation of its owner.
+      (key) =>
+        key.startsWith(CARRIED_ANNOTATION_PREFIX) &&
+        key.startsWith(prefixOf(applier)) &&
+        !unsettled.some((child) => keyOf(applier, child) === key),
     );
   if (!isSeen && spentIn(applier.owner).length === 0) return;
   const address = ownerAddress(applier);
@@ -81,12 +86,4 @@ function keyOf(applier: Applier, { body }: WantedChild): string {
 function prefixOf(applier: Applier): string {
   const target = placementOf(applier) === 'target' ? applier.target.name : '';
   return `${CARRIED_ANNOTATION_PREFIX}${digestOf([applier.fieldManager, applier.setName, target]).slice(0, 16)}-`;
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

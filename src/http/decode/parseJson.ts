@@ -1,14 +1,11 @@
+import { jsonIn } from '../../model/jsonText.js';
 import { noteRoundedIntegers } from '../../model/largeIntegers.js';
 
 /** Finds the list of Kubernetes objects in a parsed page or event, which nobody has checked yet. */
 export type ObjectsIn = (value: Record<string, unknown>) => unknown;
 
-/** The value in `text`, or `undefined` when it is not JSON. The parser's own error quotes the text, which may be secret. */
+/** {@link jsonIn} for what a server has sent, whose large integers are noted. */
 export function parseJson(text: string): unknown {
   noteRoundedIntegers(text);
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return jsonIn(text);
 }

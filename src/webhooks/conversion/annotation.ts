@@ -1,5 +1,5 @@
 import { isRecord } from '../../model/json.js';
-import { writeJson } from '../../model/jsonText.js';
+import { jsonIn, writeJson } from '../../model/jsonText.js';
 import type { Document } from './runConverter.js';
 
 /** Holds, by version, the fields that the object's own version cannot. docs/stored-format.md has its form. */
@@ -12,12 +12,8 @@ const MOST_BYTES = 256 * 1024;
 export function keptIn({ metadata }: Document): Record<string, unknown> {
   const text = metadata?.annotations?.[KEPT_ANNOTATION];
   if (text === undefined) return {};
-  try {
-    const kept: unknown = JSON.parse(text);
-    return isRecord(kept) ? kept : {};
-  } catch {
-    return {};
-  }
+  const kept = jsonIn(text);
+  return isRecord(kept) ? kept : {};
 }
 
 /** `object` with these entries in the annotation, or without the annotation. It throws when they do not fit. */

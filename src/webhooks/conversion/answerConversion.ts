@@ -1,6 +1,6 @@
 import { messageOf } from '../../model/errors/errors.js';
 import { isRecord } from '../../model/json.js';
-import { jsonTextOf } from '../../model/jsonText.js';
+import { jsonIn, jsonTextOf } from '../../model/jsonText.js';
 import { groupKindOf } from '../../model/kind.js';
 import type { Logger } from '../../model/logger.js';
 import { describeObject, type KubeObject } from '../../model/object.js';
@@ -67,12 +67,7 @@ export function answerConversion(
 }
 
 function reviewIn(text: string): Review | undefined {
-  let review: unknown;
-  try {
-    review = JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  const review = jsonIn(text);
   if (!isRecord(review) || review.kind !== 'ConversionReview' || !isRecord(review.request)) return undefined;
   const { uid, desiredAPIVersion, objects } = review.request;
   const areStrings = (...values: unknown[]) => values.every((value) => typeof value === 'string');

@@ -1,4 +1,5 @@
 import { isRecord, valueAt } from '../../model/json.js';
+import { jsonIn } from '../../model/jsonText.js';
 import type { Kind } from '../../model/kind.js';
 import { noteRoundedIntegers } from '../../model/largeIntegers.js';
 import type { Logger } from '../../model/logger.js';
@@ -41,7 +42,8 @@ export function routesOf(
 function admissionRoute(named: NamedHook): Route {
   const { apiVersion: own, kind, plural } = named.hook.kind;
   return (body, call) => {
-    const review = parsed(body);
+    noteRoundedIntegers(body);
+    const review = jsonIn(body);
     if (!isReview(review)) return 'the body is no AdmissionReview';
     const { apiVersion, request } = review;
     if (!isFor(named.hook.kind, valueAt(request, ['resource']))) return `this hook reviews only ${plural} of ${own}`;
@@ -70,14 +72,4 @@ function isReview(value: unknown): value is { readonly apiVersion: string; reado
     OPERATIONS.includes(operation as string) &&
     isRecord(operation === 'DELETE' ? oldObject : object)
   );
-}
-
-/** The parser's own error quotes the text, which may be a Secret. */
-function parsed(text: string): unknown {
-  noteRoundedIntegers(text);
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
