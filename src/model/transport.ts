@@ -1,40 +1,36 @@
 import type { Observable } from 'rxjs';
+import type { Ref } from './ref.js';
 import type { ClusterRequest } from './request.js';
 
 /** How the caller wants a reply read. None of it is sent, and middleware does not see it. */
 export interface Decoding {
   /** The caller has no use for `metadata.managedFields`, so a transport may leave them out. */
   readonly dropManagedFields?: boolean;
+  /** For a `list` or `watch`: the version of an object that the caller has, as deeply frozen JSON. */
+  readonly held?: (ref: Ref) => object | undefined;
   /**
-   * For a `list` or `watch`: a transport may pass the JSON text of each object's `spec` to this instead of parsing it.
+   * For a `list`: a transport may give each item to this as it arrives, and put the result in its place. The reply may
+   * still fail, or be passed over by middleware.
    */
-  readonly readSpec?: SpecReader;
-  /** For a `list`: the body of a page that is not the last may be an {@link UnreadPage}. */
-  readonly acceptUnread?: boolean;
+  readonly takeItem?: (item: ReadObject) => unknown;
   /** A success need not be a Kubernetes object. When it is not JSON, its body is its text. */
   readonly anyReply?: boolean;
 }
 
-/** A page of a list that has not been parsed yet, so that the next page can be requested first. */
-export class UnreadPage {
-  constructor(
-    /** Its `metadata.continue`. */
-    readonly token: string,
-    /** Parses it. It throws when it is not JSON. */
-    readonly read: () => unknown,
-  ) {}
+/** The object of an event, or an item of a list. The caller may change its top level. Its fields may be deeply frozen. */
+export interface ReadObject {
+  readonly object: unknown;
+  /** What `held` gave, when the fields are frozen and share every equal part with that. */
+  readonly like?: object;
 }
-
-/**
- * Turns `text`, the JSON of the `spec` of `object`, into a value: newly parsed, or an equal frozen one from the
- * caller's cache. It throws when `text` is not JSON.
- */
-export type SpecReader = (text: string, object: Readonly<Record<string, unknown>>) => unknown;
 
 /** The server's answer, whatever its code. */
 export interface ApiReply {
   readonly code: number;
-  /** The decoded JSON, which the caller owns and may change; or the start of the text, when it is not JSON. */
+  /**
+   * The decoded JSON, or the start of the text when it is not JSON. The caller owns it and may change it, but for the
+   * fields of a list's items, which may be deeply frozen.
+   */
   readonly body: unknown;
   /** The `Retry-After` header, in milliseconds. */
   readonly retryAfter?: number;
@@ -46,7 +42,7 @@ export interface ApiReply {
 export type WatchFrame =
   | { readonly type: 'OPENED' }
   | { readonly type: 'REFUSED'; readonly reply: ApiReply }
-  | { readonly type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK' | 'ERROR'; readonly object: unknown };
+  | ({ readonly type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK' | 'ERROR' } & ReadObject);
 
 /** What comes over the connection of a log or a command: `OPENED` or `REFUSED`, and after `OPENED` the output. */
 export type StreamFrame =

@@ -3,7 +3,8 @@ import { readFileSync } from 'node:fs';
 import { setInterval } from 'node:timers';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-const [library, kind] = process.argv.slice(2);
+const [contender, kind] = process.argv.slice(2);
+const [library, variant] = contender.split(' with ');
 const { watch } = await import(`./libraries/${library}.js`);
 const now = () => globalThis.performance.now();
 
@@ -39,7 +40,7 @@ const commands = {
     tickedAt = now();
     step = { changes, seen: 0, versionSum: 0, stall: 0, cpu: process.cpuUsage(), startedAt: now() };
     // Kept in a global, so that the library's cache stays reachable.
-    globalThis.watching ??= watch(JSON.parse(kind), onChange);
+    globalThis.watching ??= watch(JSON.parse(kind), onChange, variant);
   },
   async memory() {
     const peak = peakResident();

@@ -1,8 +1,8 @@
 import { isRecord } from '../../model/json.js';
 import type { Verb } from '../../model/request.js';
-import { UnreadPage, type WatchFrame } from '../../model/transport.js';
+import type { WatchFrame } from '../../model/transport.js';
 
-/** An object fresh from a transport: not frozen, and not yet seen by anyone else. */
+/** An object fresh from a transport, whose top level is not frozen and not yet seen by anyone else. */
 export interface RawObject {
   apiVersion?: string;
   kind?: string;
@@ -16,13 +16,13 @@ export interface RawPage {
 }
 
 /** A successful reply: a page for a list, else an object. A delete may answer with a `Status` instead. */
-export type ReplyBody = RawPage | UnreadPage | RawObject | Record<string, unknown>;
+export type ReplyBody = RawPage | RawObject | Record<string, unknown>;
 
 /** What a watch connection brings, short of an error. */
 export type Frame =
   | { readonly type: 'OPENED' }
   | { readonly type: 'BOOKMARK'; readonly object: { metadata: { resourceVersion?: string } } }
-  | { readonly type: 'ADDED' | 'MODIFIED' | 'DELETED'; readonly object: RawObject };
+  | { readonly type: 'ADDED' | 'MODIFIED' | 'DELETED'; readonly object: RawObject; readonly like?: object };
 
 export function isRawObject(value: unknown): value is RawObject {
   return isRecord(value) && isRecord(value.metadata) && typeof value.metadata.name === 'string';
@@ -35,7 +35,6 @@ export function isSuccessStatus(body: unknown): boolean {
 
 /** Throws unless `body` is what `verb` asks for. A proxy's sign-in page must not pass for an empty list. */
 export function checkedBody(verb: Verb, body: unknown): ReplyBody {
-  if (body instanceof UnreadPage) return body;
   if (isRecord(body)) {
     if (verb !== 'list') {
       // A review, such as a SubjectAccessReview, is created without a name.

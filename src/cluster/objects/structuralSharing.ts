@@ -13,15 +13,15 @@ const DEEPEST_SHARED = 200;
  * Returns a deeply frozen value that equals `value`, and that uses each subtree of `like` which equals the one at the
  * same place in `value`. So it is `like` itself when the two are equal. One pass compares, shares and freezes.
  *
- * `value` is used up: it is changed in place, so each part must be fresh or already the one that `like` has there. `like`
- * must be an earlier result, or `undefined`.
+ * `value` is used up: it is changed in place, so each part must be fresh or deeply frozen. A frozen part is kept as it
+ * is. `like` must be an earlier result, or `undefined`.
  * Key order plays no part, so a shared subtree has the order of `like`.
  * Whatever is not plain data, such as a `Date` from a `transform`, is neither entered nor frozen.
  */
 export function freezeLike<T>(value: T, like: unknown, depth = 0): T {
   // An equal string is taken from `like` too, so that only one copy stays in memory.
   if (typeof value !== 'object' || value === null) return Object.is(value, like) ? (like as T) : value;
-  if (value === like) return value;
+  if (value === like || (Object.isFrozen(value) && (Array.isArray(value) || isPlain(value)))) return value;
   if (depth > DEEPEST_SHARED) return deepEqual(value, like) ? (like as T) : deepFreeze(value);
   if (Array.isArray(value)) return freezeItemsLike(value, Array.isArray(like) ? like : undefined, depth + 1) as T;
   if (isPlain(value)) return freezeFieldsLike(value, isPlain(like) ? like : undefined, depth + 1) as T;

@@ -25,7 +25,7 @@ export interface Listing {
   readonly name: 'listing';
   readonly pager: Pager;
   readonly token?: string;
-  /** The previous page, which is parsed and reported while the server prepares this one. */
+  /** The previous page, which is reported while the server prepares this one. */
   readonly arrived?: Page;
   /** The latest change in the pages that were reported. */
   readonly latest?: LatestChange;

@@ -82,7 +82,7 @@ export class NamespaceWatch {
       this.logger.warn({}, 'no namespace can have this name, so the watch stays empty');
     }
     const { client, discovery, pauses } = this.surroundings;
-    const decoding = { dropManagedFields: plan.dropManagedFields, readSpec: cache.readSpec };
+    const { decoding } = cache;
     const settings = { ...plan, client, discovery, pauses, list, decoding, holdsObjects: () => cache.size > 0 };
     listWatch(settings, (notice) => this.queue.run(() => this.handle(notice)))
       .pipe(takeUntil(this.stopped$))
@@ -128,7 +128,7 @@ export class NamespaceWatch {
       case 'ADDED':
       case 'MODIFIED':
       case 'DELETED': {
-        const event = cache.apply(notice.type, notice.object);
+        const event = cache.apply(notice.type, notice.object, notice.like);
         if (event) this.noteInFeeds((feed) => feed.noteEvent(event))();
         return progress.reach(notice.object.metadata);
       }

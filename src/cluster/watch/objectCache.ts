@@ -2,14 +2,26 @@ import { deepFreeze } from '../../model/json.js';
 import type { ObjectErrorHandler } from '../../model/logger.js';
 import type { KubeObject, WatchEvent } from '../../model/object.js';
 import { localKeyOf, type Ref } from '../../model/ref.js';
-import type { SpecReader } from '../../model/transport.js';
-import type { RawObject } from '../client/replies.js';
-import { freezeLike } from '../objects/structuralSharing.js';
+import type { Decoding } from '../../model/transport.js';
+import { isRawObject, type RawObject } from '../client/replies.js';
+import { freezeLike, freshCopy } from '../objects/structuralSharing.js';
 import { normalized, type ObjectForm } from '../objects/wireObject.js';
-import { specReader } from './specReader.js';
 import { transformed, type Transform } from './transform.js';
 
 type Objects = Map<string, KubeObject>;
+
+/** An item of a list that is in its cached form already. Of what the server sent, it keeps only which version that was. */
+class TakenItem implements RawObject {
+  readonly metadata: RawObject['metadata'];
+
+  constructor(
+    { metadata: { name, namespace, uid, resourceVersion } }: RawObject,
+    readonly key: string,
+    readonly object: KubeObject | undefined,
+  ) {
+    this.metadata = { name, namespace, uid, resourceVersion };
+  }
+}
 
 /** The objects of one connection, as users see them: transformed, frozen, and sharing what they have in common. */
 export class ObjectCache {
@@ -25,19 +37,21 @@ export class ObjectCache {
   /** Whether a whole list has come. */
   synced = false;
   /**
-   * Lets this connection's decoder reuse the frozen `spec` of a cached object. `freezeLike` accepts that spec only
-   * while the same object is cached, so the cache must not change between decoding an object and taking it in. It does
-   * not: events are applied at once, and pages leave `held` alone until their list ends. Absent with a `transform`,
-   * since the cached spec is then not the server's.
+   * How this connection's replies are to be read. Each item of a list gets its cached form as it arrives, so what a
+   * `transform` drops is never held for a whole page. A transformed object is no guide to what the server sends.
    */
-  readonly readSpec: SpecReader | undefined;
+  readonly decoding: Decoding;
 
   constructor(
     private readonly form: ObjectForm,
     private readonly transform: Transform | undefined,
     private readonly onObjectError: ObjectErrorHandler,
   ) {
-    this.readSpec = transform ? undefined : specReader((ref) => this.get(ref));
+    this.decoding = {
+      dropManagedFields: form.dropManagedFields,
+      held: transform ? undefined : (ref) => this.get(ref),
+      takeItem: ({ object, like }) => (isRawObject(object) ? this.taken(object, like) : object),
+    };
   }
 
   get size(): number {
@@ -60,9 +74,8 @@ export class ObjectCache {
   /** Takes in a page, and returns its objects as users will see them. */
   addPage(items: readonly RawObject[]): KubeObject[] {
     const objects: KubeObject[] = [];
-    for (const raw of items) {
-      const key = localKeyOf(raw.metadata);
-      const object = this.cachedFormOf(raw, this.held.get(key));
+    for (const item of items) {
+      const { key, object } = item instanceof TakenItem ? item : this.taken(item, undefined);
       if (!object) continue;
       this.incoming.set(key, object);
       objects.push(object);
@@ -80,12 +93,12 @@ export class ObjectCache {
     return () => eventsBetween(before, after);
   }
 
-  /** Takes in the server's event, and returns what it means to subscribers, if anything. */
-  apply(type: 'ADDED' | 'MODIFIED' | 'DELETED', raw: RawObject): WatchEvent<KubeObject> | undefined {
+  /** Takes in the server's event, and returns what it means to subscribers, if anything. `like` is as in `ReadObject`. */
+  apply(type: 'ADDED' | 'MODIFIED' | 'DELETED', raw: RawObject, like?: object): WatchEvent<KubeObject> | undefined {
     const key = localKeyOf(raw.metadata);
     const previous = this.held.get(key);
     if (type === 'DELETED' && !previous) return undefined;
-    const object = this.cachedFormOf(raw, previous);
+    const object = this.cachedFormOf(raw, like, previous);
     if (type === 'DELETED' || !object) {
       if (!previous) return undefined;
       this.held.delete(key);
@@ -97,10 +110,17 @@ export class ObjectCache {
     return { type: previous ? 'MODIFIED' : 'ADDED', object };
   }
 
+  private taken(raw: RawObject, like: object | undefined): TakenItem {
+    const key = localKeyOf(raw.metadata);
+    return new TakenItem(raw, key, this.cachedFormOf(raw, like, this.held.get(key)));
+  }
+
   // Objects are compared by value, not by resource version: a CRD's new default, or a restored etcd, can give different
   // content under the same resource version.
-  private cachedFormOf(raw: RawObject, previous: KubeObject | undefined): KubeObject | undefined {
-    const received = normalized(raw, this.form);
+  private cachedFormOf(raw: RawObject, like: object | undefined, previous: KubeObject | undefined): KubeObject | undefined {
+    // While middleware holds a reply back, several events of one object are all read beside the same version.
+    const isOutdated = previous && like !== previous && !this.transform && Object.isFrozen(raw.metadata);
+    const received = normalized(isOutdated ? freshCopy(raw) : raw, this.form);
     try {
       const object = this.transform ? transformed(deepFreeze(received), this.transform) : received;
       return object && (this.sibling = freezeLike(object, previous ?? this.sibling));

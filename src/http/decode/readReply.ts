@@ -1,13 +1,12 @@
 import { constants } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
-import { defer, delayWhen, identity, map, takeWhile, toArray, type Observable } from 'rxjs';
+import { defer, map, reduce, takeWhile, toArray, type Observable } from 'rxjs';
 import type { ClusterRequest } from '../../model/request.js';
-import { UnreadPage, type ApiReply, type Decoding } from '../../model/transport.js';
-import { turnFor } from '../turns.js';
-import { continueTokenIn } from './continueToken.js';
+import type { ApiReply, Decoding } from '../../model/transport.js';
+import { inTurn } from '../turns.js';
+import { ListDecoder } from './listDecoder.js';
 import { parseJson } from './parseJson.js';
-import { parseObjects } from './parseObjects.js';
-import { responseBytes, notJson } from './responseBody.js';
+import { notJson, responseBytes, tooLong } from './responseBody.js';
 
 const REFUSAL_LIMIT = 2 ** 22;
 const TEXT_LENGTH = 200;
@@ -28,41 +27,61 @@ export function readReply(
   request: ClusterRequest,
   decoding: Decoding,
 ): Observable<ApiReply> {
-  const success = isSuccess(response);
-  const limit = success ? constants.MAX_STRING_LENGTH : REFUSAL_LIMIT;
-  return defer(() => {
-    let size = 0;
-    return responseBytes(response).pipe(
-      takeWhile((chunk) => (size += chunk.length) <= limit, true),
-      toArray(),
-      request.verb === 'list' ? delayWhen(() => turnFor(size)) : identity,
-      map((chunks) => {
-        if (success && size > limit)
-          throw new Error(`The server's reply is over ${limit} bytes, more than Node parses`);
-        const bytes = Buffer.concat(chunks, size);
-        const retryAfter = retryAfterOf(response);
-        const warnings = warningsOf(response, authorization);
-        return {
-          code: response.statusCode ?? 0,
-          body: success ? successIn(bytes, response, request, decoding) : refusalIn(bytes, authorization),
-          ...(retryAfter !== undefined && { retryAfter }),
-          ...(warnings.length > 0 && { warnings }),
-        };
-      }),
-    );
-  });
+  return bodyOf(response, authorization, request, decoding).pipe(
+    map((body) => {
+      if (body === undefined) throw notJson(response);
+      const retryAfter = retryAfterOf(response);
+      const warnings = warningsOf(response, authorization);
+      return {
+        code: response.statusCode ?? 0,
+        body,
+        ...(retryAfter !== undefined && { retryAfter }),
+        ...(warnings.length > 0 && { warnings }),
+      };
+    }),
+  );
 }
 
-function successIn(bytes: Buffer, response: IncomingMessage, { verb }: ClusterRequest, decoding: Decoding): unknown {
-  if (decoding.anyReply && !isJson(response, bytes)) return bytes.toString();
-  function read(): unknown {
-    const text = bytes.toString();
-    const json = verb === 'list' ? parseObjects(text, (list) => list.items, decoding) : parseJson(text);
-    if (json === undefined) throw notJson(response);
-    return json;
+/** Emits `undefined` for a success that should be JSON and is not. */
+function bodyOf(
+  response: IncomingMessage,
+  authorization: string | undefined,
+  { verb }: ClusterRequest,
+  decoding: Decoding,
+): Observable<unknown> {
+  const bytes$ = responseBytes(response, verb === 'list' ? inTurn : undefined);
+  if (!isSuccess(response)) {
+    return chunksUpTo(REFUSAL_LIMIT, bytes$).pipe(map(({ chunks }) => refusalIn(Buffer.concat(chunks), authorization)));
   }
-  const token = decoding.acceptUnread && continueTokenIn(bytes);
-  return token ? new UnreadPage(token, read) : read();
+  if (verb === 'list' && !decoding.anyReply) return pageIn(bytes$, decoding);
+  return chunksUpTo(constants.MAX_STRING_LENGTH, bytes$).pipe(
+    map(({ chunks, isWhole }) => {
+      if (!isWhole) throw tooLong();
+      const bytes = Buffer.concat(chunks);
+      return decoding.anyReply && !isJson(response, bytes) ? bytes.toString() : parseJson(bytes.toString());
+    }),
+  );
+}
+
+function pageIn(bytes$: Observable<Buffer>, decoding: Decoding): Observable<unknown> {
+  return defer(() =>
+    bytes$.pipe(
+      reduce((decoder, chunk) => decoder.write(chunk), new ListDecoder(decoding)),
+      map((decoder) => decoder.end()),
+    ),
+  );
+}
+
+/** Reads no further than the chunk that passes `limit`. */
+function chunksUpTo(limit: number, bytes$: Observable<Buffer>): Observable<{ chunks: Buffer[]; isWhole: boolean }> {
+  return defer(() => {
+    let size = 0;
+    return bytes$.pipe(
+      takeWhile((chunk) => (size += chunk.length) <= limit, true),
+      toArray(),
+      map((chunks) => ({ chunks, isWhole: size <= limit })),
+    );
+  });
 }
 
 // The content type decides, since a pod's log may well be valid JSON.

@@ -1,3 +1,4 @@
+import { constants } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
 import { createGunzip } from 'node:zlib';
 import { Observable } from 'rxjs';
@@ -21,6 +22,11 @@ export function responseBytes(
       .on('end', () => pace(0, () => subscriber.complete()));
     return () => gunzip?.destroy();
   });
+}
+
+/** The error for a reply, or an item of a list, that no string can hold. */
+export function tooLong(): Error {
+  return new Error(`The server's reply is over ${constants.MAX_STRING_LENGTH} bytes, more than Node parses`);
 }
 
 /** The error for a successful response that holds something else than JSON, such as a proxy's login page. */

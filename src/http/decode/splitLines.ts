@@ -1,10 +1,10 @@
 import { ignoreElements, Observable, tap, type OperatorFunction } from 'rxjs';
+import { NEWLINE } from './guided/cursor.js';
 
-const NEWLINE = 0x0a;
 const LONGEST_EVENT = 64 * 2 ** 20;
 
 /**
- * Cuts the bytes of a watch into whole lines, without their line feeds. In UTF-8 that byte is never part of another
+ * Cuts the bytes of a watch into whole lines, each with its line feed. In UTF-8 that byte is never part of another
  * character. Each byte is searched once and copied at most once. It errors as soon as a line is longer than `limit`, and
  * when the source completes in the middle of a line.
  */
@@ -17,15 +17,17 @@ export function splitLines(limit = LONGEST_EVENT): OperatorFunction<Buffer, Buff
 
       function next(chunk: Buffer): void {
         for (let start = 0; start < chunk.length && !subscriber.closed;) {
-          const end = chunk.indexOf(NEWLINE, start);
-          const part = chunk.subarray(start, end < 0 ? chunk.length : end);
+          const end = chunk.indexOf(NEWLINE, start) + 1;
+          const part = start === 0 && end === chunk.length ? chunk : chunk.subarray(start, end || chunk.length);
           size += part.length;
-          if (size > limit) throw new Error(`A watch event is larger than the limit of ${limit / 2 ** 20} MiB`);
-          if (end < 0) return void parts.push(part);
+          if (size > (end ? limit + 1 : limit)) {
+            throw new Error(`A watch event is larger than the limit of ${limit / 2 ** 20} MiB`);
+          }
+          if (!end) return void parts.push(part);
           const line = parts.length === 0 ? part : Buffer.concat([...parts, part], size);
           parts = [];
           size = 0;
-          start = end + 1;
+          start = end;
           subscriber.next(line);
         }
       }
