@@ -9,6 +9,13 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** Whether `value` is an object of no class. Under Jest, each realm has its own `Object.prototype`. */
+export function isPlain(value: unknown): value is Record<string, unknown> {
+  if (typeof value !== 'object' || value === null) return false;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === Object.prototype || prototype === null || Object.getPrototypeOf(prototype) === null;
+}
+
 /**
  * The class of an object that holds its content elsewhere than in fields, such as `Map`, `Promise` or `Date`. Taken for
  * a record it would look empty, so a selector would match everything and a patch would change nothing.

@@ -6,7 +6,7 @@ import type { ClusterRequest } from './request.js';
 export interface Decoding {
   /** The caller has no use for `metadata.managedFields`, so a transport may leave them out. */
   readonly dropManagedFields?: boolean;
-  /** For a `list` or `watch`: the version of an object that the caller has, as deeply frozen JSON. */
+  /** For a `list` or `watch`: the version of an object that the caller has, with its plain data deeply frozen. */
   readonly held?: (ref: Ref) => object | undefined;
   /**
    * For a `list`: a transport may give each item to this as it arrives, and put the result in its place. The reply may

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { deepEqual, deepFreeze, getField, setField } from '../../model/json.js';
+import { deepEqual, deepFreeze, getField, isPlain, setField } from '../../model/json.js';
 import { checkDepth } from '../../model/jsonText.js';
 
 type Fields = Record<string, unknown>;
@@ -21,7 +21,7 @@ const DEEPEST_SHARED = 200;
 export function freezeLike<T>(value: T, like: unknown, depth = 0): T {
   // An equal string is taken from `like` too, so that only one copy stays in memory.
   if (typeof value !== 'object' || value === null) return Object.is(value, like) ? (like as T) : value;
-  if (value === like || (Object.isFrozen(value) && (Array.isArray(value) || isPlain(value)))) return value;
+  if (value === like || (Object.isFrozen(value) && isListOrPlain(value))) return value;
   if (depth > DEEPEST_SHARED) return deepEqual(value, like) ? (like as T) : deepFreeze(value);
   if (Array.isArray(value)) return freezeItemsLike(value, Array.isArray(like) ? like : undefined, depth + 1) as T;
   if (isPlain(value)) return freezeFieldsLike(value, isPlain(like) ? like : undefined, depth + 1) as T;
@@ -64,29 +64,32 @@ function isPolluted(): boolean {
   return false;
 }
 
-/** A copy of the plain data in `value`, without its undefined fields, that {@link freezeLike} may use up. */
-export function freshCopy<T>(value: T): T {
-  const unfilled: [copy: Fields, original: object, depth: number][] = [];
-  function copyOf(part: unknown, depth: number): unknown {
-    if (!Array.isArray(part) && !isPlain(part)) return part;
+/**
+ * A copy of the plain data in `value`, without its undefined fields, that {@link freezeLike} may use up. A part that the
+ * deeply frozen `source` has at the same place is not copied.
+ */
+export function freshCopy<T>(value: T, source?: unknown): T {
+  const unfilled: [copy: Fields, original: Fields, source: Fields | undefined, depth: number][] = [];
+  function copyOf(part: unknown, frozen: unknown, depth: number): unknown {
+    if (part === frozen || !isListOrPlain(part)) return part;
     checkDepth(depth);
     const copy = Array.isArray(part) ? part.slice() : {};
-    unfilled.push([copy, part, depth]);
+    unfilled.push([copy, part, isListOrPlain(frozen) ? frozen : undefined, depth]);
     return copy;
   }
 
-  const whole = copyOf(value, 0);
+  const whole = copyOf(value, source, 0);
   for (let next; (next = unfilled.pop());) {
-    const [copy, original, depth] = next;
-    for (const [key, field] of Object.entries(original))
-      if (field !== undefined) setField(copy, key, copyOf(field, depth + 1));
+    const [copy, original, frozen, depth] = next;
+    for (const key of Object.keys(original)) {
+      const field = original[key];
+      if (field !== undefined) setField(copy, key, copyOf(field, getField(frozen, key), depth + 1));
+    }
   }
   return whole as T;
 }
 
-// Under Jest, objects come from more than one realm, each with its own Object.prototype.
-function isPlain(value: unknown): value is Fields {
-  if (typeof value !== 'object' || value === null) return false;
-  const prototype: unknown = Object.getPrototypeOf(value);
-  return prototype === Object.prototype || prototype === null || Object.getPrototypeOf(prototype) === null;
+function isListOrPlain(value: unknown): value is Fields {
+  return Array.isArray(value) || isPlain(value);
 }
+

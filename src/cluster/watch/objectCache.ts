@@ -1,14 +1,12 @@
-import { deepFreeze } from '../../model/json.js';
 import type { ObjectErrorHandler } from '../../model/logger.js';
 import type { KubeObject, WatchEvent } from '../../model/object.js';
-import { localKeyOf, type Ref } from '../../model/ref.js';
+import type { Ref } from '../../model/ref.js';
 import type { Decoding } from '../../model/transport.js';
 import { isRawObject, type RawObject } from '../client/replies.js';
 import { freezeLike, freshCopy } from '../objects/structuralSharing.js';
 import { normalized, type ObjectForm } from '../objects/wireObject.js';
+import { ObjectMap } from './objectMap.js';
 import { transformed, type Transform } from './transform.js';
-
-type Objects = Map<string, KubeObject>;
 
 /** An item of a list that is in its cached form already. Of what the server sent, it keeps only which version that was. */
 class TakenItem implements RawObject {
@@ -16,7 +14,6 @@ class TakenItem implements RawObject {
 
   constructor(
     { metadata: { name, namespace, uid, resourceVersion } }: RawObject,
-    readonly key: string,
     readonly object: KubeObject | undefined,
   ) {
     this.metadata = { name, namespace, uid, resourceVersion };
@@ -26,9 +23,9 @@ class TakenItem implements RawObject {
 /** The objects of one connection, as users see them: transformed, frozen, and sharing what they have in common. */
 export class ObjectCache {
   /** The last whole list, and the events since. */
-  private held: Objects = new Map();
+  private held = new ObjectMap();
   /** The pages of a list that is under way. */
-  private incoming: Objects = new Map();
+  private incoming = new ObjectMap();
   /**
    * The last object taken in. A new object shares equal subtrees with it, and the two are often alike: lists are sorted
    * by name, and replicas are created together.
@@ -38,7 +35,7 @@ export class ObjectCache {
   synced = false;
   /**
    * How this connection's replies are to be read. Each item of a list gets its cached form as it arrives, so what a
-   * `transform` drops is never held for a whole page. A transformed object is no guide to what the server sends.
+   * `transform` drops is never held for a whole page.
    */
   readonly decoding: Decoding;
 
@@ -49,7 +46,7 @@ export class ObjectCache {
   ) {
     this.decoding = {
       dropManagedFields: form.dropManagedFields,
-      held: transform ? undefined : (ref) => this.get(ref),
+      held: (ref) => this.get(ref),
       takeItem: ({ object, like }) => (isRawObject(object) ? this.taken(object, like) : object),
     };
   }
@@ -59,25 +56,25 @@ export class ObjectCache {
   }
 
   get(ref: Ref): KubeObject | undefined {
-    return this.held.get(localKeyOf(ref));
+    return this.held.get(ref);
   }
 
   objects(): KubeObject[] {
-    return [...this.held.values()];
+    return this.held.values();
   }
 
   /** Forgets the pages of a list that did not finish. */
   dropPages(): void {
-    this.incoming = new Map();
+    this.incoming = new ObjectMap();
   }
 
   /** Takes in a page, and returns its objects as users will see them. */
   addPage(items: readonly RawObject[]): KubeObject[] {
     const objects: KubeObject[] = [];
     for (const item of items) {
-      const { key, object } = item instanceof TakenItem ? item : this.taken(item, undefined);
+      const { object } = item instanceof TakenItem ? item : this.taken(item, undefined);
       if (!object) continue;
-      this.incoming.set(key, object);
+      this.incoming.set(object);
       objects.push(object);
     }
     return objects;
@@ -95,35 +92,34 @@ export class ObjectCache {
 
   /** Takes in the server's event, and returns what it means to subscribers, if anything. `like` is as in `ReadObject`. */
   apply(type: 'ADDED' | 'MODIFIED' | 'DELETED', raw: RawObject, like?: object): WatchEvent<KubeObject> | undefined {
-    const key = localKeyOf(raw.metadata);
-    const previous = this.held.get(key);
+    const previous = this.held.get(raw.metadata);
     if (type === 'DELETED' && !previous) return undefined;
     const object = this.cachedFormOf(raw, like, previous);
     if (type === 'DELETED' || !object) {
       if (!previous) return undefined;
-      this.held.delete(key);
+      this.held.delete(previous.metadata);
       this.sibling = undefined;
       return { type: 'DELETED', object: object ?? previous };
     }
     if (object === previous) return undefined;
-    this.held.set(key, object);
+    this.held.set(object);
     return { type: previous ? 'MODIFIED' : 'ADDED', object };
   }
 
   private taken(raw: RawObject, like: object | undefined): TakenItem {
-    const key = localKeyOf(raw.metadata);
-    return new TakenItem(raw, key, this.cachedFormOf(raw, like, this.held.get(key)));
+    return new TakenItem(raw, this.cachedFormOf(raw, like, this.held.get(raw.metadata)));
   }
 
   // Objects are compared by value, not by resource version: a CRD's new default, or a restored etcd, can give different
   // content under the same resource version.
   private cachedFormOf(raw: RawObject, like: object | undefined, previous: KubeObject | undefined): KubeObject | undefined {
     // While middleware holds a reply back, several events of one object are all read beside the same version.
-    const isOutdated = previous && like !== previous && !this.transform && Object.isFrozen(raw.metadata);
+    const isOutdated = previous && like !== previous && Object.isFrozen(raw.metadata);
     const received = normalized(isOutdated ? freshCopy(raw) : raw, this.form);
+    const similar = previous ?? this.sibling;
     try {
-      const object = this.transform ? transformed(deepFreeze(received), this.transform) : received;
-      return object && (this.sibling = freezeLike(object, previous ?? this.sibling));
+      const object = this.transform ? transformed(freezeLike(received, similar), this.transform) : received;
+      return object && (this.sibling = freezeLike(object, similar));
     } catch (error) {
       this.onObjectError(error, received);
       // When `transform` throws, the previous version stays, or the object would look deleted. But if the uid differs,
@@ -133,13 +129,15 @@ export class ObjectCache {
   }
 }
 
-function eventsBetween(before: Objects, after: Objects): WatchEvent<KubeObject>[] {
+function eventsBetween(before: ObjectMap, after: ObjectMap): WatchEvent<KubeObject>[] {
   const events: WatchEvent<KubeObject>[] = [];
   const isSame = (object: KubeObject, other: KubeObject | undefined) =>
     other && other.metadata.uid === object.metadata.uid;
-  for (const [key, object] of before) if (!isSame(object, after.get(key))) events.push({ type: 'DELETED', object });
-  for (const [key, object] of after) {
-    const previous = before.get(key);
+  for (const object of before.values()) {
+    if (!isSame(object, after.get(object.metadata))) events.push({ type: 'DELETED', object });
+  }
+  for (const object of after.values()) {
+    const previous = before.get(object.metadata);
     if (previous !== object) events.push({ type: isSame(object, previous) ? 'MODIFIED' : 'ADDED', object });
   }
   return events;

@@ -5,7 +5,10 @@ import { markedPartial } from '../objects/wireObject.js';
 
 export type Transform = (object: KubeObject) => unknown;
 
-/** What `transform` makes of `object`, as a fresh copy that still says which object and version it stands for. */
+/**
+ * What `transform` makes of the frozen `object`, as a fresh copy that still says which object and version it stands for.
+ * The parts that it leaves in their place are not copied.
+ */
 export function transformed(object: KubeObject, transform: Transform): KubeObject | undefined {
   const result = transform(object);
   if (result === undefined) return undefined;
@@ -18,5 +21,6 @@ export function transformed(object: KubeObject, transform: Transform): KubeObjec
   const essential = { name, namespace, uid, resourceVersion, generation, finalizers, deletionTimestamp };
   const trimmed = result.metadata !== metadata && isRecord(result.metadata);
   const kept = trimmed ? { ...(result.metadata as object), ...essential } : metadata;
-  return markedPartial(freshCopy({ apiVersion, kind, ...result, metadata: kept }), trimmed ? 'nothing' : 'metadata');
+  const copy = freshCopy({ apiVersion, kind, ...result, metadata: kept }, object);
+  return markedPartial(copy, trimmed ? 'nothing' : 'metadata');
 }

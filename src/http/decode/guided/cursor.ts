@@ -21,6 +21,9 @@ const IS_PLAIN = Uint8Array.from({ length: 256 }, (_, byte) =>
   Number(byte >= 0x20 && byte < 0x80 && byte !== QUOTE && byte !== BACKSLASH),
 );
 
+/** Keys that were read lately, by a hash. Making a string and finding its place among V8's keys costs far more. */
+const recentKeys = Array<string>(1024).fill('');
+
 /**
  * Reads the tokens of JSON that has no white space. A `take…` moves on only if it returns true. The other methods throw
  * at anything that they do not expect, and at the end of the bytes. No result refers to `bytes`.
@@ -72,17 +75,20 @@ export class Cursor {
     return true;
   }
 
-  /** Takes the string `text`, if it is short and needs no escape. It allocates nothing. */
+  /** Takes the string `text`, if it is short, in ASCII, and has no escape but that of a quote. It allocates nothing. */
   takeString(text: string): boolean {
     const { bytes } = this;
     const { length } = text;
-    const start = this.at + 1;
-    if (length > LONG_STRING || this.peek(start + length) !== QUOTE || bytes[start - 1] !== QUOTE) return false;
+    let { at } = this;
+    if (length > LONG_STRING || at + length + 1 >= this.end || bytes[at++] !== QUOTE) return false;
     for (let i = 0; i < length; i++) {
-      const byte = bytes[start + i]!;
-      if (byte !== text.charCodeAt(i) || IS_PLAIN[byte] === 0) return false;
+      const code = text.charCodeAt(i);
+      const byte = bytes[at++]!;
+      if (byte === code && IS_PLAIN[byte] === 1) continue;
+      if (byte !== BACKSLASH || code !== QUOTE || bytes[at++] !== QUOTE) return false;
     }
-    this.at = start + length + 1;
+    if (bytes[at] !== QUOTE) return false;
+    this.at = at + 1;
     return true;
   }
 
@@ -93,8 +99,13 @@ export class Cursor {
     return true;
   }
 
+  /** Reads a key and its colon. */
   key(): string {
-    const key = this.string();
+    let hash = 0;
+    for (let at = this.at + 1, byte; IS_PLAIN[(byte = this.peek(at))] === 1; at++) hash = (31 * hash + byte) | 0;
+    const slot = hash & (recentKeys.length - 1);
+    let key = recentKeys[slot]!;
+    if (!this.takeString(key) && (key = this.string()).length <= LONG_STRING) recentKeys[slot] = key;
     this.expect(COLON);
     return key;
   }

@@ -1,6 +1,6 @@
 import crypto from 'node:crypto';
-import type { Cursor } from './cursor.js';
-import { CLOSE_OBJECT } from './cursor.js';
+import { isRecord } from '../../../model/json.js';
+import { CLOSE_OBJECT, type Cursor } from './cursor.js';
 
 /** Comparing a shorter text costs no more than hashing it. */
 const SHORTEST = 256;
@@ -20,30 +20,30 @@ export class Fingerprint extends Itself {
   readonly #length: number;
   readonly #digest: string;
 
-  private constructor(object: object, text: Uint8Array) {
+  private constructor(object: object, length: number, digest: string) {
     super(object);
-    this.#length = text.length;
-    this.#digest = sha256(text);
+    this.#length = length;
+    this.#digest = digest;
   }
 
-  /** Notes that `object`, which is not frozen yet, was read from the bytes between `start` and the cursor. */
-  static put(object: object, { bytes, at }: Cursor, start: number): void {
-    if (at - start >= SHORTEST) new Fingerprint(object, viewOf(bytes, start, at));
+  /**
+   * Gives `like`, and moves past its text, if that is what comes next. Otherwise it gives the result of `read`, which
+   * must be `like` or an object that is not frozen yet, and puts a fingerprint on a new one.
+   */
+  static spare(cursor: Cursor, like: unknown, read: () => object): object {
+    const { bytes, at: start } = cursor;
+    const known = isRecord(like) && #digest in like ? like : undefined;
+    const end = known ? start + known.#length : start;
+    const digest = cursor.peek(end - 1) === CLOSE_OBJECT ? sha256(bytes.subarray(start, end)) : undefined;
+    if (known && digest === known.#digest) {
+      cursor.at = end;
+      return known;
+    }
+    const object = read();
+    const { at } = cursor;
+    if (object === like || at - start < SHORTEST) return object;
+    return new Fingerprint(object, at - start, (at === end && digest) || sha256(bytes.subarray(start, at)));
   }
-
-  /** Moves past the text that `object` was read from, if that is what comes next. */
-  static take(object: object, cursor: Cursor): boolean {
-    if (!(#digest in object)) return false;
-    const end = cursor.at + object.#length;
-    if (cursor.peek(end - 1) !== CLOSE_OBJECT) return false;
-    if (sha256(viewOf(cursor.bytes, cursor.at, end)) !== object.#digest) return false;
-    cursor.at = end;
-    return true;
-  }
-}
-
-function viewOf(bytes: Buffer, start: number, end: number): Uint8Array {
-  return bytes.subarray(start, end);
 }
 
 // `hash` is twice as fast, but came with Node 20.12.

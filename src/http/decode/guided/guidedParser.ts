@@ -1,4 +1,4 @@
-import { getField, isRecord } from '../../../model/json.js';
+import { getField, isPlain } from '../../../model/json.js';
 import { compactRecord, type Fields } from './compactRecord.js';
 import { CLOSE_LIST, CLOSE_OBJECT, OPEN_LIST, OPEN_OBJECT, QUOTE, type Cursor } from './cursor.js';
 import { Fingerprint } from './fingerprint.js';
@@ -7,15 +7,13 @@ import { takeFlatList } from './flatList.js';
 /** Recursion is fastest, but the server takes more levels than the stack does. */
 const DEEPEST = 200;
 
-/** The keys that most objects have at the top. */
-const USUAL_KEYS = ['kind', 'apiVersion', 'metadata', 'spec', 'status'];
-
 /**
  * Parses one Kubernetes object beside a value that it is probably `like`, such as its previous version. Each part that
  * equals the one at the same place in `like` is that very part, and any other is new and frozen. So parsing, comparing,
  * sharing and freezing are one pass, which allocates only what has changed.
  *
- * `like` is only a hint: any deeply frozen JSON gives the value that `JSON.parse` gives. The order of keys plays no part
+ * `like` is only a hint: whatever it is, the value is the one that `JSON.parse` gives. Its lists and plain objects must be
+ * deeply frozen. The order of keys plays no part
  * in equality, so a shared part has the order of `like`. The parser throws at white space and past 200 levels, as it does
  * at what is not JSON.
  */
@@ -30,12 +28,15 @@ export class GuidedParser {
     private readonly dropManagedFields: boolean,
   ) {}
 
-  /** The object at the cursor. Only its own top level is always new, and not frozen. */
-  object(like: Fields | undefined): Fields {
+  /**
+   * The object at the cursor. Only its own top level is always new, and not frozen. `sibling` stands in for `like` in the
+   * fields that `like` lacks.
+   */
+  object(like: Fields | undefined, sibling: Fields | undefined): Fields {
     const { cursor } = this;
     for (let more = cursor.enter(OPEN_OBJECT, CLOSE_OBJECT); more; more = cursor.hasMore(CLOSE_OBJECT)) {
-      const key = USUAL_KEYS.find((usual) => cursor.takeKey(usual)) ?? cursor.key();
-      const other = getField(like, key);
+      const key = cursor.key();
+      const other = getField(like, key) ?? getField(sibling, key);
       if (key === 'metadata' && cursor.peek() === OPEN_OBJECT) {
         this.pushField(key, frozen(this.fields(other, this.dropManagedFields), other));
       } else {
@@ -64,13 +65,11 @@ export class GuidedParser {
 
   /** {@link value}, for one that is large and seldom changes. Hashing its text costs far less than comparing it. */
   private stableValue(like: unknown): unknown {
-    const { cursor } = this;
-    const start = cursor.at;
-    if (cursor.peek() !== OPEN_OBJECT) return this.value(like);
-    if (isRecord(like) && Fingerprint.take(like, cursor)) return like;
-    const fields = this.fields(like, false);
-    if (fields !== like) Fingerprint.put(fields, cursor, start);
-    return frozen(fields, like);
+    if (this.cursor.peek() !== OPEN_OBJECT) return this.value(like);
+    return frozen(
+      Fingerprint.spare(this.cursor, like, () => this.fields(like, false)),
+      like,
+    );
   }
 
   private items(hint: unknown): readonly unknown[] {
@@ -92,7 +91,7 @@ export class GuidedParser {
 
   private fields(hint: unknown, isDropping: boolean): Fields {
     const { cursor } = this;
-    const like = isRecord(hint) ? hint : undefined;
+    const like = isPlain(hint) ? hint : undefined;
     const start = this.open();
     let more = cursor.enter(OPEN_OBJECT, CLOSE_OBJECT);
     let isEqual = like !== undefined;
@@ -113,7 +112,7 @@ export class GuidedParser {
 
     const endOfOrdered = this.top;
     while (more) {
-      const key = isDropping && cursor.takeKey('managedFields') ? 'managedFields' : cursor.key();
+      const key = cursor.key();
       if (isDropping && key === 'managedFields') {
         more = this.skipManagedFields();
       } else {

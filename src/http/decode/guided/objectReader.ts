@@ -21,7 +21,7 @@ export class ObjectReader {
     try {
       const ref = held && refAt(new Cursor(cursor.bytes, cursor.at));
       const like = ref && (held(ref) as Fields | undefined);
-      this.sibling = new GuidedParser(cursor, dropManagedFields).object(like ?? this.sibling);
+      this.sibling = new GuidedParser(cursor, dropManagedFields).object(like, this.sibling);
       return { object: this.sibling, like };
     } catch {
       return undefined;
