@@ -2,4 +2,4 @@
 import { compare, listsForAll, syncAndUpdates } from './watch/comparison.js';
 import { databases } from './watch/databases.js';
 
-await compare(syncAndUpdates(listsForAll(databases)));
+await compare(syncAndUpdates(listsForAll(databases)), { 'events, a second': { atLeast: 1.3 } });

@@ -4,9 +4,9 @@ import { pods } from './watch/pods.js';
 
 const lists = listsForAll(pods);
 await compare(syncAndUpdates(lists), {
-  'cold sync, ms': { atMost: 0.8 },
+  'cold sync, ms': { atMost: 0.6 },
   'events, a second': { atLeast: 2 },
-  'heap held after the events, MB': { atMost: 0.25 },
-  'peak resident memory, MB': { atMost: 0.5 },
+  'heap held after the events, MB': { atMost: 0.2 },
+  'peak resident memory, MB': { atMost: 0.3 },
 });
 await compare(newList(lists));

@@ -7,7 +7,6 @@ import { lastValueFrom, toArray } from 'rxjs';
 import { request } from '../../src/cluster/index.js';
 import { KubeConfigError } from '../../src/model/errors/errors.js';
 import type { ResourceRequest } from '../../src/model/request.js';
-import type { UnreadPage } from '../../src/model/transport.js';
 import { eventually } from '../support/eventually.js';
 import { everythingIn, failureOf } from '../support/failures.js';
 import type { ResourceTransport } from '../support/resourceRequests.js';
@@ -113,14 +112,26 @@ describe('a reply', () => {
     expect([lean.body, (await ask(transport, LIST)).body]).toEqual([{ items: [{ metadata: { name: 'a' } }] }, body]);
   });
 
-  it('to a list is left unread only when the request accepts that, and a fault in it then shows on reading', async () => {
-    const head = '{"kind":"List","apiVersion":"v1","metadata":{"resourceVersion":"1","continue":"next"},"items":[';
-    const { transport } = await setUp((_, response) => response.end(`${head}hunter2]}`));
-    await expect(ask(transport, LIST)).rejects.toThrow('not valid JSON');
-    const { token, read } = (await ask(transport, { ...LIST, acceptUnread: true })).body as UnreadPage;
-    expect(token).toBe('next');
-    expect(read).toThrow(/^The server answered 200 with a body that is not valid JSON \(no content type\)/);
+  it.each(['identity', 'gzip'])('to a list in %s hands over an item before the rest is sent', async (encoding) => {
+    const encoded = (text: string) => (encoding === 'gzip' ? gzipSync(text) : text);
+    let sendRest: () => void;
+    const { transport } = await setUp((_, response) => {
+      response.writeHead(200, { 'content-encoding': encoding }).write(encoded('{"items":[{"a":1}'));
+      sendRest = () => response.end(encoded('],"metadata":{}}'));
+    });
+    const { body } = await ask(transport, { ...LIST, takeItem: ({ object }) => (sendRest(), [object]) });
+    expect(body).toEqual({ items: [[{ a: 1 }]], metadata: {} });
   });
+
+  it.each(['{"items":[hunter2]}', '{"items":[{"a":hunter2}]}', '{"items":[{"a":"hunter2"}', '<p>hunter2', ''])(
+    'to a list is an error that quotes nothing, when it is %p',
+    async (text) => {
+      const { transport } = await setUp((_, response) => response.end(text));
+      await expect(ask(transport, LIST)).rejects.toThrow(
+        /^The server answered 200 with a body that is not valid JSON \(no content type\); is it a proxy\?$/,
+      );
+    },
+  );
 
   it('is an error when its gzip is cut short', async () => {
     const cut = gzipSync('{"a":1}').subarray(0, -6);

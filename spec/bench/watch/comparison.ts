@@ -1,6 +1,6 @@
 import { report, type Target } from '../measure.js';
 import { mediansOf, SpoiltRun, type Figures } from './medians.js';
-import { LIBRARIES, withReader, type Library } from './reader.js';
+import { PEERS, withReader, type Library } from './reader.js';
 import { Lists, updatesOf } from './recording.js';
 import { startReplayServer, type ReplayServer } from './replayServer.js';
 import type { Workload } from './workload.js';
@@ -11,15 +11,21 @@ export const EVENTS = 30_000;
 export const PAGE = 500;
 const ROUNDS = 5;
 
-/** Prints each library's figures, and rxkube's over those of the better peer. `targets` bound that ratio. */
-export async function compare(run: (library: Library) => Promise<Figures>, targets: Record<string, Target> = {}) {
-  const { rxkube, ...peers } = await mediansOf(LIBRARIES, ROUNDS, run);
-  for (const [label, own] of Object.entries(rxkube)) {
+/** Prints each library's figures, and those of each of `ours` over the better peer's. `targets` bound that ratio. */
+export async function compare(
+  run: (library: Library) => Promise<Figures>,
+  targets: Record<string, Target> = {},
+  ours: readonly Library[] = ['rxkube'],
+) {
+  console.log(`  on Node ${process.version}`);
+  const medians = await mediansOf([...ours, ...PEERS], ROUNDS, run);
+  for (const label of Object.keys(medians[PEERS[0]])) {
     const [what, unit] = partsOf(label);
-    report(`${what}: rxkube`, own, unit);
-    for (const [peer, figures] of Object.entries(peers)) report(`  ${peer}`, figures[label]!, unit);
-    const best = (unit === 'a second' ? Math.max : Math.min)(...Object.values(peers).map((each) => each[label]!));
-    report('  rxkube over the better peer', own / best, 'times', targets[label]);
+    console.log(`  ${what}`);
+    for (const library of [...ours, ...PEERS]) report(`  ${library}`, medians[library][label]!, unit);
+    const best = (unit === 'a second' ? Math.max : Math.min)(...PEERS.map((peer) => medians[peer][label]!));
+    for (const own of ours)
+      report(`  ${own} over the better peer`, medians[own][label]! / best, 'times', targets[label]);
   }
 }
 
@@ -81,6 +87,25 @@ export function newList(lists: Lists): (library: Library) => Promise<Figures> {
           'new list with nothing changed, ms': time,
           'longest stall of the new list, ms': stall,
           'peak resident memory with the new list, MB': peak,
+        };
+      }),
+    );
+}
+
+/** A 410 after the sync, and so a new list, which is `changed`: every object in it has a new status. */
+export function changedList(lists: Lists, changed: Lists): (library: Library) => Promise<Figures> {
+  return (library) =>
+    withReplay(lists, (server) =>
+      withReader(library, lists.workload, server.kubeConfig, async (reader) => {
+        await reader.step(lists.expected);
+        await server.watching();
+        server.serve(changed);
+        const { time, stall } = await reader.step(changed.expected, () => server.endWatch('expired'));
+        const { peak } = await reader.memory();
+        return {
+          'new list with all changed, ms': time,
+          'longest stall of that list, ms': stall,
+          'peak resident memory with that list, MB': peak,
         };
       }),
     );

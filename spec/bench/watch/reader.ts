@@ -3,9 +3,13 @@ import { withProcess } from '../measuredProcess.js';
 import type { Expected } from './recording.js';
 import type { Stored, Workload } from './workload.js';
 
-/** The files of `libraries`. */
-export const LIBRARIES = ['rxkube', 'client-node', 'fluent-client'] as const;
-export type Library = (typeof LIBRARIES)[number];
+/** Files of `libraries`. */
+export const PEERS = ['client-node', 'fluent-client'] as const;
+/** The options that `libraries/rxkube.js` knows. */
+type Variant = 'keepManagedFields' | 'index' | 'lightTransform' | 'heavyTransform' | 'keysOnly';
+export type Library = (typeof PEERS)[number] | 'rxkube' | `rxkube with ${Variant}`;
+
+const DROPPING: readonly Library[] = ['rxkube with heavyTransform', 'rxkube with keysOnly'];
 
 /** How long a step took, in milliseconds. */
 export interface Timing {
@@ -46,7 +50,8 @@ export async function withReader<T>(
         await answer(['expect', changes]);
         const [seen] = await Promise.all([answer(), cause?.()]);
         if (versionSum) deepStrictEqual(seen.versionSum, versionSum, `${library} did not see each change once`);
-        if (last) deepStrictEqual(essenceOf(seen.last), essenceOf(last));
+        if (last) deepStrictEqual(seen.last.metadata.uid, last.metadata.uid);
+        if (last && !DROPPING.includes(library)) deepStrictEqual(essenceOf(seen.last), essenceOf(last));
         return seen;
       },
       async memory() {

@@ -20,16 +20,17 @@ export class Lists {
   private readonly replies = new Map<string, Buffer>();
   readonly expected: Expected;
 
-  /** `limits` are the page sizes to render ahead, where 0 is the whole list. */
+  /** `limits` are the page sizes to render ahead, where 0 is the whole list. Each object is at `revision`. */
   constructor(
     readonly workload: Workload,
     readonly size: number,
     limits: readonly number[],
+    private readonly revision = 0,
   ) {
     for (const limit of limits) for (let from = 0; from < size; from += limit || size) this.gzipped(from, limit);
-    const first = Number(workload.objectAt(0, 0).metadata.resourceVersion);
+    const first = Number(workload.objectAt(0, revision).metadata.resourceVersion);
     const versionSum = size * first + (size * (size - 1)) / 2;
-    this.expected = { changes: size, versionSum, last: workload.objectAt(size - 1, 0) };
+    this.expected = { changes: size, versionSum, last: workload.objectAt(size - 1, revision) };
   }
 
   /** The page that starts at object `from`, at the API server's level of compression. */
@@ -39,23 +40,27 @@ export class Lists {
     return this.replies.get(key)!;
   }
 
-  private render(from: number, limit: number): string {
+  private render(from: number, limit: number): Buffer {
     const { kind, objectAt } = this.workload;
     const to = Math.min(this.size, limit ? from + limit : Infinity);
-    const { resourceVersion } = objectAt(this.size - 1, 0).metadata;
+    const { resourceVersion } = objectAt(this.size - 1, this.revision).metadata;
     const more = to < this.size ? String(to) : undefined;
-    const objects = Array.from({ length: to - from }, (_, i) => objectAt(from + i, 0));
     const [apiVersion, listKind] = [kind.apiVersion, `${kind.kind}List`];
     // A list of custom resources differs in its order of keys, its last token, and in that its items name their kind.
-    const list = apiVersion.includes('.')
-      ? { apiVersion, items: objects, kind: listKind, metadata: { continue: more ?? '', resourceVersion } }
-      : {
-          kind: listKind,
-          apiVersion,
-          metadata: { resourceVersion, continue: more },
-          items: objects.map(({ metadata, spec, status }) => ({ metadata, spec, status })),
-        };
-    return `${JSON.stringify(list)}\n`;
+    const isCustom = apiVersion.includes('.');
+    const list = isCustom
+      ? { apiVersion, items: [], kind: listKind, metadata: { continue: more ?? '', resourceVersion } }
+      : { kind: listKind, apiVersion, metadata: { resourceVersion, continue: more }, items: [] };
+    // Item by item, since a page may be longer than the longest string.
+    const items = Array.from({ length: to - from }, (_, i) => {
+      const item = {
+        ...objectAt(from + i, this.revision),
+        ...(!isCustom && { kind: undefined, apiVersion: undefined }),
+      };
+      return Buffer.from((i > 0 ? ',' : '') + JSON.stringify(item));
+    });
+    const [head, tail] = JSON.stringify(list).split('[]');
+    return Buffer.concat([Buffer.from(`${head}[`), ...items, Buffer.from(`]${tail}\n`)]);
   }
 }
 

@@ -19,6 +19,8 @@ export interface ReplayServer {
   send(bytes: readonly Buffer[]): Promise<void>;
   /** Ends the watch: cleanly, by breaking its connection, or with a 410, after which a reader lists again. */
   endWatch(how: 'clean' | 'broken' | 'expired'): Promise<void>;
+  /** Answers the lists that follow from these. */
+  serve(lists: Lists): void;
   /** How many lists have been started. */
   listsServed(): number;
   stop(): void;
@@ -65,6 +67,7 @@ export async function startReplayServer(lists: Lists): Promise<ReplayServer> {
     kubeConfig,
     watching: async () => void (await openWatch()),
     send,
+    serve: (next) => void (lists = next),
     listsServed: () => listsServed,
     async endWatch(how) {
       if (how === 'expired') await send([Buffer.from(chunkOf('ERROR', EXPIRED))]);

@@ -3,8 +3,8 @@ import { isRecord } from '../../../src/model/json.js';
 /** An object as a server holds it. */
 export interface Stored {
   readonly metadata: { name: string; namespace: string; uid: string; resourceVersion: string };
-  readonly spec: object;
-  readonly status: object;
+  readonly spec?: object;
+  readonly status?: object;
 }
 
 /** As many objects of one kind as are asked for, in a server's order, and the same in every run. */

@@ -4,7 +4,7 @@ import { createCluster } from '../../../src/cluster/createCluster.js';
 import { defineKind, type ClusterScoped, type Namespaced } from '../../../src/model/index.js';
 import { cloneJson } from '../../../src/model/json.js';
 import { isMetadataOnly, patchTypeOf, type ClusterRequest } from '../../../src/model/request.js';
-import { UnreadPage, type Decoding } from '../../../src/model/transport.js';
+import type { Decoding } from '../../../src/model/transport.js';
 import { recordingLogger } from '../../support/loggers.js';
 
 export type Thing = Namespaced<'Thing', { spec?: any; status?: any }>;
@@ -50,12 +50,6 @@ export class Call {
 
   page(items: unknown[], version: number | string = 1, more?: string) {
     this.reply({ metadata: { resourceVersion: String(version), continue: more }, items });
-  }
-
-  /** A page whose token is known before it is parsed. */
-  unreadPage(token: string, read: () => unknown) {
-    this.subscriber.next({ code: 200, body: new UnreadPage(token, read) });
-    this.end();
   }
 
   refuse(code: number, status: object = {}, retryAfter?: number) {

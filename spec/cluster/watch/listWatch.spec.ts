@@ -4,7 +4,7 @@ import { marbles } from '../../support/marbles.js';
 import { brief } from '../../support/objects.js';
 import { record } from '../../support/observables.js';
 import { useVirtualTime } from '../../support/virtualTime.js';
-import { scriptedCluster, Thing, thing, type Call } from '../support/scriptedCluster.js';
+import { scriptedCluster, Thing, thing } from '../support/scriptedCluster.js';
 import { onWatch, watching } from '../support/scriptedWatch.js';
 
 useVirtualTime({ now: 0, jitter: false });
@@ -33,41 +33,6 @@ describe('listing', () => {
     expect(transform).toHaveBeenCalledTimes(1);
     last().page([], 7);
     expect(transform).toHaveBeenCalledTimes(1);
-  });
-
-  const firstPage = (more = 'token') => ({ metadata: { resourceVersion: '7', continue: more }, items: [thing('a')] });
-
-  test('parses a page once, after it has asked for the next', () => {
-    const read = jest.fn(() => firstPage());
-    const { last, events } = watching();
-    last().unreadPage('token', read);
-    expect([last().request.query!.continue, read.mock.calls.length]).toEqual(['token', 0]);
-    jest.advanceTimersByTime(1);
-    expect(read).toHaveBeenCalledTimes(1);
-    last().page([thing('b')], 7);
-    expect([events.values, read.mock.calls.length]).toEqual([['SYNC a b'], 1]);
-  });
-
-  describe.each<[string, (next: Call) => void]>([
-    ['is under way', () => jest.advanceTimersByTime(1)],
-    ['has come', (next) => next.page([thing('b')], 7)],
-    ['was throttled', (next) => next.refuse(429)],
-  ])('when the next page %s', (_, answer) => {
-    test.each<[string, () => unknown, string]>([
-      ['is not JSON', () => JSON.parse('{'), 'JSON'],
-      ['is no list', () => ({}), 'not a Kubernetes list'],
-      ['has another token', () => firstPage('other'), 'two tokens'],
-    ])('and the one before %s, backs off and starts again', (_, read, cause) => {
-      const { last, events, logger } = watching();
-      last().unreadPage('token', read);
-      const next = last();
-      answer(next);
-      expect([events.values, next.isOpen, logger.lines]).toEqual([[], false, [expect.stringContaining(cause)]]);
-      jest.advanceTimersByTime(800);
-      expect(last().request.query!.continue).toBeUndefined();
-      last().page([thing('c')], 9);
-      expect(events.values).toEqual(['SYNC c']);
-    });
   });
 
   test('starts again at once, without the old pages, when a page token has expired', () => {

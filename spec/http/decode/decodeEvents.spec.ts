@@ -122,7 +122,7 @@ describe('splitLines', () => {
     of(Buffer.from('1234\n12'), Buffer.from('34\n12345\n'))
       .pipe(splitLines(4))
       .subscribe({ next: (line) => seen.push(String(line)), error: () => seen.push('refused') });
-    expect(seen).toEqual(['1234', '1234', 'refused']);
+    expect(seen).toEqual(['1234\n', '1234\n', 'refused']);
   });
 
   it('joins the chunks of a long line once', () => {
@@ -131,7 +131,7 @@ describe('splitLines', () => {
     from([...Array<Buffer>(1000).fill(Buffer.alloc(100, 'x')), Buffer.from('\n')])
       .pipe(splitLines())
       .subscribe((line) => lengths.push(line.length));
-    expect([lengths, join.mock.calls.length]).toEqual([[100_000], 1]);
+    expect([lengths, join.mock.calls.length]).toEqual([[100_001], 1]);
     join.mockRestore();
   });
 
@@ -140,6 +140,6 @@ describe('splitLines', () => {
     const seen: string[] = [];
     source.pipe(splitLines(), take(1)).subscribe((line) => seen.push(String(line)));
     source.next(Buffer.from('a\nb\n'));
-    expect([seen, source.observed]).toEqual([['a'], false]);
+    expect([seen, source.observed]).toEqual([['a\n'], false]);
   });
 });

@@ -4,7 +4,6 @@ import type { Cluster } from '../../../src/cluster/index.js';
 import { httpTransport } from '../../../src/http/httpTransport.js';
 import { ConfigMap, Namespace, Pod } from '../../../src/kinds/index.js';
 import { KubeConfigError } from '../../../src/model/index.js';
-import { UnreadPage } from '../../../src/model/transport.js';
 import { recordingLogger } from '../../support/loggers.js';
 import { brief, isDeeplyFrozen } from '../../support/objects.js';
 import { record } from '../../support/observables.js';
@@ -147,17 +146,18 @@ test.each<[string, any, object]>([
 test.each<[string, any]>([
   ['a built-in kind', ConfigMap],
   ['a custom resource', Widget],
-])('the server writes the token of a page of %s where it is found without parsing', async (_, kind) => {
+])('the server writes a list of %s as the guided parser reads it', async (_, kind) => {
   for (const name of ['a', 'b']) await make(kind, name);
   const transport = takingResourceRequests(httpTransport({ kubeConfig: plane.kubeConfig }));
-  const request = { verb: 'list', kind, namespace, query: { limit: '1' }, acceptUnread: true } as const;
+  const request = { verb: 'list', kind, namespace, query: { limit: '1' }, dropManagedFields: true } as const;
   try {
     const page: any = await eventually(async () => {
       const { code, body } = await firstValueFrom(transport.request(request));
       return code === 200 && body;
     });
-    expect(page).toBeInstanceOf(UnreadPage);
-    expect(page.read()).toMatchObject({ metadata: { continue: page.token }, items: [{ metadata: { name: 'a' } }] });
+    expect(page).toMatchObject({ metadata: { continue: expect.any(String) }, items: [{ metadata: { name: 'a' } }] });
+    // What is left to `JSON.parse` is not frozen yet.
+    expect(Object.isFrozen(page.items[0].metadata)).toBe(true);
   } finally {
     transport.close();
   }

@@ -74,7 +74,8 @@ export function freshCopy<T>(value: T, source?: unknown): T {
     if (part === frozen || !isListOrPlain(part)) return part;
     checkDepth(depth);
     const copy = Array.isArray(part) ? part.slice() : {};
-    unfilled.push([copy, part, isListOrPlain(frozen) ? frozen : undefined, depth]);
+    const isSameSort = isListOrPlain(frozen) && Array.isArray(frozen) === Array.isArray(part);
+    unfilled.push([copy, part, isSameSort ? frozen : undefined, depth]);
     return copy;
   }
 
@@ -92,4 +93,3 @@ export function freshCopy<T>(value: T, source?: unknown): T {
 function isListOrPlain(value: unknown): value is Fields {
   return Array.isArray(value) || isPlain(value);
 }
-

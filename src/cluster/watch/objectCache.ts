@@ -112,7 +112,11 @@ export class ObjectCache {
 
   // Objects are compared by value, not by resource version: a CRD's new default, or a restored etcd, can give different
   // content under the same resource version.
-  private cachedFormOf(raw: RawObject, like: object | undefined, previous: KubeObject | undefined): KubeObject | undefined {
+  private cachedFormOf(
+    raw: RawObject,
+    like: object | undefined,
+    previous: KubeObject | undefined,
+  ): KubeObject | undefined {
     // While middleware holds a reply back, several events of one object are all read beside the same version.
     const isOutdated = previous && like !== previous && Object.isFrozen(raw.metadata);
     const received = normalized(isOutdated ? freshCopy(raw) : raw, this.form);

@@ -16,7 +16,8 @@ export function takeFlatList(cursor: Cursor): boolean {
 /** No string holds a line feed, and the quote that ends one is never followed by a letter. */
 function isOutsideStrings(cursor: Cursor, at: number): boolean {
   let byte = cursor.peek(at);
-  while (byte === CLOSE_OBJECT || byte === CLOSE_LIST || byte === COMMA || byte === OPEN_OBJECT) byte = cursor.peek(++at);
+  while (byte === CLOSE_OBJECT || byte === CLOSE_LIST || byte === COMMA || byte === OPEN_OBJECT)
+    byte = cursor.peek(++at);
   const next = cursor.peek(at + 1);
   return byte === NEWLINE || (byte === QUOTE && next >= 0x61 && next <= 0x7a);
 }
