@@ -1,12 +1,12 @@
 import { isMissingObject } from '../cluster/client/refusal.js';
 import type { Cluster } from '../cluster/cluster.js';
-import { markedPartial, mayBeTrimmed } from '../cluster/objects/wireObject.js';
 import { aCluster, schedulerOf } from '../cluster/parts.js';
 import { watchStateOf } from '../cluster/watchState.js';
 import { onBehalfOf, withItsWrites } from '../cluster/writeScope.js';
 import { checkKind, type Kind } from '../model/kind.js';
 import type { KubeObject, MetadataOf } from '../model/object.js';
 import { aFunction, aSignal, aString, checkOptions, required, type Rule } from '../model/options.js';
+import { markedPartial, mayBeTrimmed } from '../model/partialObjects.js';
 import { isLabelKey } from '../model/selectors/labelSyntax.js';
 import type { RunValue } from '../operators/queue/outcome.js';
 import { requeueDelayOf, type Requeue } from '../operators/requeueAfter.js';

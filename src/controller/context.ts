@@ -15,7 +15,7 @@ import type { ConditionUpdateOf, StatusUpdate } from '../apply/status/nextStatus
 import type { Logger } from '../model/logger.js';
 import type { KubeObject } from '../model/object.js';
 import type { Stores } from '../operators/queue/latestStores.js';
-import type { RunContext } from '../operators/reconcile.js';
+import type { RunContext, TrackingContext } from '../operators/reconcile.js';
 import type { Relation } from './relations/relation.js';
 
 /** The relations of primaries of type `T`, by name. */
@@ -65,7 +65,9 @@ export interface ReconcileContext<
   T extends KubeObject,
   L = Record<never, never>,
   S extends Stores = Record<never, never>,
-> extends ControllerContext<T, L, S> {
+  D extends Stores = Record<never, never>,
+>
+  extends ControllerContext<T, L, S>, Pick<TrackingContext<S, D>, 'tracked'> {
   /**
    * `applyResources` with the controller's name and the caches of `owns`: when nothing differs, nothing is sent. When a
    * slot waits or is skipped, the primary runs again once it can go on.
@@ -82,4 +84,4 @@ export interface ReconcileContext<
 }
 
 /** The context as the controller's own code sees it. */
-export type AnyContext = ReconcileContext<KubeObject, Relations<KubeObject>, Stores>;
+export type AnyContext = ReconcileContext<KubeObject, Relations<KubeObject>, Stores, Stores>;

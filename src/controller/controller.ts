@@ -7,10 +7,11 @@ import type { Namespaces } from '../cluster/watch/namespaces.js';
 import { checkKind, type Kind } from '../model/kind.js';
 import { withLogFields } from '../model/logger.js';
 import type { KubeObject } from '../model/object.js';
-import type { Trigger } from '../model/ref.js';
+import { keyOf, refOf, type Ref, type Trigger } from '../model/ref.js';
 import { debounceByKey } from '../operators/debounceByKey.js';
 import type { Stores } from '../operators/queue/latestStores.js';
 import type { Outcome, RunValue } from '../operators/queue/outcome.js';
+import { TrackedReads } from '../operators/queue/trackedReads.js';
 import { reconcile, type RunContext, type RunInfo } from '../operators/reconcile.js';
 import { EchoFilter } from './consistency/echoFilter.js';
 import { NamespaceGate } from './consistency/namespaceGate.js';
@@ -26,7 +27,7 @@ import { triggersOf } from './triggers.js';
 
 /**
  * Reconciles each object of `kind`, the primaries: once at start, when all stores have synced, and then whenever it, a
- * child or a related object changes. It is `reflect`, `changes`, `mapOldAndNew` and `reconcile`, put together.
+ * child, a related object or something that it read from `tracked` changes. It is `reflect`, `changes`, `mapOldAndNew` and `reconcile`, put together.
  *
  * ```ts
  * controller(cluster, MyThing, {
@@ -54,10 +55,11 @@ export function controller<
   R,
   L extends Relations<T> = Record<never, never>,
   S extends Stores = Record<never, never>,
+  D extends Stores = Record<never, never>,
 >(
   cluster: Cluster,
   kind: Kind<T>,
-  options: ControllerOptions<NoInfer<T>, L, S, R, Namespaces, NoInfer<ReconcileContext<T, L, S>>>,
+  options: ControllerOptions<NoInfer<T>, L, S, R, Namespaces, NoInfer<ReconcileContext<T, L, S, D>>, D>,
 ): Observable<Outcome<Trigger, RunValue<R>>>;
 export function controller(cluster: Cluster, kind: Kind, options: AnyControllerOptions): Observable<Outcome> {
   aCluster(cluster, 'controller: cluster');
@@ -77,6 +79,7 @@ export function controller(cluster: Cluster, kind: Kind, options: AnyControllerO
     setMaxListeners(0, lifetime.signal);
     const restless = new RestlessKeys(scheduler, logger);
     const reminders = new Reminders(scheduler);
+    const tracking = new TrackedReads<Ref>(options.tracked ?? {}, scheduler);
     const shared = {
       cluster,
       options,
@@ -92,14 +95,29 @@ export function controller(cluster: Cluster, kind: Kind, options: AnyControllerO
     };
     let hasRun = false;
 
+    /** Drops what would have run a primary again after its last run. */
+    function forget(primary: Ref): void {
+      gate.reads.forget(primary);
+      reminders.forget(primary);
+      tracking.forget(keyOf(primary));
+    }
+
+    // A primary that is held back may have left with its namespace or its shard, and would never run again to forget.
+    function mayRun(trigger: Trigger): boolean {
+      const isAllowed = gate.isOpen(trigger) && (!options.filter || options.filter(trigger));
+      if (!isAllowed) forget(trigger);
+      return isAllowed;
+    }
+
     function work(trigger: Trigger, context: RunContext<Stores>): Promise<unknown> | undefined {
       hasRun = true;
-      gate.reads.forget(trigger);
-      reminders.forget(trigger);
+      forget(trigger);
       // A namespace may have left, or left and come back, while the key was queued or `around` held the run back.
       if (!gate.isOpen(trigger) || !gate.isOpenIn(context.stores, trigger)) return undefined;
       const object = sources.primariesIn(context.stores).get(trigger);
-      return object && barrier.track(trigger, () => new PrimaryRun(shared, object, context).execute());
+      if (!object) return undefined;
+      const tracked = tracking.begin(keyOf(trigger), refOf(trigger), context.stores);
+      return barrier.track(trigger, () => new PrimaryRun(shared, object, context, tracked).execute());
     }
 
     // `around` may write too. `work` tracks itself, because a semaphore calls `next` from another async context.
@@ -107,19 +125,19 @@ export function controller(cluster: Cluster, kind: Kind, options: AnyControllerO
       return barrier.track(run.trigger, () => around!({ ...run, name }, () => Promise.resolve(next())));
     }
 
-    return triggersOf(sources, options, { echoes, barrier, gate, reminders, logger, scheduler }).pipe(
-      gate.holdBack(),
-      filter((trigger) => !options.filter || options.filter(trigger)),
+    return triggersOf(sources, options, { echoes, barrier, gate, reminders, tracking, logger, scheduler }).pipe(
+      filter(mayRun),
       debounce ? debounceByKey(debounce, { scheduler }) : identity,
       reconcile(work, {
         ...{ concurrency, backoff, timeout, syncTimeout, abortSuperseded, until, gracePeriod, scheduler },
-        stores: gate.follow(sources.stores),
+        stores: gate.follow({ ...sources.stores, ...tracking.stores }),
         around: around && wrap,
         holdUntil: (trigger) => barrier.caughtUp(trigger),
         monitor: monitor && ((event) => monitor(event, name)),
       }),
       // The queue would wait out `syncTimeout` for stores that can no longer sync.
       takeUntil(sources.closed$.pipe(filter(() => !hasRun))),
+      tap(({ trigger }) => tracking.end(keyOf(trigger))),
       tap((outcome) => logOutcome(logger, outcome, abortSuperseded)),
       finalize(() => {
         echoes.unsubscribe();

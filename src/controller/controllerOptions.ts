@@ -42,7 +42,8 @@ export type OwnedResources<T extends KubeObject> = Pick<ResourceSet<T>, 'ownerKi
 
 /**
  * The options of `controller`, for primaries of type `T`, relations `L` and stores `S`. `R` is what a run returns,
- * `N` is the type of `watch.namespace`, and `C` that of the context. A controller gives a `ReconcileContext`.
+ * `N` is the type of `watch.namespace`, `C` that of the context, and `D` that of `tracked`. A controller gives a
+ * `ReconcileContext`.
  */
 export interface ControllerOptions<
   T extends KubeObject,
@@ -51,7 +52,8 @@ export interface ControllerOptions<
   R = unknown,
   N extends Namespaces = FixedNamespaces,
   C = ControllerContext<T, L, S>,
-> extends QueueOptions<S> {
+  D extends Stores = Record<never, never>,
+> extends QueueOptions<S, D> {
   /** The field manager of its writes, and its label in logs and metrics. Children are marked with it: keep it. */
   readonly name: string;
   /**
@@ -97,7 +99,8 @@ export type AnyControllerOptions = ControllerOptions<
   Stores,
   unknown,
   Namespaces,
-  AnyContext
+  AnyContext,
+  Stores
 >;
 
 const { metadataOnly, ...primaryWatchRules } = watchRules;

@@ -71,6 +71,7 @@ export class PrimaryRun {
     private readonly shared: SharedByRuns,
     private readonly primary: KubeObject,
     private readonly run: RunContext<Stores>,
+    private readonly tracked: Context['tracked'],
   ) {
     this.given = primary;
     this.writer = new ObjectWriter(primary);
@@ -184,6 +185,7 @@ export class PrimaryRun {
       attempt,
       log: this.log,
       stores: sources.ownStoresIn(stores),
+      tracked: this.tracked,
       related: sources.relatedIn(stores, object, reads) as Context['related'],
       children: (resources) => presentChildren(resources, object, fieldManager, cached),
       apply: (prepared, options) =>

@@ -13,10 +13,11 @@ import { deepEqual } from '../model/json.js';
 import type { Kind } from '../model/kind.js';
 import { logObjectError, type Logger, type ObjectErrorHandler } from '../model/logger.js';
 import type { KubeObject } from '../model/object.js';
-import { isKubeObject, refOf, type Trigger } from '../model/ref.js';
+import { isKubeObject, refOf, type Ref, type Trigger } from '../model/ref.js';
 import { changes } from '../operators/changes.js';
 import { mapOldAndNew } from '../operators/mapOldAndNew.js';
 import { toOwner, toSelf } from '../operators/mappers.js';
+import type { TrackedReads } from '../operators/queue/trackedReads.js';
 import { after } from '../rx/scheduling.js';
 import type { Change } from '../store/change.js';
 import type { EchoFilter } from './consistency/echoFilter.js';
@@ -37,6 +38,7 @@ export function triggersOf(
     barrier,
     gate,
     reminders,
+    tracking,
     logger,
     scheduler,
   }: {
@@ -44,6 +46,7 @@ export function triggersOf(
     barrier: WriteBarrier;
     gate: NamespaceGate;
     reminders: Reminders;
+    tracking: TrackedReads<Ref>;
     logger: Logger;
     scheduler: SchedulerLike;
   },
@@ -68,7 +71,8 @@ export function triggersOf(
     concatMap(([, primaries]) => primaries.list()),
     map((primary): Trigger => ({ ...refOf(primary), priority: 'low', reason: 'resync' })),
   );
-  return merge(self$, ...others, outside$, resync$, barrier.shownLate$, gate.opened$, reminders.due$).pipe(
+  const tracked$ = tracking.stale$.pipe(map(({ trigger, store }): Trigger => ({ ...trigger, reason: store })));
+  return merge(self$, ...others, tracked$, outside$, resync$, barrier.shownLate$, gate.opened$, reminders.due$).pipe(
     takeUntil(sources.closed$),
   );
 }

@@ -40,6 +40,12 @@ export function localKeyOf(target: Ref | KubeObject): string {
   return localKey(namespace, name);
 }
 
+/** The `Ref` for which {@link localKeyOf} gives `key`. */
+export function refAt(key: string): Ref {
+  const [name, namespace] = key.split('/').map(decodeURIComponent).reverse();
+  return { namespace, name: name! };
+}
+
 /** `refs` without repeats, in the order in which they first appear. */
 export function distinctRefs(refs: readonly Ref[]): readonly Ref[] {
   return refs.length < 2 ? refs : [...new Map(refs.map((ref) => [keyOf(ref), ref])).values()];

@@ -25,9 +25,9 @@ const aSnapshot = withMethods('a Snapshot, from scanStore or reflect', 'list');
  *   .subscribe(({ type, before, after }) => console.log(type, keyOf(after ?? before)));
  * ```
  *
- * Objects are compared by identity, and what two snapshots share is skipped, so a change costs O(log n). Snapshots may
- * be left out, as by `auditTime`: the changes still add up to the latest. The same name with a new uid is `deleted`,
- * then `added`.
+ * What two snapshots share is skipped, so a change costs O(log n). Snapshots may be left out, as by `auditTime`: the
+ * changes still add up to the latest. An equal copy of an object, as after `retry` or `switchMap`, is no change. The same
+ * name with a new uid is `deleted`, then `added`.
  *
  * An error or completion follows the changes of the snapshots before it. Unsubscribing stops the emissions at once.
  */

@@ -20,6 +20,7 @@ import { LatestStores, type Stores, type StoreValues } from './queue/latestStore
 import type { QueueEvent, QueueMonitor } from './queue/monitor.js';
 import type { Outcome, RunValue } from './queue/outcome.js';
 import type { RunControls } from './queue/run.js';
+import { NOTHING_TRACKED, TrackedReads } from './queue/trackedReads.js';
 import { defaultKey, type Keyed, type KeyFunction } from './queue/triggerKey.js';
 import { WorkQueue } from './queue/workQueue.js';
 
@@ -31,6 +32,15 @@ export interface RunContext<S extends Stores = Record<never, never>> {
   readonly signal: AbortSignal;
   /** Counts from 1, and starts again after a success. */
   readonly attempt: number;
+}
+
+/** A {@link RunContext} with the values of the option `tracked`, whose Observables are `D`. */
+export interface TrackingContext<
+  S extends Stores = Record<never, never>,
+  D extends Stores = Record<never, never>,
+> extends RunContext<S> {
+  /** The latest value of each tracked store when this attempt began. The key runs again when what it reads changes. */
+  readonly tracked: StoreValues<D>;
 }
 
 /** What the option `around` is told of the run that it wraps. */
@@ -45,9 +55,14 @@ export interface RunInfo<K = Trigger> {
 }
 
 /** The options that `reconcile` and `controller` share. Durations are milliseconds. */
-export interface QueueOptions<S extends Stores = Record<never, never>> {
+export interface QueueOptions<S extends Stores = Record<never, never>, D extends Stores = Record<never, never>> {
   /** Any Observables. No run starts until each has emitted, and each attempt gets their latest values. */
   readonly stores?: S;
+  /**
+   * As `stores`, but what a run reads from these snapshots is recorded, and its key runs again when any of that changes:
+   * also when an object that it missed appears. A value that is no snapshot counts as read whole.
+   */
+  readonly tracked?: D;
   /** How many runs may be under way at once. Default: 10. */
   readonly concurrency?: number;
   /** Default: `{ initial: 50, factor: 2, max: 300_000, jitter: 0.1, maxAttempts: Infinity }`. */
@@ -69,8 +84,13 @@ export interface QueueOptions<S extends Stores = Record<never, never>> {
 }
 
 /** The options of {@link reconcile}, for work that returns `R`. */
-// eslint-disable-next-line @typescript-eslint/no-explicit-any -- options that name no `R` must fit any work
-export interface ReconcileOptions<K, S extends Stores = Record<never, never>, R = any> extends QueueOptions<S> {
+export interface ReconcileOptions<
+  K,
+  S extends Stores = Record<never, never>,
+  // eslint-disable-next-line @typescript-eslint/no-explicit-any -- options that name no `R` must fit any work
+  R = any,
+  D extends Stores = Record<never, never>,
+> extends QueueOptions<S, D> {
   /** Default: `keyOf` for a `Ref` or an object, the value itself for a string or a number. */
   readonly key?: KeyFunction<K>;
   /**
@@ -88,6 +108,7 @@ export interface ReconcileOptions<K, S extends Stores = Record<never, never>, R 
 
 export const queueRules = {
   stores: recordOf(anObservable),
+  tracked: recordOf(anObservable),
   concurrency: aCount,
   backoff: withFields(backoffRules),
   timeout: aTimeLimit,
@@ -119,6 +140,8 @@ export const queueRules = {
  * - Triggers that arrive while their key is queued or running become one more run.
  * - A failure is retried with backoff and holds no slot meanwhile. A new trigger ends the wait, but no sooner than 1 s
  *   after the failure, and never before the server's `Retry-After`. A `TerminalError` is not retried.
+ * - A key also runs again, with its latest trigger, when something that its last run read from `tracked` changes. That
+ *   ends with a run that reads nothing there, so read the key's own object from `stores`, and return if it is gone.
  * - Returning `requeueAfter(ms)` schedules one more run.
  * - Live triggers go before `priority: 'low'` ones, which get every tenth turn. Namespaces take turns.
  * - A write that is given the run's `signal` counts towards its outcome, awaited or not.
@@ -129,22 +152,28 @@ export const queueRules = {
  * every run at once. After `until` the source stays subscribed while the runs finish: its values are ignored, and its
  * error ends the stream only after them.
  */
-export function reconcile<K, R, S extends Stores = Record<never, never>>(
-  work: (trigger: K, context: RunContext<S>) => R,
-  options: ReconcileOptions<K, S, NoInfer<R>> & { readonly key: KeyFunction<K> },
+export function reconcile<K, R, S extends Stores = Record<never, never>, D extends Stores = Record<never, never>>(
+  work: (trigger: K, context: TrackingContext<S, D>) => R,
+  options: ReconcileOptions<K, S, NoInfer<R>, D> & { readonly key: KeyFunction<K> },
 ): OperatorFunction<K, Outcome<K, RunValue<R>>>;
-export function reconcile<K extends Keyed, R, S extends Stores = Record<never, never>>(
-  work: (trigger: K, context: RunContext<S>) => R,
-  options?: ReconcileOptions<K, S, NoInfer<R>>,
+export function reconcile<
+  K extends Keyed,
+  R,
+  S extends Stores = Record<never, never>,
+  D extends Stores = Record<never, never>,
+>(
+  work: (trigger: K, context: TrackingContext<S, D>) => R,
+  options?: ReconcileOptions<K, S, NoInfer<R>, D>,
 ): OperatorFunction<K, Outcome<K, RunValue<R>>>;
 export function reconcile<K>(
-  work: (trigger: K, context: RunContext<Stores>) => unknown,
-  options: ReconcileOptions<K, Stores> = {},
+  work: (trigger: K, context: TrackingContext<Stores, Stores>) => unknown,
+  options: ReconcileOptions<K, Stores, unknown, Stores> = {},
 ): OperatorFunction<K, Outcome<K>> {
   aFunction(work, 'reconcile: the first argument');
   checkOptions('reconcile', options, { ...queueRules, key: aFunction, holdUntil: aFunction, around: aFunction });
   const {
     stores = {},
+    tracked,
     key = defaultKey,
     holdUntil,
     around,
@@ -162,6 +191,7 @@ export function reconcile<K>(
   return (source) =>
     new Observable((subscriber) => {
       const latest = new LatestStores();
+      const reads = tracked && new TrackedReads<K>(tracked, scheduler);
       const reporter = new DrainReporter();
       let depth = 0;
       let draining = false;
@@ -178,13 +208,19 @@ export function reconcile<K>(
         latestStores: () => latest.values,
         work: callWork,
         onBusy: (isBusy) => reporter.countRun(isBusy ? 1 : -1),
-        onOutcome: (outcome) => subscriber.next(outcome),
+        onOutcome(outcome) {
+          reads?.end(key(outcome.trigger));
+          subscriber.next(outcome);
+        },
         onError: (error) => subscriber.error(error),
         onEmpty: () => end(),
       });
 
       function callWork(trigger: K, attempt: number, run: RunControls): unknown {
-        const context = runContextOf(run, attempt, latest.values);
+        const { values } = latest;
+        const context = reads
+          ? runContextOf(run, attempt, valuesOf(stores, values), reads.begin(key(trigger), trigger, values))
+          : runContextOf(run, attempt, values, NOTHING_TRACKED);
         if (!around) return work(trigger, context);
         return around(runInfoOf(run, attempt, trigger), () => run.include(() => work(trigger, context)));
       }
@@ -236,7 +272,12 @@ export function reconcile<K>(
       // opens.
       if (until) feed(until.pipe(take(1)), subscriber, { next: drain });
       if (subscriber.closed) return;
-      latest.follow(stores, subscriber, { syncTimeout, scheduler, onSynced: () => queue.start() });
+      if (reads) feed(reads.stale$, subscriber, { next: ({ trigger }) => queue.addAgain(trigger) });
+      latest.follow({ ...stores, ...reads?.stores }, subscriber, {
+        syncTimeout,
+        scheduler,
+        onSynced: () => queue.start(),
+      });
       if (subscriber.closed) return;
       feed(source.pipe(catchError(deferIfDraining)), subscriber, {
         next: (trigger) => queue.add(trigger),
@@ -245,11 +286,21 @@ export function reconcile<K>(
     });
 }
 
+function valuesOf(stores: Stores, values: StoreValues<Stores>): StoreValues<Stores> {
+  return Object.freeze(Object.fromEntries(Object.keys(stores).map((name) => [name, values[name]])));
+}
+
 // V8 keeps a getter's whole scope alive until a full collection. In functions of their own, these hold `run` alone.
 
-function runContextOf(run: RunControls, attempt: number, stores: StoreValues<Stores>): RunContext<Stores> {
+function runContextOf(
+  run: RunControls,
+  attempt: number,
+  stores: StoreValues<Stores>,
+  tracked: StoreValues<Stores>,
+): TrackingContext<Stores, Stores> {
   return {
     stores,
+    tracked,
     attempt,
     get signal() {
       return run.signal;

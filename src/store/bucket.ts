@@ -39,14 +39,19 @@ export function byKey(a: Item, b: Item): number {
 
 /** Where `key` is in `bucket`; when it is absent, the complement (`~`) of where it belongs. */
 export function positionOf(bucket: Bucket<Item>, key: string): number {
+  return positionAmong(bucket, key, keyOfItem);
+}
+
+/** {@link positionOf}, in any list that is sorted by `keyOf`. */
+export function positionAmong<V>(sorted: readonly V[], key: string, keyOf: (value: V) => string): number {
   let low = 0;
-  let high = bucket.length;
+  let high = sorted.length;
   while (low < high) {
     const middle = (low + high) >>> 1;
-    if (keyOfItem(bucket[middle]!) < key) low = middle + 1;
+    if (keyOf(sorted[middle]!) < key) low = middle + 1;
     else high = middle;
   }
-  return low < bucket.length && keyOfItem(bucket[low]!) === key ? low : ~low;
+  return low < sorted.length && keyOf(sorted[low]!) === key ? low : ~low;
 }
 
 /** `bucket` after `edits`, made in order. */

@@ -1,7 +1,8 @@
 import type { KubeObject } from '../model/object.js';
+import { isSameValue } from '../model/sameValue.js';
 import { byKey } from './bucket.js';
 import type { IndexedObject } from './contents.js';
-import { diffTries, partsOf, type Trie } from './trie.js';
+import { differingParts, diffTries, type Trie } from './trie.js';
 
 /** What became of one object between two snapshots. `initial` marks the objects of a first list. */
 export type Change<T> =
@@ -30,19 +31,28 @@ export function* lazyChangesBetweenTries<T extends KubeObject>(
   older: Objects<T>,
   newer: Objects<T>,
 ): Iterable<Change<T>> {
-  const [before, after] = [partsOf(older), partsOf(newer)];
-  if (before.length === 0 || after.length === 0) return yield* changesBetweenTries(older, newer);
   const differences: Difference<T>[] = [];
-  for (let i = 0; i < after.length; i++) {
-    if (Object.is(before[i], after[i])) continue;
-    if (addDifferences(differences, before[i]!, after[i]!).length > SORTED_RUN) yield* changesOf(differences.splice(0));
+  for (const [before, after] of differingParts(older, newer)) {
+    if (addDifferences(differences, before, after).length > SORTED_RUN) yield* changesOf(differences.splice(0));
   }
   yield* changesOf(differences);
 }
 
-function addDifferences<T>(differences: Difference<T>[], older: Objects<T>, newer: Objects<T>): Difference<T>[] {
+/**
+ * Whether nothing has changed from one object to the other. A new watch, as after `retry`, makes equal copies. The
+ * resource version alone does not tell: a derived row changes without it, and so does an object after an etcd restore.
+ */
+export function isSameVersion(a: KubeObject, b: KubeObject): boolean {
+  return a === b || (a.metadata.resourceVersion === b.metadata.resourceVersion && isSameValue(a, b));
+}
+
+function addDifferences<T extends KubeObject>(
+  differences: Difference<T>[],
+  older: Objects<T>,
+  newer: Objects<T>,
+): Difference<T>[] {
   diffTries(older, newer, (before, after) => {
-    if (before?.object === after?.object) return;
+    if (before && after && isSameVersion(before.object, after.object)) return;
     differences.push({ key: (before ?? after)!.key, before: before?.object, after: after?.object });
   });
   return differences;

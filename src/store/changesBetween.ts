@@ -1,5 +1,5 @@
 import type { KubeObject } from '../model/object.js';
-import type { Change } from './change.js';
+import { lazyChangesBetweenTries, type Change } from './change.js';
 import type { Snapshot } from './snapshot.js';
 import { snapshotOf } from './snapshotOf.js';
 import { CHANGES_SINCE, TrieSnapshot } from './trieSnapshot.js';
@@ -19,5 +19,6 @@ export function changesBetween<T extends KubeObject>(older: Snapshot<T>, newer: 
  * come in several sorted runs.
  */
 export function lazyChangesBetween<T extends KubeObject>(older: Snapshot<T>, newer: Snapshot<T>): Iterable<Change<T>> {
-  return TrieSnapshot.lazyChanges(older, newer) ?? changesBetween(older, newer);
+  const [from, to] = [TrieSnapshot.contentsOf(older), TrieSnapshot.contentsOf(newer)];
+  return from && to ? lazyChangesBetweenTries(from.objects, to.objects) : changesBetween(older, newer);
 }

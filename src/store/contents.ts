@@ -22,11 +22,8 @@ export interface Contents<T> {
   readonly namespaces: KeyIndex;
   /** One for each of `indexers`. */
   readonly indexes: readonly KeyIndex[];
-  /**
-   * All objects in key order. Set only by a `SYNC`, which sorts them anyway, so that the first `changes` need not sort
-   * again.
-   */
-  readonly sorted?: readonly T[];
+  /** All objects in key order, once a `list` has sorted them. A `SYNC` sorts them anyway, and sets it too. */
+  sorted?: readonly T[];
 }
 
 export function emptyContents<T>(indexers: readonly Indexer<T>[]): Contents<T> {

@@ -30,6 +30,10 @@ export type IndexValues = string | readonly string[];
 
 export const NO_VALUES: readonly never[] = [];
 
+export function listOfValues(values: IndexValues): readonly string[] {
+  return typeof values === 'string' ? [values] : values;
+}
+
 /** One index function, made safe to call. */
 export interface Indexer<T> {
   readonly name: string;

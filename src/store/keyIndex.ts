@@ -11,6 +11,8 @@ export type KeyIndex = Trie<Group>;
 /** The keys under one index value, which is the group's own `key`. A group is never empty. */
 export class Group {
   #sorted: readonly string[] | undefined;
+  /** The objects that a snapshot last listed for this group. The next one gives the same array, unless one has changed. */
+  lastList: readonly unknown[] | undefined;
 
   constructor(
     readonly key: string,

@@ -14,8 +14,9 @@ export interface SnapshotListOptions {
 /**
  * The objects of one kind at one moment. A snapshot never changes, so it can be read across an `await`.
  *
- * Iteration and every list are sorted by key, and the lists are frozen. In a test, two snapshots are equal when they
- * hold equal objects, whatever their history and indexes.
+ * Iteration and every list are sorted by key, and the lists are frozen. A list that has not changed since the store's
+ * last snapshot is the same array, so `distinctUntilChanged` and memoised views skip it. In a test, two snapshots are
+ * equal when they hold equal objects, whatever their history and indexes.
  */
 export interface Snapshot<out T, in IndexName extends string = never> extends Iterable<T> {
   /** How many objects it holds. */
@@ -30,4 +31,9 @@ export interface Snapshot<out T, in IndexName extends string = never> extends It
   byIndex(name: IndexName, value: IndexValue): readonly T[];
   /** How many objects each value of index `name` has, without visiting them. A `Ref` appears as its key. */
   countByIndex(name: IndexName): ReadonlyMap<string, number>;
+}
+
+/** Whether `value` is a snapshot: of any copy of rxkube, or an application's own. */
+export function isSnapshot(value: unknown): value is Snapshot<KubeObject, string> {
+  return typeof (value as Partial<Snapshot<unknown>> | null | undefined)?.byIndex === 'function';
 }

@@ -1,10 +1,12 @@
 import type { KubeObject, WatchEvent } from '../model/object.js';
 import { applyEvent } from './applyEvent.js';
 import { emptyContents, type Contents } from './contents.js';
+import { ContentsEditor } from './contentsEditor.js';
 import { Coverage } from './coverage.js';
 import type { Indexer } from './indexer.js';
 import { LabelSearch } from './labelSearch.js';
 import { ListDraft } from './listDraft.js';
+import { find } from './trie.js';
 import { TrieSnapshot } from './trieSnapshot.js';
 
 /** What a store takes: watch events and, from a cluster's own watches, the steps of a list. */
@@ -30,7 +32,7 @@ interface CoverageStep<T> {
 /** One pass over this many objects takes some tens of milliseconds, and half the time of a pass for each page. */
 const BATCH = 10_000;
 
-/** The state of one subscription to `scanStore`. */
+/** The state of one subscription to `scanStore`, or to `derive` and its kin. */
 export class Store<T extends KubeObject> {
   #contents: Contents<T>;
   #coverage: Coverage = Coverage.UNTOLD;
@@ -64,6 +66,18 @@ export class Store<T extends KubeObject> {
         // Not only `SYNC`: a source of something other than watch events must error instead of waiting for ever.
         return this.#moveTo(applyEvent(this.#contents, input));
     }
+  }
+
+  /** The object at `key` in the latest snapshot. */
+  get(key: string): T | undefined {
+    return find(this.#contents.objects, key)?.object;
+  }
+
+  /** {@link take}, for objects that no watch brings. It puts each at its key, and removes those that are `undefined`. */
+  edit(objects: ReadonlyMap<string, T | undefined>, coverage: Coverage): TrieSnapshot<T> | undefined {
+    const editor = new ContentsEditor(this.#contents);
+    for (const [key, object] of objects) editor.replace(key, find(this.#contents.objects, key), object);
+    return this.#moveTo(editor.finish(), coverage);
   }
 
   #withList(contents: Contents<T>, { namespace, objects }: ListStep<T>): Contents<T> {

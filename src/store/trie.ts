@@ -90,6 +90,14 @@ export function partsOf<I extends Item>(trie: Trie<I>): readonly Trie<I>[] {
   return trie instanceof Branch ? trie.slots : [];
 }
 
+/** Pairs of parts that hold all the differences between two tries, so that a long comparison can pause between them. */
+export function differingParts<I extends Item>(before: Trie<I>, after: Trie<I>): [Trie<I>, Trie<I>][] {
+  if (!(before instanceof Branch && after instanceof Branch)) return [[before, after]];
+  const pairs: [Trie<I>, Trie<I>][] = [];
+  before.slots.forEach((part, slot) => Object.is(part, after.slots[slot]) || pairs.push([part, after.slots[slot]!]));
+  return pairs;
+}
+
 /** `trie` after `edits`, made in order. However many they are, each node is copied at most once. */
 export function editTrie<I extends Item>(trie: Trie<I>, edits: readonly Edit<I>[]): Trie<I> {
   return edits.length === 0 ? trie : editNode(trie, edits, 0);

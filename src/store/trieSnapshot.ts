@@ -1,18 +1,25 @@
 import type { KubeObject } from '../model/object.js';
 import { aName, checkOptions } from '../model/options.js';
 import { localKeyOf, type Ref } from '../model/ref.js';
-import { aSelector, firstUnmet, requirementsOf } from '../model/selectors/labelSelector.js';
-import { changesBetweenTries, lazyChangesBetweenTries, type Change } from './change.js';
+import { aSelector, firstUnmet, requirementsOf, requirementsText } from '../model/selectors/labelSelector.js';
+import { changesBetweenTries, type Change } from './change.js';
 import type { Contents } from './contents.js';
 import { Coverage, COVERAGE } from './coverage.js';
 import { indexTextOf, type IndexValue } from './indexer.js';
 import type { Group, KeyIndex } from './keyIndex.js';
+import { knownListOfGroup, knownListOfSelector } from './knownLists.js';
 import { LabelSearch, type Scope } from './labelSearch.js';
 import type { Snapshot, SnapshotListOptions } from './snapshot.js';
 import { find, sizeOf, sortedItems } from './trie.js';
 
 /** A registered symbol, so that the ES module and CommonJS copies of rxkube can compare each other's snapshots. */
 export const CHANGES_SINCE = Symbol.for('rxkube.changesSince');
+
+/** How Node's `util.inspect` and test frameworks ask an object what to show. */
+export const INSPECT: unique symbol = Symbol.for('nodejs.util.inspect.custom');
+
+/** An index is the same in every snapshot until an object's values in it change. */
+const countsByIndex = new WeakMap<KeyIndex, ReadonlyMap<string, number>>();
 
 const NO_OBJECTS: readonly never[] = Object.freeze([]);
 
@@ -31,7 +38,7 @@ export class TrieSnapshot<T extends KubeObject> implements Snapshot<T, string> {
   readonly #contents: Contents<T>;
   readonly #labels: LabelSearch<T>;
   readonly #coverage: Coverage;
-  #all: readonly T[] | undefined;
+  #isShortLived = false;
   #listsByGroup: Map<Group, readonly T[]> | undefined;
 
   constructor(contents: Contents<T>, labels = new LabelSearch<T>(), coverage = Coverage.WHOLE) {
@@ -56,8 +63,12 @@ export class TrieSnapshot<T extends KubeObject> implements Snapshot<T, string> {
     const requirements = requirementsOf(labelSelector ?? '');
     if (requirements.length === 0) return this.#objectsIn(namespace);
     const keys = this.#labels.candidates(this.#contents, namespace, requirements);
-    const objects = keys ? this.#objectsAt(keys.toSorted()) : this.#objectsIn(namespace);
-    return Object.freeze(objects.filter((object) => !firstUnmet(requirements, object.metadata.labels)));
+    const candidates = keys ? this.#objectsAt(keys.toSorted()) : this.#objectsIn(namespace);
+    const objects = Object.freeze(candidates.filter((object) => !firstUnmet(requirements, object.metadata.labels)));
+    if (objects.length === 0) return NO_OBJECTS;
+    return this.#isShortLived
+      ? objects
+      : knownListOfSelector(`${namespace}/${requirementsText(requirements)}`, objects);
   }
 
   byIndex(name: string, value: IndexValue): readonly T[] {
@@ -65,7 +76,11 @@ export class TrieSnapshot<T extends KubeObject> implements Snapshot<T, string> {
   }
 
   countByIndex(name: string): ReadonlyMap<string, number> {
-    return new Map(sortedItems(this.#index(name)).map(({ key, members }) => [key, sizeOf(members)]));
+    const index = this.#index(name);
+    const counts =
+      countsByIndex.get(index) ?? new Map(sortedItems(index).map(({ key, members }) => [key, sizeOf(members)]));
+    countsByIndex.set(index, counts);
+    return counts;
   }
 
   [Symbol.iterator](): Iterator<T> {
@@ -82,24 +97,27 @@ export class TrieSnapshot<T extends KubeObject> implements Snapshot<T, string> {
     return changesBetweenTries((older as TrieSnapshot<T>).#contents.objects, this.#contents.objects);
   }
 
-  /** See `lazyChangesBetween`; `undefined` unless both are snapshots of this copy of rxkube. */
-  static lazyChanges<T extends KubeObject>(older: Snapshot<T>, newer: Snapshot<T>): Iterable<Change<T>> | undefined {
-    if (!(#contents in older && #contents in newer)) return undefined;
-    const objectsOf = (snapshot: Snapshot<T>) => (snapshot as TrieSnapshot<T>).#contents.objects;
-    return lazyChangesBetweenTries(objectsOf(older), objectsOf(newer));
-  }
-
   /** The steps that index a store's labels, which its next `list` with a selector would otherwise take in one go. */
   static indexLabels(snapshot: Snapshot<KubeObject>, scope: Scope): Iterable<undefined> {
     return #labels in snapshot ? snapshot.#labels.prepare(scope) : [];
   }
 
-  [Symbol.for('nodejs.util.inspect.custom')](
-    depth: number,
-    options: object,
-    inspect: (value: unknown, options: object) => string,
-  ): string {
-    return `Snapshot(${this.size}) ${inspect(this.list(), { ...options, depth })}`;
+  /** What `snapshot` holds; `undefined` unless it is of this copy of rxkube. */
+  static contentsOf<T extends KubeObject>(snapshot: Snapshot<T>): Contents<T> | undefined {
+    return #contents in snapshot ? (snapshot.#contents as unknown as Contents<T>) : undefined;
+  }
+
+  /** `value`, or if it is a snapshot, a copy whose lists go when it does. It is for a reader that compares no lists. */
+  static shortLived<V>(value: V): V {
+    if (!(value instanceof TrieSnapshot)) return value;
+    const copy = new TrieSnapshot(value.#contents, value.#labels, value.#coverage);
+    copy.#isShortLived = true;
+    return copy as V;
+  }
+
+  // Vitest and Chai call it too, but pass no `inspect`. They show what it returns.
+  [INSPECT](depth: number, options: object, inspect?: (value: unknown, options: object) => string): unknown {
+    return inspect ? `Snapshot(${this.size}) ${inspect(this.list(), { ...options, depth })}` : this.list();
   }
 
   #index(name: string): KeyIndex {
@@ -115,9 +133,10 @@ export class TrieSnapshot<T extends KubeObject> implements Snapshot<T, string> {
   }
 
   #objectsIn(namespace: string | undefined): readonly T[] {
-    const { sorted, objects, namespaces } = this.#contents;
-    if (namespace !== undefined) return this.#objectsUnder(namespaces, namespace);
-    return (this.#all ??= Object.freeze(sorted ?? sortedItems(objects).map((indexed) => indexed.object)));
+    const contents = this.#contents;
+    if (namespace !== undefined) return this.#objectsUnder(contents.namespaces, namespace);
+    if (this.size === 0) return NO_OBJECTS;
+    return Object.freeze((contents.sorted ??= sortedItems(contents.objects).map((indexed) => indexed.object)));
   }
 
   #objectsUnder(index: KeyIndex, value: string): readonly T[] {
@@ -127,6 +146,7 @@ export class TrieSnapshot<T extends KubeObject> implements Snapshot<T, string> {
     let objects = this.#listsByGroup.get(group);
     if (!objects) {
       objects = Object.freeze(this.#objectsAt(group.sortedMembers));
+      if (!this.#isShortLived) objects = knownListOfGroup(group, objects);
       this.#listsByGroup.set(group, objects);
     }
     return objects;

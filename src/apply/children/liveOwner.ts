@@ -1,7 +1,7 @@
-import { mayBeTrimmed } from '../../cluster/objects/wireObject.js';
 import { deepEqual } from '../../model/json.js';
 import { withoutCarriedValues } from '../../model/markKeys.js';
 import { describeObject, haveEqualSpecs, type KubeObject } from '../../model/object.js';
+import { mayBeTrimmed } from '../../model/partialObjects.js';
 import { conflictAt, readLive, type ObjectAddress } from '../objectRequests.js';
 import type { Applier } from '../applier.js';
 

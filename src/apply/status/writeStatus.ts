@@ -1,5 +1,4 @@
 import type { Cluster } from '../../cluster/cluster.js';
-import { mayBeTrimmed } from '../../cluster/objects/wireObject.js';
 import { schedulerOf } from '../../cluster/parts.js';
 import { rethrowAsConflictIfStale } from '../../cluster/requests/staleSteps.js';
 import { withScope } from '../../cluster/writeScope.js';
@@ -8,6 +7,7 @@ import { cloneJson, deepEqual, isRecord, valueAt } from '../../model/json.js';
 import { jsonPatchReplacing } from '../../model/jsonPatch.js';
 import type { Kind } from '../../model/kind.js';
 import type { KubeObject } from '../../model/object.js';
+import { mayBeTrimmed } from '../../model/partialObjects.js';
 import type { JsonPatch } from '../../model/patches.js';
 import { isAlteredFrom, noteAltered } from '../drift/alteredWrites.js';
 import {

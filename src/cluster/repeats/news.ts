@@ -1,7 +1,7 @@
 import type { KubeObject } from '../../model/object.js';
 import type { Trigger } from '../../model/ref.js';
 import type { Interruption, RunLink } from '../../operators/queue/runLink.js';
-import type { Snapshot } from '../../store/snapshot.js';
+import { isSnapshot } from '../../store/snapshot.js';
 import { SOON } from './series.js';
 
 /** The triggers of one reason end this many delays at once, and after that one in each `REFILL` milliseconds. */
@@ -64,8 +64,4 @@ function isOutdated(owner: KubeObject, run: RunLink): boolean {
       latest?.uid === uid && ((latest.generation ?? 0) > generation || latest.deletionTimestamp !== deletionTimestamp)
     );
   });
-}
-
-function isSnapshot(value: unknown): value is Snapshot<Partial<KubeObject>> {
-  return typeof Object(value).byIndex === 'function';
 }

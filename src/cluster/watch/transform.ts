@@ -1,7 +1,6 @@
-import { isRecord } from '../../model/json.js';
 import type { KubeObject } from '../../model/object.js';
+import { markedPartial, standInFor } from '../../model/partialObjects.js';
 import { freshCopy } from '../objects/structuralSharing.js';
-import { markedPartial } from '../objects/wireObject.js';
 
 export type Transform = (object: KubeObject) => unknown;
 
@@ -9,14 +8,6 @@ export type Transform = (object: KubeObject) => unknown;
 export function transformed(object: KubeObject, transform: Transform): KubeObject | undefined {
   const result = transform(object);
   if (result === undefined) return undefined;
-  if (!isRecord(result) || typeof result.then === 'function') {
-    throw new TypeError('transform must return an object or undefined, and must not be async');
-  }
-  const { apiVersion, kind, metadata } = object;
-  // These fields are kept whatever `transform` returns: preconditions on writes, pruning and finalizers depend on them.
-  const { name, namespace, uid, resourceVersion, generation, finalizers, deletionTimestamp } = metadata;
-  const essential = { name, namespace, uid, resourceVersion, generation, finalizers, deletionTimestamp };
-  const trimmed = result.metadata !== metadata && isRecord(result.metadata);
-  const kept = trimmed ? { ...(result.metadata as object), ...essential } : metadata;
-  return markedPartial(freshCopy({ apiVersion, kind, ...result, metadata: kept }), trimmed ? 'nothing' : 'metadata');
+  const [standIn, intact] = standInFor(object, result, 'transform');
+  return markedPartial(freshCopy(standIn), intact);
 }

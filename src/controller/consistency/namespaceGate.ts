@@ -1,4 +1,4 @@
-import { filter, Subject, tap, type MonoTypeOperatorFunction } from 'rxjs';
+import { Subject, tap } from 'rxjs';
 import type { KubeObject } from '../../model/object.js';
 import { refOf, type Ref, type Trigger } from '../../model/ref.js';
 import type { Stores } from '../../operators/queue/latestStores.js';
@@ -34,16 +34,6 @@ export class NamespaceGate {
       store$.pipe(tap((value) => this.note(name, value))),
     ]);
     return Object.fromEntries(followed);
-  }
-
-  /** Drops the triggers of primaries that may not run now. */
-  holdBack(): MonoTypeOperatorFunction<Trigger> {
-    return filter((trigger) => {
-      if (this.isOpen(trigger)) return true;
-      // The primary may have left with its namespace, and would never run again to forget them.
-      this.reads.forget(trigger);
-      return false;
-    });
   }
 
   /** Whether the latest snapshots let `ref` run. */

@@ -8,13 +8,13 @@ import { describeObject, type KubeObject } from '../../model/object.js';
 import { keyOf, refOf, type Ref } from '../../model/ref.js';
 import { requirementsOf, requirementsText, type Selector } from '../../model/selectors/labelSelector.js';
 import type { Requirement } from '../../model/selectors/labelSyntax.js';
+import { SelectorIndex } from '../../model/selectors/selectorIndex.js';
 import { byKey } from '../../store/bucket.js';
 import { lazyChangesBetween } from '../../store/changesBetween.js';
 import { snapshotOf } from '../../store/snapshotOf.js';
 import type { Snapshot } from '../../store/snapshot.js';
 import { TrieSnapshot } from '../../store/trieSnapshot.js';
 import { relationOf, type PrimaryFinder, type Relation, type RelationOptions } from './relation.js';
-import { SelectorIndex } from './selectorIndex.js';
 
 /** `text` is the selector in its one spelling, `null` when it selects nothing, and `undefined` when it is malformed. */
 type Selection =

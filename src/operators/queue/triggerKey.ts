@@ -22,8 +22,13 @@ export function isLowPriority(trigger: unknown): boolean {
 
 /** One trigger that stands for two of one key: the later one, and `low` only if both are. */
 export function mergeTriggers<T>(earlier: T, later: T): T {
-  if (!isLowPriority(later) || isLowPriority(earlier)) return later;
-  const { priority, ...live } = later as T & { priority: 'low' };
+  return isLowPriority(earlier) ? later : asLive(later);
+}
+
+/** `trigger`, without low priority. */
+export function asLive<T>(trigger: T): T {
+  if (!isLowPriority(trigger)) return trigger;
+  const { priority, ...live } = trigger as T & { priority: 'low' };
   return live as T;
 }
 

@@ -12,7 +12,7 @@ import type { RunClock } from './runClock.js';
 import type { Interruption, RunLink } from './runLink.js';
 import { Slots, type SlotOptions } from './slots.js';
 import { StartedWrites } from './startedWrites.js';
-import { isLowPriority, mergeTriggers, tenantOf, type KeyFunction } from './triggerKey.js';
+import { asLive, isLowPriority, mergeTriggers, tenantOf, type KeyFunction } from './triggerKey.js';
 
 export interface WorkQueueOptions<K> extends SlotOptions {
   readonly key: KeyFunction<K>;
@@ -118,6 +118,11 @@ export class WorkQueue<K> {
       case 'locked':
         return;
     }
+  }
+
+  /** Runs the key of an earlier `trigger` again. A later trigger that waits for that key stays. */
+  addAgain(trigger: K): void {
+    this.add(asLive(this.activeKeys.get(this.options.key(trigger))?.trigger ?? trigger));
   }
 
   /** No more triggers will come: runs and retries go on, and requeues are dropped. */

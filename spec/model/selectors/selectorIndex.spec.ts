@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { SelectorIndex } from '../../../src/controller/relations/selectorIndex.js';
+import { SelectorIndex } from '../../../src/model/selectors/selectorIndex.js';
 import { matches, requirementsOf } from '../../../src/model/selectors/labelSelector.js';
 import { aSelector, someLabels } from '../../store/selectors.js';
 

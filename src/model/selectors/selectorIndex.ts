@@ -1,7 +1,7 @@
-import { getField } from '../../model/json.js';
-import type { Labels } from '../../model/object.js';
-import { firstUnmet, requirementText, satisfies } from '../../model/selectors/labelSelector.js';
-import type { Requirement } from '../../model/selectors/labelSyntax.js';
+import { getField } from '../json.js';
+import type { Labels } from '../object.js';
+import { firstUnmet, requirementText, satisfies } from './labelSelector.js';
+import type { Requirement } from './labelSyntax.js';
 
 /** A selector, and what to find by it. */
 interface Entry<V> {

@@ -1,0 +1,70 @@
+import type { OperatorFunction } from 'rxjs';
+import type { KubeObject } from '../model/object.js';
+import { aFunction } from '../model/options.js';
+import { refAt } from '../model/ref.js';
+import { coverageOf } from '../store/coverage.js';
+import { BY_KEY } from '../store/reads/aspects.js';
+import type { Snapshot } from '../store/snapshot.js';
+import { derivation } from './derived/derivation.js';
+import { rowOf } from './derived/rows.js';
+import type { DeriveOptions, ObjectIn, Projected, Row, SnapshotNames, WithSnapshot } from './derived/types.js';
+
+/**
+ * Adds the snapshot `name` to a record of snapshots. It has a row for each object of the snapshot `from`: what `project`
+ * returns, with that object's `metadata`. Returning `undefined` leaves the object out.
+ *
+ * ```text
+ * records  --{apps: a b, pods: 1}------{apps: a b, pods: 1'}------     only a reads pod 1
+ * derive   --{…, rows: A B}------------{…, rows: A' B}------------     B is not computed again
+ * ```
+ *
+ * ```ts
+ * combineLatest({ replicaSets: replicaSets$, pods: pods$ }).pipe(
+ *   derive('sizes', 'replicaSets', (set, { pods }) => ({ pods: pods.byIndex('owner', set).length })),
+ * );
+ * ```
+ *
+ * What `project` reads from the record is recorded, and a row is computed again only when its object or one of those
+ * reads has changed. So `project` must be synchronous, and depend on nothing but its arguments. Each emission then equals
+ * a computation from scratch, also when records are left out, as by `auditTime`. Rows are deeply frozen. An equal row
+ * keeps its identity, and so does the snapshot when every row does.
+ *
+ * It emits once for each record, synchronously, and each subscriber has rows of its own. When `project` throws,
+ * `onObjectError` hears of it and the last good row stays, unless the object has been created again. The source's error
+ * or completion is passed on, and a throw from `onObjectError` is the stream's error.
+ */
+export function derive<
+  W extends object,
+  Name extends string,
+  From extends SnapshotNames<W>,
+  R extends Projected,
+  IndexName extends string = never,
+>(
+  name: Name,
+  from: From,
+  project: (object: ObjectIn<W[From]>, world: W) => R,
+  options?: DeriveOptions<NoInfer<Row<R, ObjectIn<W[From]>>>, IndexName>,
+): OperatorFunction<W, WithSnapshot<W, Name, Snapshot<Row<R, ObjectIn<W[From]>>, IndexName>>>;
+export function derive(
+  name: string,
+  from: string,
+  project: (object: KubeObject, world: object) => unknown,
+  options?: DeriveOptions<KubeObject, string>,
+): OperatorFunction<object, object> {
+  aFunction(project, 'derive: the projection');
+  return derivation({ operator: 'derive', name, from, options }, () => ({
+    inputs: BY_KEY,
+    compute(key, { source, world, rows, lastRow, report }) {
+      const object = source.get(refAt(key));
+      if (!object) return void rows.set(key, undefined);
+      const last = lastRow(key);
+      try {
+        rows.set(key, rowOf(object, project(object, world), last));
+      } catch (error) {
+        report(error, object);
+        if (last?.metadata.uid !== object.metadata.uid) rows.set(key, undefined);
+      }
+    },
+    finish: ({ source }) => coverageOf(source),
+  }));
+}

@@ -1,0 +1,139 @@
+import { SelectorIndex } from '../../model/selectors/selectorIndex.js';
+import { coverageOf } from '../coverage.js';
+import { listOfValues } from '../indexer.js';
+import { isSnapshot } from '../snapshot.js';
+import { NO_OBJECT, type Aspect } from './aspects.js';
+import { differencesBetween, type Version } from './differences.js';
+import type { Read } from './recording.js';
+
+/** The reads of one aspect of one store. */
+interface Table<K> {
+  readonly store: StoreReads<K>;
+  readonly aspect: Aspect;
+  /** For each value, the first of the links that read it. It is `undefined` only while `set` runs. */
+  readonly firsts: Map<string, Link<K> | undefined>;
+}
+
+/**
+ * One read. It is in two linked lists: that of its topic, and that of its reader. Most topics have one reader or two,
+ * and a `Set` for each would take more memory than all the rest.
+ */
+interface Link<K> {
+  readonly reader: K;
+  readonly table: Table<K>;
+  readonly value: string;
+  previous: Link<K> | undefined;
+  next: Link<K> | undefined;
+  readonly nextOfReader: Link<K> | undefined;
+}
+
+/** Remembers who read what, and finds the readers that a change touches without visiting the others. */
+export class ReadIndex<K> {
+  readonly #stores = new Map<string, StoreReads<K>>();
+  readonly #firstOfReader = new Map<K, Link<K>>();
+
+  /** Has `reads` replace all that `reader` read before. Without any, nothing is kept for the reader. */
+  set(reader: K, reads: readonly Read[]): void {
+    const old = this.#firstOfReader.get(reader);
+    for (let link = old; link; link = link.nextOfReader) unlink(link);
+    let first: Link<K> | undefined;
+    for (const read of reads) first = this.#link(reader, read, first);
+    if (first) this.#firstOfReader.set(reader, first);
+    else this.#firstOfReader.delete(reader);
+    // Values are deleted last, since most are read again. A key that is deleted and set over and over slows a Map down.
+    for (let link = old; link; link = link.nextOfReader) this.#sweep(link);
+  }
+
+  /**
+   * The readers whose reads of `store` may come out differently in `newer` than in `older`, some more than once. It
+   * yields `undefined` after each changed object, so that the caller can pause.
+   */
+  *touched(store: string, older: unknown, newer: unknown): Iterable<K | undefined> {
+    const reads = this.#stores.get(store);
+    if (!reads || Object.is(older, newer)) return;
+    if (!isSnapshot(older) || !isSnapshot(newer)) {
+      for (const { firsts } of reads.tables.values()) yield* [...firsts.values()].flatMap(readersFrom);
+      return;
+    }
+    if (coverageOf(older) !== coverageOf(newer)) {
+      yield* readersFrom(reads.tables.get(NO_OBJECT.aspect.name)?.firsts.get(NO_OBJECT.value));
+    }
+    // Each topic is visited once, so 100,000 changes and 10,000 readers of them all cost their sum, not their product.
+    const visited = new Set<Link<K>>();
+    for (const { before, after } of differencesBetween(older, newer)) {
+      for (const first of [...reads.topicsOf(before), ...reads.topicsOf(after)]) {
+        if (visited.size < visited.add(first).size) yield* readersFrom(first);
+      }
+      yield undefined;
+    }
+  }
+
+  #link(reader: K, { store, topic }: Read, nextOfReader: Link<K> | undefined): Link<K> | undefined {
+    if (!this.#stores.has(store)) this.#stores.set(store, new StoreReads(store));
+    const table = this.#stores.get(store)!.tableOf(topic.aspect);
+    const next = table.firsts.get(topic.value);
+    if (next?.reader === reader) return nextOfReader;
+    // The readers of a topic share one copy of its text.
+    const link = { reader, table, value: next?.value ?? topic.value, previous: undefined, next, nextOfReader };
+    if (next) next.previous = link;
+    table.firsts.set(link.value, link);
+    return link;
+  }
+
+  #sweep({ table, value }: Link<K>): void {
+    if (table.firsts.get(value)) return;
+    table.firsts.delete(value);
+    if (table.firsts.size === 0) table.store.drop(table);
+    if (table.store.tables.size === 0) this.#stores.delete(table.store.name);
+  }
+}
+
+function unlink<K>({ table, value, previous, next }: Link<K>): void {
+  if (previous) previous.next = next;
+  else table.firsts.set(value, next);
+  if (next) next.previous = previous;
+}
+
+function readersFrom<K>(first: Link<K> | undefined): K[] {
+  const readers: K[] = [];
+  for (let link = first; link; link = link.next) readers.push(link.reader);
+  return readers;
+}
+
+/** The tables of one store. There may be thousands for selectors, so an object's labels lead to those that it meets. */
+class StoreReads<K> {
+  readonly tables = new Map<string, Table<K>>();
+  readonly #forAnyLabels = new Set<Table<K>>();
+  readonly #bySelector = new SelectorIndex<Table<K>>();
+
+  constructor(readonly name: string) {}
+
+  tableOf(aspect: Aspect): Table<K> {
+    let table = this.tables.get(aspect.name);
+    if (table) return table;
+    this.tables.set(aspect.name, (table = { store: this, aspect, firsts: new Map() }));
+    if (aspect.requirements) this.#bySelector.set(aspect.name, '', aspect.requirements, table);
+    else this.#forAnyLabels.add(table);
+    return table;
+  }
+
+  drop(table: Table<K>): void {
+    this.tables.delete(table.aspect.name);
+    if (!this.#forAnyLabels.delete(table)) this.#bySelector.delete(table.aspect.name);
+  }
+
+  /** The first link of each topic that `version` touches. */
+  topicsOf(version: Version | undefined): Link<K>[] {
+    if (!version) return [];
+    const hasSelectors = this.tables.size > this.#forAnyLabels.size;
+    const selecting = hasSelectors ? this.#bySelector.search()('', version.object.metadata.labels) : [];
+    const firsts: Link<K>[] = [];
+    for (const table of [...this.#forAnyLabels, ...selecting]) {
+      for (const value of table ? listOfValues(table.aspect.valuesOf(version)) : []) {
+        const first = table!.firsts.get(value);
+        if (first) firsts.push(first);
+      }
+    }
+    return firsts;
+  }
+}
