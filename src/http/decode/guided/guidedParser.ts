@@ -30,18 +30,17 @@ export class GuidedParser {
 
   /**
    * The object at the cursor. Only its own top level is always new, and not frozen. `sibling` stands in for `like` in the
-   * fields that `like` lacks.
+   * fields of the top two levels that `like` lacks, as after a `transform`.
    */
   object(like: Fields | undefined, sibling: Fields | undefined): Fields {
     const { cursor } = this;
     for (let more = cursor.enter(OPEN_OBJECT, CLOSE_OBJECT); more; more = cursor.hasMore(CLOSE_OBJECT)) {
       const key = cursor.key();
-      const other = getField(like, key) ?? getField(sibling, key);
-      if (key === 'metadata' && cursor.peek() === OPEN_OBJECT) {
-        this.pushField(key, frozen(this.fields(other, this.dropManagedFields), other));
-      } else {
-        this.pushField(key, key === 'spec' ? this.stableValue(other) : this.value(other));
-      }
+      const spare = getField(sibling, key);
+      const other = getField(like, key) ?? spare;
+      if (cursor.peek() !== OPEN_OBJECT) this.pushField(key, this.value(other));
+      else if (key === 'spec') this.pushField(key, this.stableFields(other, spare));
+      else this.pushField(key, frozen(this.fields(other, spare, key === 'metadata' && this.dropManagedFields), other));
     }
     return compactRecord(this.parts, 0, this.top);
   }
@@ -55,7 +54,7 @@ export class GuidedParser {
         return text === like ? like : text;
       }
       case OPEN_OBJECT:
-        return frozen(this.fields(like, false), like);
+        return frozen(this.fields(like), like);
       case OPEN_LIST:
         return frozen(this.items(like), like);
       default:
@@ -63,13 +62,10 @@ export class GuidedParser {
     }
   }
 
-  /** {@link value}, for one that is large and seldom changes. Hashing its text costs far less than comparing it. */
-  private stableValue(like: unknown): unknown {
-    if (this.cursor.peek() !== OPEN_OBJECT) return this.value(like);
-    return frozen(
-      Fingerprint.spare(this.cursor, like, () => this.fields(like, false)),
-      like,
-    );
+  /** An object that is large and seldom changes. Hashing its text costs far less than comparing it. */
+  private stableFields(like: unknown, sibling?: unknown): object {
+    const read = (): Fields => this.fields(like, sibling);
+    return frozen(Fingerprint.spare(this.cursor, like, read), like);
   }
 
   private items(hint: unknown): readonly unknown[] {
@@ -89,7 +85,7 @@ export class GuidedParser {
     return isEqual && end - start === length ? like! : this.parts.slice(start, end);
   }
 
-  private fields(hint: unknown, isDropping: boolean): Fields {
+  private fields(hint: unknown, sibling?: unknown, isDropping = false): Fields {
     const { cursor } = this;
     const like = isPlain(hint) ? hint : undefined;
     const start = this.open();
@@ -116,7 +112,7 @@ export class GuidedParser {
       if (isDropping && key === 'managedFields') {
         more = this.skipManagedFields();
       } else {
-        this.field(key, getField(like, key));
+        this.field(key, getField(like, key) ?? (isPlain(sibling) ? getField(sibling, key) : undefined));
         more = cursor.hasMore(CLOSE_OBJECT);
       }
     }
@@ -128,7 +124,7 @@ export class GuidedParser {
   }
 
   private field(key: string, like: unknown): unknown {
-    const value = key === 'fieldsV1' ? this.stableValue(like) : this.value(like);
+    const value = key === 'fieldsV1' && this.cursor.peek() === OPEN_OBJECT ? this.stableFields(like) : this.value(like);
     this.pushField(key, value);
     return value;
   }
