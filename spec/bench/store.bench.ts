@@ -103,9 +103,11 @@ function reportLaterUse(): void {
   const objects = items(LARGE, inTens);
   const store = openStore();
   const sync = () => millisecondsOf(() => store.events.next({ type: 'SYNC', objects }));
+  let version = 0;
   const afterChanges = (count: number, measure: () => number) =>
     medianOf(() => {
-      for (let i = 0; i < count; i++) objects[i] = item(i, 1, inTens);
+      version++;
+      for (let i = 0; i < count; i++) objects[i] = item(i, version, inTens);
       return measure();
     });
   sync();

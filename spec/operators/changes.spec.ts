@@ -1,6 +1,6 @@
 import { describe, expect, it, jest } from '@jest/globals';
 import fc from 'fast-check';
-import { auditTime, filter, from, of, Subject, take, tap } from 'rxjs';
+import { auditTime, filter, from, map, of, Subject, take, tap } from 'rxjs';
 import { keyOf } from '../../src/model/ref.js';
 import { changes } from '../../src/operators/changes.js';
 import { scanStore } from '../../src/operators/scanStore.js';
@@ -85,8 +85,38 @@ describe('changes', () => {
     expect(seen).toStrictEqual([expected.A, expected.B, expected.f, expected.c, 'complete']);
   });
 
-  it('compares by identity, not by value', () => {
-    const seen = notificationsOf(of(snapshots[1], snapshotOf([{ ...a }])).pipe(changes()));
+  it.each([
+    ['JSON', () => ({ list: [1, { a: null }] })],
+    ['what a transform may add', () => ({ set: new Set([1]), map: new Map([['a', {}]]), date: new Date(1), n: NaN })],
+    ['10,000 levels', () => JSON.parse(`${'{"a":'.repeat(10_000)}1${'}'.repeat(10_000)}`)],
+  ])('takes an equal copy in another store, or in a new list, for no change: %s', (_, spec) => {
+    const copy = () => thing('a', spec());
+    const typesIn = (snapshots$) =>
+      notificationsOf(
+        snapshots$.pipe(
+          changes(),
+          map(({ type }) => type),
+        ),
+      );
+    expect(typesIn(of(snapshotOf([copy()]), snapshotOf([copy()])))).toEqual(['added', 'complete']);
+    expect(typesIn(of(sync(copy()), sync(copy())).pipe(scanStore()))).toEqual(['added', 'complete']);
+  });
+
+  it.each([
+    ['a field', { size: 1 }, { size: 2 }],
+    ['a key', { a: undefined }, { b: undefined }],
+    ['a Set', new Set([1]), new Set([2])],
+    ['a Date', new Date(1), new Date(2)],
+    ['the class', new Set(), new Map()],
+    ['an instance that hides its content', new URL('http://127.0.0.1/a'), new URL('http://127.0.0.1/b')],
+  ])('reports another object under the same resource version: %s', (_, one, other) => {
+    const [before, after] = [thing('a', one), thing('a', other)];
+    const seen = notificationsOf(of(snapshotOf([before]), snapshotOf([after])).pipe(changes()));
+    expect(seen[1]).toEqual({ type: 'modified', before, after });
+  });
+
+  it('believes a MODIFIED event, though its object is an equal copy', () => {
+    const seen = notificationsOf(of(sync(a), modified({ ...a })).pipe(scanStore(), changes()));
     expect(seen[1]).toEqual({ type: 'modified', before: a, after: a });
   });
 
@@ -145,7 +175,15 @@ describe('changes', () => {
   it('agrees with a naive comparison, also when snapshots are sampled', () => {
     const flat = (list) => list.flatMap(({ type, before, after, initial }) => [type, before, after, initial]);
     fc.assert(
-      fc.property(aHistory, fc.array(fc.boolean()), (events, skips) => {
+      fc.property(aHistory, fc.array(fc.boolean()), (history, skips) => {
+        // As on a server, each object has a version of its own.
+        const versioned = new Map();
+        const version = (o) =>
+          versioned.get(o) ??
+          versioned.set(o, { ...o, metadata: { ...o.metadata, resourceVersion: `${versioned.size}` } }).get(o);
+        const events = history.map((e) =>
+          e.objects ? sync(...e.objects.map(version)) : { ...e, object: version(e.object) },
+        );
         const sampled$ = from(events).pipe(
           scanStore(),
           filter((_, position) => !skips[position]),

@@ -153,6 +153,10 @@ describe('a snapshot', () => {
     expect(JSON.parse(JSON.stringify(snapshotOf([web])))).toEqual({ size: 1, objects: [web] });
   });
 
+  it("shows its objects to Vitest and Chai, which call Node's hook without its third argument", () => {
+    expect(snapshotOf([web])[inspect.custom](2, {})).toEqual([web]);
+  });
+
   it('equals one made by another copy of rxkube', async () => {
     jest.resetModules();
     const other = await import('../../src/store/index.js');

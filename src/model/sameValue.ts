@@ -1,4 +1,7 @@
-import { checkDepth } from './jsonText.js';
+import { deepEqual } from './json.js';
+
+/** The server takes more levels than the stack does. What lies deeper is compared as JSON, which needs no recursion. */
+const DEEPEST_CALL = 200;
 
 /** Whether `value` is an object literal. Under Jest those come from more than one realm, each with its own prototype. */
 export function isPlain(value: unknown): value is Record<string, unknown> {
@@ -12,20 +15,15 @@ export function isPlain(value: unknown): value is Record<string, unknown> {
  * what users compute: it looks into a `Map`, a `Set` and a `Date`, and any other instance of a class equals only itself.
  */
 export function isSameValue(a: unknown, b: unknown): boolean {
-  const pending: [unknown, unknown, depth: number][] = [[a, b, 0]];
-  for (let next; (next = pending.pop());) {
-    const [first, second, depth] = next;
-    checkDepth(depth);
-    const compare = (one: unknown, other: unknown) =>
-      Object.is(one, other) || pending.push([one, other, depth + 1]) > 0;
-    if (!Object.is(first, second) && !haveSameParts(first, second, compare)) return false;
-  }
-  return true;
+  return isSameAt(a, b, 0);
 }
 
-function haveSameParts(a: unknown, b: unknown, compare: (a: unknown, b: unknown) => boolean): boolean {
-  if (Array.isArray(a))
-    return Array.isArray(b) && a.length === b.length && [...a].every((item, i) => compare(item, b[i]));
+function isSameAt(a: unknown, b: unknown, depth: number): boolean {
+  if (Object.is(a, b)) return true;
+  if (typeof a !== 'object' || a === null) return false;
+  if (depth > DEEPEST_CALL) return deepEqual(a, b);
+  const compare = (one: unknown, other: unknown) => isSameAt(one, other, depth + 1);
+  if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, i) => compare(item, b[i]));
   if (isPlain(a) && isPlain(b)) {
     const keys = Object.keys(a);
     return (

@@ -26,7 +26,7 @@ const aSnapshot = withMethods('a Snapshot, from scanStore or reflect', 'list');
  * ```
  *
  * What two snapshots share is skipped, so a change costs O(log n). Snapshots may be left out, as by `auditTime`: the
- * changes still add up to the latest. An equal copy of an object, as after `retry` or `switchMap`, is no change. The same
+ * changes still add up to the latest. An equal copy in a new list, as after `retry` or `switchMap`, is no change. The same
  * name with a new uid is `deleted`, then `added`.
  *
  * An error or completion follows the changes of the snapshots before it. Unsubscribing stops the emissions at once.

@@ -1,9 +1,9 @@
 import type { KubeObject, WatchEvent } from '../model/object.js';
 import { localKeyOf } from '../model/ref.js';
-import { byKey } from './bucket.js';
-import type { Contents, IndexedObject } from './contents.js';
+import { byKey, hashOfKey } from './bucket.js';
+import { indexedObjectOf, type Contents, type IndexedObject } from './contents.js';
 import { ContentsEditor } from './contentsEditor.js';
-import { find, forEachItem, sizeOf } from './trie.js';
+import { find, forEachItem, replaceItem, sizeOf } from './trie.js';
 
 /** `contents` after `event`: the very same value when the event changes nothing. */
 export function applyEvent<T extends KubeObject>(contents: Contents<T>, event: WatchEvent<T>): Contents<T> {
@@ -21,8 +21,17 @@ export function applyEvent<T extends KubeObject>(contents: Contents<T>, event: W
 }
 
 function applyOne<T extends KubeObject>(contents: Contents<T>, key: string, object: T | undefined): Contents<T> {
+  const hash = hashOfKey(key);
+  const before = find(contents.objects, key, hash);
+  if (before?.object === object) return contents;
+  const after = object && indexedObjectOf(contents, key, object, before);
+  if (after && after.values === before?.values) {
+    // Most events leave every index as it is.
+    const { indexers, objects, namespaces, indexes, era } = contents;
+    return { indexers, objects: replaceItem(objects, after, hash), namespaces, indexes, era };
+  }
   const editor = new ContentsEditor(contents);
-  editor.replace(key, find(contents.objects, key), object);
+  editor.put(key, before, after);
   return editor.finish();
 }
 
@@ -49,7 +58,7 @@ function applyList<T extends KubeObject>(contents: Contents<T>, objects: readonl
   }
 
   const edited = editor.finish();
-  return edited === contents ? contents : { ...edited, sorted: listed.map(({ object }) => object) };
+  return edited === contents ? contents : { ...edited, era: {}, sorted: listed.map(({ object }) => object) };
 }
 
 function keyOfObject(object: KubeObject): string {

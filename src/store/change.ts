@@ -1,7 +1,7 @@
 import type { KubeObject } from '../model/object.js';
 import { isSameValue } from '../model/sameValue.js';
 import { byKey } from './bucket.js';
-import type { IndexedObject } from './contents.js';
+import type { Contents, IndexedObject } from './contents.js';
 import { differingParts, diffTries, type Trie } from './trie.js';
 
 /** What became of one object between two snapshots. `initial` marks the objects of a first list. */
@@ -21,12 +21,14 @@ type Objects<T> = Trie<IndexedObject<T>>;
 /** {@link lazyChangesBetweenTries} hands over what it has found once that is more than this. */
 const SORTED_RUN = 1000;
 
-/** The changes that lead from one trie of objects to another, sorted by key. */
-export function changesBetweenTries<T extends KubeObject>(older: Objects<T>, newer: Objects<T>): Change<T>[] {
-  return changesOf(addDifferences([], older, newer));
+/** The changes that lead from some contents to others, sorted by key. */
+export function changesBetweenContents<T extends KubeObject>(older: Contents<T>, newer: Contents<T>): Change<T>[] {
+  const differences = addDifferences([], older.objects, newer.objects);
+  if (older.era === newer.era) return changesOf(differences);
+  return changesOf(differences.filter(({ before, after }) => !(before && after && isSameVersion(before, after))));
 }
 
-/** The same changes, found a part of the trie at a time. */
+/** The changes within one watch's store, which never holds equal copies, found a part of the trie at a time. */
 export function* lazyChangesBetweenTries<T extends KubeObject>(
   older: Objects<T>,
   newer: Objects<T>,
@@ -39,20 +41,15 @@ export function* lazyChangesBetweenTries<T extends KubeObject>(
 }
 
 /**
- * Whether nothing has changed from one object to the other. A new watch, as after `retry`, makes equal copies. The
- * resource version alone does not tell: a derived row changes without it, and so does an object after an etcd restore.
+ * Whether one object is the other, or an equal copy. The resource version alone does not tell: a derived row changes without it, and so does an object after an etcd restore.
  */
 export function isSameVersion(a: KubeObject, b: KubeObject): boolean {
   return a === b || (a.metadata.resourceVersion === b.metadata.resourceVersion && isSameValue(a, b));
 }
 
-function addDifferences<T extends KubeObject>(
-  differences: Difference<T>[],
-  older: Objects<T>,
-  newer: Objects<T>,
-): Difference<T>[] {
+function addDifferences<T>(differences: Difference<T>[], older: Objects<T>, newer: Objects<T>): Difference<T>[] {
   diffTries(older, newer, (before, after) => {
-    if (before && after && isSameVersion(before.object, after.object)) return;
+    if (before?.object === after?.object) return;
     differences.push({ key: (before ?? after)!.key, before: before?.object, after: after?.object });
   });
   return differences;

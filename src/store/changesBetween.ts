@@ -15,7 +15,7 @@ export function changesBetween<T extends KubeObject>(older: Snapshot<T>, newer: 
 }
 
 /**
- * {@link changesBetween}, found as they are read, so that the reader can pause. Up to a thousand are sorted by key. More
+ * {@link changesBetween}, for two snapshots from one `reflect`. They are found as they are read, so that the reader can pause. Up to a thousand are sorted by key. More
  * come in several sorted runs.
  */
 export function lazyChangesBetween<T extends KubeObject>(older: Snapshot<T>, newer: Snapshot<T>): Iterable<Change<T>> {

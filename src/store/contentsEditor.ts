@@ -1,8 +1,7 @@
 import { deepEqual } from '../model/json.js';
 import type { KubeObject } from '../model/object.js';
 import { editOf, type Edit } from './bucket.js';
-import { IndexedObject, type Contents } from './contents.js';
-import { NO_VALUES, type IndexValues } from './indexer.js';
+import { indexedObjectOf, type Contents, type IndexedObject } from './contents.js';
 import { KeyIndexEditor } from './keyIndex.js';
 import { editTrie } from './trie.js';
 
@@ -24,8 +23,7 @@ export class ContentsEditor<T extends KubeObject> {
    */
   replace(key: string, before: IndexedObject<T> | undefined, object: T | undefined): void {
     if (before?.object === object) return;
-    // The indexes hold the string `before.key`. Reusing it, rather than the equal `key`, keeps one copy in memory.
-    this.put(key, before, object && new IndexedObject(before?.key ?? key, object, this.#valuesOf(object, before)));
+    this.put(key, before, object && indexedObjectOf(this.#contents, key, object, before));
   }
 
   /** {@link replace}, for an object whose index values are known. */
@@ -53,17 +51,7 @@ export class ContentsEditor<T extends KubeObject> {
       objects: editTrie(this.#contents.objects, this.#objectEdits),
       namespaces: this.#namespaces.finish(),
       indexes: this.#indexes.map((index) => index.finish()),
+      era: this.#contents.era,
     };
-  }
-
-  /** The index values of `object`: the very list that `before` has, when they are the same. */
-  #valuesOf(object: T, before: IndexedObject<T> | undefined): readonly IndexValues[] {
-    const { indexers } = this.#contents;
-    if (indexers.length === 0) return NO_VALUES;
-    // When an index function throws, the object keeps its previous values in that index, or it would look deleted. An
-    // object that was created again, with a new uid, has no previous values.
-    const lastGood = before?.object.metadata.uid === object.metadata.uid ? before?.values : undefined;
-    const values = indexers.map((indexer, position) => indexer.valuesOf(object) ?? lastGood?.[position] ?? NO_VALUES);
-    return before && deepEqual(before.values, values) ? before.values : values;
   }
 }

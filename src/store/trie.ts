@@ -46,9 +46,9 @@ export function sizeOf(trie: Trie<Item>): number {
 }
 
 /** The item at `key`. */
-export function find<I extends Item>(trie: Trie<I>, key: string): I | undefined {
+export function find<I extends Item>(trie: Trie<I>, key: string, hash = hashOfKey(key)): I | undefined {
   let node = trie;
-  for (let hash = hashOfKey(key); node instanceof Branch; hash >>>= SLOT_BITS) node = node.slots[hash % SLOTS]!;
+  for (; node instanceof Branch; hash >>>= SLOT_BITS) node = node.slots[hash % SLOTS]!;
   const at = positionOf(node, key);
   return at < 0 ? undefined : node[at];
 }
@@ -101,6 +101,16 @@ export function differingParts<I extends Item>(before: Trie<I>, after: Trie<I>):
 /** `trie` after `edits`, made in order. However many they are, each node is copied at most once. */
 export function editTrie<I extends Item>(trie: Trie<I>, edits: readonly Edit<I>[]): Trie<I> {
   return edits.length === 0 ? trie : editNode(trie, edits, 0);
+}
+
+/**
+ * `trie` with `item` in place of the one that it holds at the same key. It is the store's commonest edit, and as no
+ * node changes its size, a plain copy of the path does.
+ */
+export function replaceItem<I extends Item>(trie: Trie<I>, item: I, hash: number): Trie<I> {
+  if (!(trie instanceof Branch)) return trie.with(positionOf(trie, keyOfItem(item)), item);
+  const slot = hash % SLOTS;
+  return new Branch(trie.slots.with(slot, replaceItem(trie.slots[slot]!, item, hash >>> SLOT_BITS)), trie.size);
 }
 
 function editNode<I extends Item>(node: Trie<I>, edits: readonly Edit<I>[], shift: number): Trie<I> {

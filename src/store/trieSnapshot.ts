@@ -2,7 +2,7 @@ import type { KubeObject } from '../model/object.js';
 import { aName, checkOptions } from '../model/options.js';
 import { localKeyOf, type Ref } from '../model/ref.js';
 import { aSelector, firstUnmet, requirementsOf, requirementsText } from '../model/selectors/labelSelector.js';
-import { changesBetweenTries, type Change } from './change.js';
+import { changesBetweenContents, type Change } from './change.js';
 import type { Contents } from './contents.js';
 import { Coverage, COVERAGE } from './coverage.js';
 import { indexTextOf, type IndexValue } from './indexer.js';
@@ -17,9 +17,6 @@ export const CHANGES_SINCE = Symbol.for('rxkube.changesSince');
 
 /** How Node's `util.inspect` and test frameworks ask an object what to show. */
 export const INSPECT: unique symbol = Symbol.for('nodejs.util.inspect.custom');
-
-/** An index is the same in every snapshot until an object's values in it change. */
-const countsByIndex = new WeakMap<KeyIndex, ReadonlyMap<string, number>>();
 
 const NO_OBJECTS: readonly never[] = Object.freeze([]);
 
@@ -76,11 +73,7 @@ export class TrieSnapshot<T extends KubeObject> implements Snapshot<T, string> {
   }
 
   countByIndex(name: string): ReadonlyMap<string, number> {
-    const index = this.#index(name);
-    const counts =
-      countsByIndex.get(index) ?? new Map(sortedItems(index).map(({ key, members }) => [key, sizeOf(members)]));
-    countsByIndex.set(index, counts);
-    return counts;
+    return new Map(sortedItems(this.#index(name)).map(({ key, members }) => [key, sizeOf(members)]));
   }
 
   [Symbol.iterator](): Iterator<T> {
@@ -94,7 +87,7 @@ export class TrieSnapshot<T extends KubeObject> implements Snapshot<T, string> {
   /** The changes since `older`; `undefined` when `older` is not a `TrieSnapshot` of this copy of rxkube. */
   [CHANGES_SINCE](older: Snapshot<T>): Change<T>[] | undefined {
     if (!(#contents in older)) return undefined;
-    return changesBetweenTries((older as TrieSnapshot<T>).#contents.objects, this.#contents.objects);
+    return changesBetweenContents((older as TrieSnapshot<T>).#contents, this.#contents);
   }
 
   /** The steps that index a store's labels, which its next `list` with a selector would otherwise take in one go. */

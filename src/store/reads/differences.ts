@@ -38,7 +38,7 @@ export function* differencesBetween(older: AnySnapshot, newer: AnySnapshot): Ite
     const found: Difference[] = [];
     diffTries(olderPart, newerPart, (was, is) => {
       const [before, after] = [was && new HeldVersion(was, from), is && new HeldVersion(is, to)];
-      if (!(before && after && before.equals(after))) found.push({ before, after });
+      if (from.era === to.era || !before || !after || !before.equals(after)) found.push({ before, after });
     });
     yield* found;
   }
@@ -66,7 +66,10 @@ class HeldVersion implements Version {
   }
 }
 
-/** For an application's own implementation of `Snapshot`, or one from another copy of rxkube. It costs O(n). */
+/**
+ * For an application's own implementation of `Snapshot`, or one from another copy of rxkube. Asking for index values
+ * costs O(n), and an object that has not changed is taken to have kept its own.
+ */
 function foreignDifferences(older: AnySnapshot, newer: AnySnapshot): Difference[] {
   const [olderVersion, newerVersion] = [versionsIn(older), versionsIn(newer)];
   return changesBetween(older, newer).map(({ before, after }) => ({
