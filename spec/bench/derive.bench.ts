@@ -12,7 +12,7 @@ import {
   type Snapshot,
   type WatchEvent,
 } from 'rxkube/operators';
-import { heapUsed, report } from './measure.js';
+import { heapUsed, millisecondsOf, report } from './measure.js';
 
 type Item = Namespaced<string, { phase: string }>;
 type Items = Snapshot<Item, 'owner'>;
@@ -113,9 +113,7 @@ function microsecondsPerEvent(apps: number, view: OperatorFunction<World, Tenant
       const pod = ((round * eventsPerRound + n) * 7907) % versions.length;
       return { type: 'MODIFIED', object: podOf(pod, ++versions[pod]!) };
     });
-    const start = performance.now();
-    for (const event of events) podEvents.next(event);
-    return ((performance.now() - start) * 1000) / eventsPerRound;
+    return (millisecondsOf(() => events.forEach((event) => podEvents.next(event))) * 1000) / eventsPerRound;
   });
   const running = Array.from({ length: TENANTS }, (_, i) => tenants!.get({ name: `team-${i}` })!);
   if (summed(running).running !== versions.filter((version) => version % 2 === 0).length)
@@ -151,6 +149,7 @@ report('  the first over the second', full / small, 'times', { atLeast: 30 });
 report('the same at ten times the size', large, 'µs');
 report('  over the smaller size', large / small, 'times', { atMost: 2 });
 
+await heapOf(() => undefined);
 const [heldByRows, leftByRows] = await heapOf(() => undefined);
 for (const [label, readsPerRow, read] of [
   ['the join', 3, joined],
@@ -161,6 +160,8 @@ for (const [label, readsPerRow, read] of [
     ({ metadata }, { pods }) => pods.list({ namespace: metadata.namespace, labelSelector: metadata.labels }),
   ],
 ] satisfies [string, number, (deployment: Item, world: World) => unknown][]) {
+  // The first run also compiles code, which would count as left behind.
+  await heapOf(read);
   const [held, left] = await heapOf(read);
   const reads = readsPerRow * MEMORY_ROWS;
   report(`heap for each recorded read: ${label}`, (held - heldByRows) / reads, 'bytes', { atMost: 200 });

@@ -22,6 +22,15 @@ export function report(label: string, value: number, unit: string, target?: Targ
   if (!met) process.exitCode = 1;
 }
 
+/** The clock also counts other processes' turns, and CPU time the collector's threads. The smaller is truer. */
+export function millisecondsOf(work: () => void): number {
+  const cpuAtStart = process.cpuUsage();
+  const start = performance.now();
+  work();
+  const { user, system } = process.cpuUsage(cpuAtStart);
+  return Math.min(performance.now() - start, (user + system) / 1000);
+}
+
 /** The bytes of heap that are still reachable. Keep what you measure in use after the call, or it is collected. */
 export async function heapUsed(): Promise<number> {
   if (!globalThis.gc) throw new Error('Run benchmarks with `npm run bench`, which exposes the garbage collector');

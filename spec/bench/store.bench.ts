@@ -1,6 +1,6 @@
 import { Subject } from 'rxjs';
 import { changes, scanStore, type Namespaced, type Snapshot, type WatchEvent } from 'rxkube/operators';
-import { heapUsed, report } from './measure.js';
+import { heapUsed, millisecondsOf, report } from './measure.js';
 
 type Item = Namespaced<'Item', { spec: { group: string } }>;
 /** The index value of object number `i` at its `version`. */
@@ -37,15 +37,6 @@ function openStore() {
   snapshots$.subscribe((snapshot) => (store.latest = snapshot));
   snapshots$.pipe(changes()).subscribe(() => store.changed++);
   return store;
-}
-
-/** The clock also counts other processes' turns, and CPU time the collector's threads. The smaller is truer. */
-function millisecondsOf(work: () => void): number {
-  const cpuAtStart = process.cpuUsage();
-  const start = performance.now();
-  work();
-  const { user, system } = process.cpuUsage(cpuAtStart);
-  return Math.min(performance.now() - start, (user + system) / 1000);
 }
 
 function medianOf(measure: (round: number) => number): number {

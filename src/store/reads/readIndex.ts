@@ -10,7 +10,7 @@ import type { Read } from './recording.js';
 interface Table<K> {
   readonly store: StoreReads<K>;
   readonly aspect: Aspect;
-  /** For each value, the first of the links that read it. It is `undefined` only while `set` runs. */
+  /** By the fingerprint of a value, the first of the links that read it. It is `undefined` only while `set` runs. */
   readonly firsts: Map<string, Link<K> | undefined>;
 }
 
@@ -56,7 +56,7 @@ export class ReadIndex<K> {
       return;
     }
     if (coverageOf(older) !== coverageOf(newer)) {
-      yield* readersFrom(reads.tables.get(NO_OBJECT.aspect.name)?.firsts.get(NO_OBJECT.value));
+      yield* readersFrom(reads.tables.get(NO_OBJECT.aspect.name)?.firsts.get(fingerprintOf(NO_OBJECT.value)));
     }
     // Each topic is visited once, so 100,000 changes and 10,000 readers of them all cost their sum, not their product.
     const visited = new Set<Link<K>>();
@@ -71,10 +71,11 @@ export class ReadIndex<K> {
   #link(reader: K, { store, topic }: Read, nextOfReader: Link<K> | undefined): Link<K> | undefined {
     if (!this.#stores.has(store)) this.#stores.set(store, new StoreReads(store));
     const table = this.#stores.get(store)!.tableOf(topic.aspect);
-    const next = table.firsts.get(topic.value);
+    const value = fingerprintOf(topic.value);
+    const next = table.firsts.get(value);
     if (next?.reader === reader) return nextOfReader;
-    // The readers of a topic share one copy of its text.
-    const link = { reader, table, value: next?.value ?? topic.value, previous: undefined, next, nextOfReader };
+    // The readers of a topic share one copy of its fingerprint.
+    const link = { reader, table, value: next?.value ?? value, previous: undefined, next, nextOfReader };
     if (next) next.previous = link;
     table.firsts.set(link.value, link);
     return link;
@@ -86,6 +87,19 @@ export class ReadIndex<K> {
     if (table.firsts.size === 0) table.store.drop(table);
     if (table.store.tables.size === 0) this.#stores.delete(table.store.name);
   }
+}
+
+/**
+ * 64 bits of `value`, in a string of 24 bytes, so that a read takes the same memory whatever it names. Should two values
+ * ever share one, a reader is found needlessly. None is missed.
+ */
+function fingerprintOf(value: string): string {
+  let [low, high] = [0x811c9dc5, 0x9e3779b9];
+  for (let i = 0; i < value.length; i++) {
+    low = Math.imul(low ^ value.charCodeAt(i), 0x01000193);
+    high = Math.imul(high ^ (high >>> 15) ^ value.charCodeAt(i), 0x85ebca6b);
+  }
+  return String.fromCharCode(low, low >>> 16, high, high >>> 16);
 }
 
 function unlink<K>({ table, value, previous, next }: Link<K>): void {
@@ -130,7 +144,7 @@ class StoreReads<K> {
     const firsts: Link<K>[] = [];
     for (const table of [...this.#forAnyLabels, ...selecting]) {
       for (const value of table ? listOfValues(table.aspect.valuesOf(version)) : []) {
-        const first = table!.firsts.get(value);
+        const first = table!.firsts.get(fingerprintOf(value));
         if (first) firsts.push(first);
       }
     }
