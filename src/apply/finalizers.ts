@@ -3,14 +3,16 @@ import type { Cluster } from '../cluster/cluster.js';
 import { markedPartial, mayBeTrimmed } from '../cluster/objects/wireObject.js';
 import { aCluster, schedulerOf } from '../cluster/parts.js';
 import { watchStateOf } from '../cluster/watchState.js';
-import { onBehalfOf, withItsWrites } from '../cluster/writeScope.js';
+import { onBehalfOf, scopeOf, withItsWrites } from '../cluster/writeScope.js';
 import { checkKind, type Kind } from '../model/kind.js';
 import type { KubeObject, MetadataOf } from '../model/object.js';
 import { aFunction, aSignal, aString, checkOptions, required, type Rule } from '../model/options.js';
 import { isLabelKey } from '../model/selectors/labelSyntax.js';
 import type { RunValue } from '../operators/queue/outcome.js';
+import { StartedWrites } from '../operators/queue/startedWrites.js';
 import { requeueDelayOf, type Requeue } from '../operators/requeueAfter.js';
-import { settle } from '../rx/settle.js';
+import { resultOf } from '../rx/settle.js';
+import { awaited, Task, type Steps } from '../rx/task.js';
 import { aFieldManager } from './applier.js';
 import { conflictAt, readLive, retryWhenStale } from './objectRequests.js';
 import { ObjectWriter, type TrackWrite } from './objectWriter.js';
@@ -81,35 +83,48 @@ export function withFinalizer<T extends KubeObject, O extends MetadataOf<T>, R>(
     });
     if (object === undefined) return undefined;
     checkOwner('withFinalizer', kind, object);
-    const result = await withFinalizerThrough(new ObjectWriter(object), cluster, kind, object, options);
-    return result as RunValue<R> | Requeue | undefined;
+    const { name, apply, cleanUp, fieldManager, signal } = options;
+    const scope = { ...scopeOf(undefined), writes: new StartedWrites(schedulerOf(cluster)) };
+    const steps = withFinalizerThrough(new ObjectWriter(object), cluster, kind, object, {
+      ...{ name, fieldManager, signal },
+      apply: (live) => resultOf(() => apply(live), signal),
+      cleanUp: (deleted) => withItsWrites(scope, () => cleanUp(deleted), signal),
+    });
+    return (await Task.run(steps).toPromise()) as RunValue<R> | Requeue | undefined;
   });
 }
 
+interface FinalizerSteps<O extends KubeObject> extends WithFinalizerOptions<O, Steps> {
+  /** It must wait for its own writes, and throw once `signal` has aborted. */
+  readonly cleanUp: (object: O) => Steps;
+  readonly track?: TrackWrite;
+}
+
 /** {@link withFinalizer} for a caller that writes the object's status too, through the same `writer`. */
-export async function withFinalizerThrough<O extends KubeObject>(
+export function* withFinalizerThrough<O extends KubeObject>(
   writer: ObjectWriter,
   cluster: Cluster,
   kind: Kind,
   object: O,
-  options: WithFinalizerOptions<O> & { readonly track?: TrackWrite },
-): Promise<unknown> {
+  options: FinalizerSteps<O>,
+): Steps {
   const { name, apply, cleanUp, fieldManager, signal, track = (_, send) => send() } = options;
   const finalizer = { cluster, kind, name, fieldManager, signal };
   const { namespace } = object.metadata;
 
   switch (stateOf(object, name)) {
     case 'live, without finalizer': {
-      const added = await writer.write((latest) => track(latest, () => addFinalizer(finalizer, latest)));
-      return added && settle(() => apply(inFormOf(object, added)), signal);
+      const added = yield* awaited(writer.write((latest) => track(latest, () => addFinalizer(finalizer, latest))));
+      return added && (yield* apply(inFormOf(object, added)));
     }
     case 'live, with finalizer':
-      return settle(() => apply(object), signal);
+      return yield* apply(object);
     case 'deleting, with finalizer': {
-      if (watchStateOf(cluster).isOutOfTouch({ kind, namespace })) await checkStillDeleted(finalizer, object);
-      const result = await withItsWrites(schedulerOf(cluster), () => settle(() => cleanUp(object), signal));
+      const isOutOfTouch = watchStateOf(cluster).isOutOfTouch({ kind, namespace });
+      if (isOutOfTouch) yield* awaited(checkStillDeleted(finalizer, object));
+      const result = yield* cleanUp(object);
       if (requeueDelayOf(result) !== undefined) return result;
-      await writer.write((latest) => removeFinalizer(finalizer, latest));
+      yield* awaited(writer.write((latest) => removeFinalizer(finalizer, latest)));
       return undefined;
     }
     case 'deleting, without finalizer':

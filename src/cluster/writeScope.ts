@@ -1,9 +1,10 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import type { SchedulerLike } from 'rxjs';
 import type { Logger } from '../model/logger.js';
 import type { KubeObject } from '../model/object.js';
 import { linkOf, type RunLink } from '../operators/queue/runLink.js';
-import { StartedWrites } from '../operators/queue/startedWrites.js';
+import type { StartedWrites } from '../operators/queue/startedWrites.js';
+import { resultOf } from '../rx/settle.js';
+import { awaited, Task, type Steps } from '../rx/task.js';
 
 /** On whose behalf a write is made. A write with no scope, such as a script's, is simply sent. */
 export interface WriteScope {
@@ -52,6 +53,16 @@ export async function inScope<R>(scope: WriteScope, work: () => Promise<R>): Pro
   }
 }
 
+/** {@link inScope} for the steps of a task. */
+export function* stepsInScope<R>(scope: WriteScope, steps: Steps<R>): Steps<R> {
+  const holder: Holder = { scope };
+  try {
+    return yield* scopes.run(holder, () => Task.run(steps));
+  } finally {
+    holder.scope = undefined;
+  }
+}
+
 /** Calls `work` on nobody's behalf. */
 export function outOfScope<R>(work: () => R): R {
   return scopes.getStore() ? scopes.run(undefined, work) : work();
@@ -79,14 +90,32 @@ export function withScope<R>(more: WriteScope, write: () => Promise<R>): Promise
   return scope ? inScope({ ...scope, ...more }, write) : write();
 }
 
-/** Calls `work`, and waits for the writes that it did not await. It rejects when one failed, and nothing handled that. */
-export async function withItsWrites<R>(scheduler: SchedulerLike, work: () => Promise<R>): Promise<R> {
-  const writes = new StartedWrites(scheduler);
-  const [result] = await Promise.allSettled([withScope({ writes }, work)]);
-  const unhandled = (await writes.close()) ?? [];
-  if (result.status === 'rejected') throw result.reason;
-  if (unhandled.length > 0) throw unhandled[0];
-  return result.value;
+/**
+ * Gives the {@link resultOf} `work` in `scope`, after the writes that it did not await. It throws when one of those
+ * failed, and nothing handled that.
+ */
+export function withItsWrites(
+  scope: WriteScope & { readonly writes: StartedWrites },
+  work: () => unknown,
+  signal: AbortSignal | undefined,
+): Steps {
+  return stepsInScope(scope, workAndWrites(scope, work, signal));
+}
+
+function* workAndWrites(...[{ writes, logger }, work, signal]: Parameters<typeof withItsWrites>): Steps {
+  const failures = new Set<unknown>();
+  let value: unknown;
+  try {
+    value = yield* resultOf(work, signal);
+  } catch (error) {
+    failures.add(error);
+  }
+  for (const error of (yield* awaited(writes.close())) ?? []) failures.add(error);
+  signal?.throwIfAborted();
+  if (failures.size === 0) return value;
+  const [first, ...others] = failures;
+  for (const err of others) logger?.warn({ err }, 'a write that the run did not await failed too');
+  throw first;
 }
 
 function scopeOfRun(run: RunLink): WriteScope {

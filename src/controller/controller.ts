@@ -92,18 +92,19 @@ export function controller(cluster: Cluster, kind: Kind, options: AnyControllerO
     };
     let hasRun = false;
 
-    function work(trigger: Trigger, context: RunContext<Stores>): Promise<unknown> | undefined {
+    function work(trigger: Trigger, context: RunContext<Stores>): unknown {
       hasRun = true;
       gate.reads.forget(trigger);
       reminders.forget(trigger);
       // A namespace may have left, or left and come back, while the key was queued or `around` held the run back.
       if (!gate.isOpen(trigger) || !gate.isOpenIn(context.stores, trigger)) return undefined;
       const object = sources.primariesIn(context.stores).get(trigger);
-      return object && barrier.track(trigger, () => new PrimaryRun(shared, object, context).execute());
+      const task = object && barrier.track(trigger, () => new PrimaryRun(shared, object, context).execute());
+      return around ? task?.toPromise() : task;
     }
 
     // `around` may write too. `work` tracks itself, because a semaphore calls `next` from another async context.
-    function wrap(run: RunInfo, next: () => Promise<unknown> | undefined): unknown {
+    function wrap(run: RunInfo, next: () => unknown): unknown {
       return barrier.track(run.trigger, () => around!({ ...run, name }, () => Promise.resolve(next())));
     }
 

@@ -1,4 +1,3 @@
-import { AsyncResource } from 'node:async_hooks';
 import type { SchedulerLike } from 'rxjs';
 import { applyWithCaches } from '../apply/applyResources.js';
 import type { ChildCaches } from '../apply/children/childCache.js';
@@ -9,7 +8,7 @@ import { ObjectWriter, type TrackWrite } from '../apply/objectWriter.js';
 import { checkStage, ownerWritesOf, stageOf, type Applied, type Resources, type Slots } from '../apply/resources.js';
 import { writeConditions, writeStatus, type StatusWriteOptions } from '../apply/status/writeStatus.js';
 import type { Cluster } from '../cluster/cluster.js';
-import { inScope, outOfScope, withScope, type WriteScope } from '../cluster/writeScope.js';
+import { inScope, outOfScope, stepsInScope, withItsWrites, withScope, type WriteScope } from '../cluster/writeScope.js';
 import { messageOf } from '../model/errors/errors.js';
 import { withLogFields, type Logger } from '../model/logger.js';
 import { describeObject, type KubeObject } from '../model/object.js';
@@ -20,9 +19,7 @@ import { linkOf } from '../operators/queue/runLink.js';
 import { StartedWrites } from '../operators/queue/startedWrites.js';
 import type { RunContext } from '../operators/reconcile.js';
 import { requeueDelayOf } from '../operators/requeueAfter.js';
-import { isCancelled, whenAborted } from '../rx/cancellation.js';
-import { scheduleAfter } from '../rx/scheduling.js';
-import { settle } from '../rx/settle.js';
+import { Task, type Steps } from '../rx/task.js';
 import type { EchoFilter } from './consistency/echoFilter.js';
 import type { UnlistedReads } from './consistency/unlistedReads.js';
 import type { AnyContext as Context } from './context.js';
@@ -31,6 +28,7 @@ import { isLostReport, isQuietFailure } from './failures.js';
 import type { Reminders } from './reminders.js';
 import { HASTY_REQUEUE, type RestlessKeys } from './restlessKeys.js';
 import { ownedName, type Sources } from './sources.js';
+import { withTimeoutReport } from './timeoutReport.js';
 
 /** What all the runs of one subscription to a controller share. */
 export interface SharedByRuns {
@@ -47,10 +45,6 @@ export interface SharedByRuns {
   /** Aborts when the subscription ends. */
   readonly lifetime: AbortSignal;
 }
-
-/** How long after its timeout a run that has not stopped is logged. */
-const STUCK_AFTER = 30_000;
-const STUCK = 'run timed out and has not stopped, so its key cannot run again: pass "signal" to all that it awaits';
 
 type Callback = (object: KubeObject, context: Context) => unknown;
 
@@ -78,60 +72,49 @@ export class PrimaryRun {
   }
 
   /** Settles when the work has stopped and its failure is reported. After a timeout, the report does not wait for the work. */
-  async execute(): Promise<unknown> {
+  execute(): Task {
+    const { lifetime, scheduler } = this.shared;
     const { signal } = this.run;
-    let timedOut: Promise<void> | undefined;
-    const listening = whenAborted(signal).subscribe(
-      AsyncResource.bind(() => {
-        if (isCancelled(signal)) return;
-        timedOut = this.reportTimeout();
-        listening.add(scheduleAfter(this.shared.scheduler, STUCK_AFTER, () => this.log.error({}, STUCK)));
-        listening.add(whenAborted(this.shared.lifetime).subscribe(() => listening.unsubscribe()));
-      }),
-    );
+    // After a timeout, the run's signal would refuse the requests that report it.
+    const report = () => this.reportFailure(signal.reason, lifetime);
+    return Task.run(withTimeoutReport(this.attempt(), { signal, lifetime, scheduler, log: this.log, report }));
+  }
+
+  private *attempt(): Steps {
+    const { signal, attempt } = this.run;
     let result: unknown;
     try {
-      // `around` may have held the run back until it timed out.
-      if (signal.aborted && !isCancelled(signal)) timedOut = this.reportTimeout();
-      return (result = await inScope(this.scopeOf(signal), () => this.work()));
+      return (result = yield* stepsInScope(this.scopeOf(signal), this.work()));
     } catch (error) {
-      if (!signal.aborted && !isQuietFailure(error, this.run.attempt, this.shared.options.backoff)) {
-        await this.reportFailure(error, signal);
+      if (!signal.aborted && !isQuietFailure(error, attempt, this.shared.options.backoff)) {
+        yield* this.reportFailure(error, signal);
       }
       throw error;
     } finally {
       const isHasty = (requeueDelayOf(result) ?? Infinity) < HASTY_REQUEUE;
       if (this.hasWritten || isHasty) this.shared.restless.countBusyRun(keyOf(this.primary));
-      // A report that hangs locks the key too, so it is logged as stuck.
-      if (timedOut) await timedOut;
-      listening.unsubscribe();
     }
   }
 
-  private async work(): Promise<unknown> {
+  private *work(): Steps {
     const { cluster, sources, options } = this.shared;
     const { name: fieldManager, finalizer, reconcile } = options;
     const { primary, writer, track } = this;
     const { signal } = this.run;
     const apply = (object: KubeObject) => this.invoke(reconcile, (this.given = object), signal);
-    if (!finalizer) return primary.metadata.deletionTimestamp ? undefined : apply(primary);
+    if (!finalizer) return primary.metadata.deletionTimestamp ? undefined : yield* apply(primary);
     const cleanUp = (object: KubeObject) => this.invoke(finalizer.cleanUp, object, signal);
-    const steps = { name: finalizer.name, apply, cleanUp, fieldManager, signal, track };
-    return withFinalizerThrough(writer, cluster, sources.kind, primary, steps);
+    const how = { name: finalizer.name, apply, cleanUp, fieldManager, signal, track };
+    return yield* withFinalizerThrough(writer, cluster, sources.kind, primary, how);
   }
 
   private readonly track: TrackWrite = (current, send) => this.shared.echoes.track(current, send);
 
-  // The run's signal has aborted, and would refuse the requests that report it.
-  private reportTimeout(): Promise<void> {
-    return this.reportFailure(this.run.signal.reason, this.shared.lifetime);
-  }
-
-  private async reportFailure(error: unknown, signal: AbortSignal): Promise<void> {
+  private *reportFailure(error: unknown, signal: AbortSignal): Steps<void> {
     const { onFailure } = this.shared.options;
     if (!onFailure) return;
     try {
-      await this.invoke((...given) => onFailure(error, ...given), this.given, signal);
+      yield* this.invoke((...given) => onFailure(error, ...given), this.given, signal);
     } catch (err) {
       if (signal.aborted) return;
       if (isLostReport(error, err)) {
@@ -145,20 +128,9 @@ export class PrimaryRun {
    * Calls one of the user's callbacks, and waits for the writes that it did not await: the next run of the key must not
    * overtake them, nor may the finalizer go before they have succeeded.
    */
-  private invoke(callback: Callback, object: KubeObject, signal: AbortSignal): Promise<unknown> {
-    const writes = new StartedWrites(this.shared.scheduler);
-    const scope = { ...this.scopeOf(signal), writes };
-    return inScope(scope, async () => {
-      const [result] = await Promise.allSettled([
-        settle(() => callback(object, this.contextOf(object, signal, scope)), signal),
-      ]);
-      const unhandled = (await writes.close()) ?? [];
-      const failures = [...new Set(result.status === 'rejected' ? [result.reason, ...unhandled] : unhandled)];
-      signal.throwIfAborted();
-      for (const err of failures.slice(1)) this.log.warn({ err }, 'a write that the run did not await failed too');
-      if (result.status === 'fulfilled' && failures.length === 0) return result.value;
-      throw failures[0];
-    });
+  private invoke(callback: Callback, object: KubeObject, signal: AbortSignal): Steps {
+    const scope = { ...this.scopeOf(signal), writes: new StartedWrites(this.shared.scheduler) };
+    return withItsWrites(scope, () => callback(object, this.contextOf(object, signal, scope)), signal);
   }
 
   private scopeOf(signal: AbortSignal): WriteScope {

@@ -1,7 +1,6 @@
 import { isObservable, Subscription, type Observable } from 'rxjs';
+import { Task, type Result } from '../../rx/task.js';
 import { carryLink, type RunLink } from './runLink.js';
-
-type RunResult = { readonly value: unknown } | { readonly error: unknown };
 
 const FORGOTTEN_NEXT = 'The option "around" ended with no result while the work went on: return what next() gives';
 
@@ -10,7 +9,7 @@ export interface RunListener<S> {
   /** Called with true when the work begins, and with false when it has really stopped, before `ended` or `settled`. */
   busyChanged(isBusy: boolean): void;
   /** The work returned or threw. Not called after `abort`. */
-  ended(target: S, result: RunResult): void;
+  ended(target: S, result: Result): void;
   /** The Promise of an aborted run has settled at last. */
   settled(target: S): void;
   /**
@@ -61,6 +60,7 @@ export class Run<S = unknown> {
     } catch (error) {
       return this.end({ error });
     }
+    if (result instanceof Task) return this.join(result);
     if (typeof (result as PromiseLike<unknown> | null | undefined)?.then !== 'function') return this.take(result);
     Promise.resolve(result).then(
       (value) => (this.take(value), this.listener.atRest()),
@@ -104,6 +104,12 @@ export class Run<S = unknown> {
     return link;
   }
 
+  /** A controller's run. Like a Promise it outlasts `abort`, but like an Observable it may end in an emission. */
+  private join(task: Task): void {
+    task.whenSettled((result) => ('error' in result ? this.end(result) : this.take(result.value)));
+    if (!task.isSettled) task.whenSettled(() => void Promise.resolve().then(() => this.listener.atRest()));
+  }
+
   private take(result: unknown): void {
     if (isObservable(result) && !this.abortReason) this.follow(result);
     else this.end({ value: result });
@@ -128,7 +134,7 @@ export class Run<S = unknown> {
     return true;
   }
 
-  private end(result: RunResult): void {
+  private end(result: Result): void {
     if (!this.isPending) return;
     // When `around` has ended before the work, the run is about to be aborted, and its writes with it.
     const unawaited = this.included > 0 ? undefined : this.link?.writes.close();
