@@ -15,6 +15,19 @@ describe('controller: around', () => {
     expect(outcomes).toMatchObject([{ type: 'done', value: ['widgets', 'a', 1, 'value'] }]);
   });
 
+  it('still has a timeout reported when its own abort listener ends the work', async () => {
+    const { start } = world(widget('a'));
+    const work$ = new Subject();
+    const heard = [];
+    await start({
+      around: ({ signal }, next) => (signal.addEventListener('abort', () => work$.complete()), next()),
+      reconcile: () => work$,
+      timeout: 10,
+      onFailure: ({ name }) => heard.push(name),
+    });
+    expect(heard).toEqual(['TimeoutError']);
+  });
+
   it('wraps the finalizer, reconcile and onFailure', async () => {
     const { start, writes } = world(widget('a'));
     const steps: string[] = [];

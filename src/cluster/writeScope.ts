@@ -3,8 +3,8 @@ import type { Logger } from '../model/logger.js';
 import type { KubeObject } from '../model/object.js';
 import { linkOf, type RunLink } from '../operators/queue/runLink.js';
 import type { StartedWrites } from '../operators/queue/startedWrites.js';
-import { resultOf } from '../rx/settle.js';
-import { awaited, Task, type Steps } from '../rx/task.js';
+import { resultOf } from './tasks/settle.js';
+import { awaited, Task, type Steps } from './tasks/task.js';
 
 /** On whose behalf a write is made. A write with no scope, such as a script's, is simply sent. */
 export interface WriteScope {

@@ -1,9 +1,9 @@
 import { AsyncResource } from 'node:async_hooks';
 import { Subscription, type SchedulerLike } from 'rxjs';
+import { Task, type Steps } from '../cluster/tasks/task.js';
 import type { Logger } from '../model/logger.js';
 import { isCancelled, whenAborted } from '../rx/cancellation.js';
 import { scheduleAfter } from '../rx/scheduling.js';
-import { Task, type Steps } from '../rx/task.js';
 
 /** How long after its timeout a run that has not stopped is logged. */
 const STUCK_AFTER = 30_000;

@@ -1,6 +1,6 @@
 import { isObservable, Subscription, type Observable } from 'rxjs';
-import { Task, type Result } from '../../rx/task.js';
 import { carryLink, type RunLink } from './runLink.js';
+import { Settling, type Result } from './settling.js';
 
 const FORGOTTEN_NEXT = 'The option "around" ended with no result while the work went on: return what next() gives';
 
@@ -60,7 +60,7 @@ export class Run<S = unknown> {
     } catch (error) {
       return this.end({ error });
     }
-    if (result instanceof Task) return this.join(result);
+    if (result instanceof Settling) return this.join(result);
     if (typeof (result as PromiseLike<unknown> | null | undefined)?.then !== 'function') return this.take(result);
     Promise.resolve(result).then(
       (value) => (this.take(value), this.listener.atRest()),
@@ -104,10 +104,10 @@ export class Run<S = unknown> {
     return link;
   }
 
-  /** A controller's run. Like a Promise it outlasts `abort`, but like an Observable it may end in an emission. */
-  private join(task: Task): void {
-    task.whenSettled((result) => ('error' in result ? this.end(result) : this.take(result.value)));
-    if (!task.isSettled) task.whenSettled(() => void Promise.resolve().then(() => this.listener.atRest()));
+  /** It may end in the middle of an emission, so only a microtask later is the stack known to be empty. */
+  private join(work: Settling): void {
+    work.whenSettled((result) => ('error' in result ? this.end(result) : this.take(result.value)));
+    if (!work.isSettled) work.whenSettled(() => void Promise.resolve().then(() => this.listener.atRest()));
   }
 
   private take(result: unknown): void {

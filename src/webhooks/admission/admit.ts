@@ -1,4 +1,5 @@
 import { isObservable } from 'rxjs';
+import { settle } from '../../cluster/tasks/settle.js';
 import { messageOf } from '../../model/errors/errors.js';
 import { deepEqual, deepFreeze } from '../../model/json.js';
 import { jsonTextOf } from '../../model/jsonText.js';
@@ -7,7 +8,6 @@ import type { Logger } from '../../model/logger.js';
 import { describeObject, type KubeObject } from '../../model/object.js';
 import { aName, aString } from '../../model/options.js';
 import type { JsonPatch } from '../../model/patches.js';
-import { settle } from '../../rx/settle.js';
 import type { AdmissionHook, NamedHook } from '../hooks.js';
 import { patchBy } from './mutate.js';
 import type { AdmissionContext } from './options.js';

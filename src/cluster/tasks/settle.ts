@@ -1,6 +1,7 @@
 import { isObservable, takeUntil, type Observable } from 'rxjs';
-import { whenAborted } from './cancellation.js';
-import { awaited, Task, type Result, type Steps } from './task.js';
+import type { Result } from '../../operators/queue/settling.js';
+import { whenAborted } from '../../rx/cancellation.js';
+import { awaited, Task, type Steps } from './task.js';
 
 /**
  * Calls `work`, and gives its value, that of its Promise, or the last of its Observable.

@@ -1,7 +1,5 @@
 import { AsyncResource } from 'node:async_hooks';
-
-/** How some work ended. */
-export type Result<R = unknown> = { readonly value: R } | { readonly error: unknown };
+import { Settling, type Result } from '../../operators/queue/settling.js';
 
 /** The body of a {@link Task}. It reads as an async function does, with `yield*` for `await`. */
 export type Steps<R = unknown> = Generator<Task, R, void>;
@@ -10,14 +8,15 @@ export type Steps<R = unknown> = Generator<Task, R, void>;
  * Work that has begun and settles once, like a Promise. But what waits for it goes on at once, not in a microtask,
  * which virtual time would never reach. So a task is asynchronous only where it waits for a real Promise.
  */
-export class Task<R = unknown> {
+export class Task<R = unknown> extends Settling<R> {
   private result: Result<R> | undefined;
-  private readonly waiters: ((result: Result<R>) => void)[] = [];
+  private readonly waiters: (() => void)[] = [];
 
   constructor(start: (settle: (result: Result<R>) => void) => void) {
+    super();
     start((result) => {
       this.result = result;
-      for (const waiter of this.waiters.splice(0)) waiter(result);
+      for (const waiter of this.waiters.splice(0)) waiter();
     });
   }
 
@@ -42,11 +41,10 @@ export class Task<R = unknown> {
     return this.result !== undefined;
   }
 
-  /** Calls `waiter` in the present async context, whoever settles the task; at once, if it has settled. */
   whenSettled(waiter: (result: Result<R>) => void): void {
     if (this.result) return waiter(this.result);
     const context = new AsyncResource('Task');
-    this.waiters.push((result) => context.runInAsyncScope(waiter, undefined, result));
+    this.waiters.push(() => context.runInAsyncScope(waiter, undefined, this.result));
   }
 
   toPromise(): Promise<R> {
