@@ -4,6 +4,7 @@ import type { RunHelpers } from 'rxjs/testing';
 import { controller, defineResources, referrers, requeueAfter, TerminalError } from 'rxkube';
 import { ConfigMap, Namespace, Secret } from 'rxkube/kinds';
 import { fixture, memoryCluster } from 'rxkube/testing';
+import { childWatchOptions } from '../../src/apply/children/childCache.js';
 import { recordingLogger } from '../support/loggers.js';
 import { marbles } from '../support/marbles.js';
 
@@ -181,14 +182,23 @@ describe('a controller in marbles: what runs a primary', () => {
   it('a child', () => {
     const owner = primary();
     const { name, uid } = owner.metadata;
+    const labels = childWatchOptions('test').labelSelector;
     const ownerReferences = [{ apiVersion: 'v1', kind: 'ConfigMap', name, uid, controller: true }];
     inMarbles(
       ({ cluster, later, expectRuns }) => {
         later(4, () => cluster.direct.delete(Secret, at('s')));
         expectRuns({ owns: defineResources(ConfigMap, { keys: Secret }) }, 'd---d');
       },
-      [owner, fixture(Secret, { metadata: { ...at('s'), ownerReferences } })],
+      [owner, fixture(Secret, { metadata: { ...at('s'), labels, ownerReferences } })],
     );
+  });
+
+  it('a tracked read', () => {
+    inMarbles(({ cluster, later, expectRuns }) => {
+      later(4, () => cluster.direct.create(Secret, { metadata: at('s') }));
+      const tracked = { keys: cluster.reflect(Secret) };
+      expectRuns({ tracked, reconcile: (_, { tracked }) => tracked.keys.list().length }, '0---1', counts);
+    });
   });
 
   it('the last store to sync', () => {

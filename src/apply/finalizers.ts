@@ -1,6 +1,5 @@
 import { isMissingObject } from '../cluster/client/refusal.js';
 import type { Cluster } from '../cluster/cluster.js';
-import { markedPartial, mayBeTrimmed } from '../cluster/objects/wireObject.js';
 import { aCluster, schedulerOf } from '../cluster/parts.js';
 import { resultOf } from '../cluster/tasks/settle.js';
 import { awaited, Task, type Steps } from '../cluster/tasks/task.js';
@@ -9,6 +8,7 @@ import { onBehalfOf, scopeOf, withItsWrites } from '../cluster/writeScope.js';
 import { checkKind, type Kind } from '../model/kind.js';
 import type { KubeObject, MetadataOf } from '../model/object.js';
 import { aFunction, aSignal, aString, checkOptions, required, type Rule } from '../model/options.js';
+import { markedPartial, mayBeTrimmed } from '../model/partialObjects.js';
 import { isLabelKey } from '../model/selectors/labelSyntax.js';
 import type { RunValue } from '../operators/queue/outcome.js';
 import { StartedWrites } from '../operators/queue/startedWrites.js';
