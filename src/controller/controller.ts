@@ -109,7 +109,7 @@ export function controller(cluster: Cluster, kind: Kind, options: AnyControllerO
       return isAllowed;
     }
 
-    function work(trigger: Trigger, context: RunContext<Stores>): Promise<unknown> | undefined {
+    function work(trigger: Trigger, context: RunContext<Stores>): unknown {
       hasRun = true;
       forget(trigger);
       // A namespace may have left, or left and come back, while the key was queued or `around` held the run back.
@@ -117,11 +117,12 @@ export function controller(cluster: Cluster, kind: Kind, options: AnyControllerO
       const object = sources.primariesIn(context.stores).get(trigger);
       if (!object) return undefined;
       const tracked = tracking.begin(keyOf(trigger), refOf(trigger), context.stores);
-      return barrier.track(trigger, () => new PrimaryRun(shared, object, context, tracked).execute());
+      const task = barrier.track(trigger, () => new PrimaryRun(shared, object, context, tracked).execute());
+      return around ? task.toPromise() : task;
     }
 
     // `around` may write too. `work` tracks itself, because a semaphore calls `next` from another async context.
-    function wrap(run: RunInfo, next: () => Promise<unknown> | undefined): unknown {
+    function wrap(run: RunInfo, next: () => unknown): unknown {
       return barrier.track(run.trigger, () => around!({ ...run, name }, () => Promise.resolve(next())));
     }
 
