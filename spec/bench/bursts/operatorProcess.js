@@ -14,6 +14,7 @@ const relations = {
   referrers: { related: { pods: referrers(cluster, Pod, ({ spec }) => ({ name: spec.app })) } },
   references: { related: { pods: references(cluster, Pod, ({ spec }) => spec.pods.map((name) => ({ name }))) } },
   selected: { related: { pods: selected(cluster, Pod, ({ spec }) => spec.selector) } },
+  tracked: { tracked: { pods: cluster.reflect(Pod) } },
   owns: { owns: defineResources(App, { pods: Pod }) },
 };
 
@@ -32,10 +33,11 @@ setInterval(() => {
   if (step) step.stall = Math.max(step.stall, tickedAt - before);
 }, 10);
 
-async function reconcile({ metadata, spec, status }, { related, setStatus }) {
+async function reconcile({ metadata, spec, status }, { related, tracked, setStatus }) {
+  const pods = () => related.pods ?? tracked.pods.list({ namespace: metadata.namespace, labelSelector: spec.selector });
   // An app that selects nearly every pod has no `count`: reading them all in each run would be quadratic by itself.
-  if ('count' in spec && related.pods.length !== spec.count) {
-    throw new Error(`${metadata.name} has ${related.pods.length} pods, not ${spec.count}`);
+  if ('count' in spec && pods().length !== spec.count) {
+    throw new Error(`${metadata.name} has ${pods().length} pods, not ${spec.count}`);
   }
   if (setsStatus && !status.ready) await setStatus({ ready: true });
 }

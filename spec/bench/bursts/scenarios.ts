@@ -106,6 +106,12 @@ export function scenariosOf(apps: number): Record<string, Scenario> {
       // One form of selector matches no pod.
       bursts: [samePods, { ...newPods, runs: 1 - 1 / SELECTING.length }, newApps],
     },
+    // Only the four forms that select an app's own pods.
+    tracked: {
+      ...world((i) => ({ spec: SELECTING[i % 4]!(nameOf('apps', i)) })),
+      operator: { relation: 'tracked' },
+      bursts: [...RELISTS, podEvents],
+    },
     owns: { ...world(() => ({ spec: {} })), operator: { relation: 'owns' }, bursts: RELISTS },
     oneApp: {
       ...world(

@@ -1,8 +1,8 @@
 import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
-import { controller, referrers, requeueAfter, selected } from 'rxkube';
+import { controller, deriveGroups, referrers, requeueAfter, selected } from 'rxkube';
 import { crdOf } from 'rxkube/crd';
 import { ConfigMap, CustomResourceDefinition, Namespace, Pod } from 'rxkube/kinds';
-import { Subject, Subscription } from 'rxjs';
+import { combineLatest, map, Subject, Subscription } from 'rxjs';
 import { run as runDemo } from '../../../demos/things/demo.js';
 import { MyThing, MyThingConfig } from '../../../demos/things/kinds.js';
 import { thingOperator } from '../../../demos/things/operator.js';
@@ -50,6 +50,27 @@ describe.each([
         watch: { namespace },
         related: { configs: referrers(plane.cluster, MyThingConfig, (config) => ({ name: config.spec.myThingRef })) },
         reconcile: (_, { related, setStatus }) => setStatus({ configs: names(related.configs) }),
+      }),
+  ],
+  [
+    'the same operator, tracking a derived collection',
+    () =>
+      controller(plane.cluster, MyThing, {
+        name: 'things',
+        watch: { namespace },
+        tracked: {
+          rows: combineLatest({
+            configs: plane.cluster.reflect(MyThingConfig, {
+              namespace,
+              indexes: { thing: ({ spec }) => spec.myThingRef },
+            }),
+          }).pipe(
+            deriveGroups('rows', 'configs', 'thing', (configs) => ({ configs: names(configs) })),
+            map(({ rows }) => rows),
+          ),
+        },
+        reconcile: ({ metadata: { name } }, { tracked, setStatus }) =>
+          setStatus({ configs: tracked.rows.get({ name })?.configs ?? [] }),
       }),
   ],
 ])('%s', (_, operator) => {
