@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import { BehaviorSubject, combineLatest, map } from 'rxjs';
-import { derive, TerminalError } from 'rxkube';
+import { derive, deriveMany, TerminalError } from 'rxkube';
 import { ConfigMap, Secret } from 'rxkube/kinds';
 import { fixture } from 'rxkube/testing';
 import { sleep } from '../support/virtualTime.js';
@@ -82,6 +82,55 @@ describe('a controller with tracked', () => {
       for (const secret of 'wxyz') await w.edit('one', { secret }).then(() => settle(40));
     };
     expect(await w.runsAfter(edits)).toEqual(['a']);
+  });
+
+  it('keeps the reads of a primary whose trigger the filter refuses', async () => {
+    let isPaused = false;
+    const w = await started(() => ({ filter: () => !isPaused }));
+    isPaused = true;
+    expect(await w.runsAfter(() => w.createSecret('key'))).toEqual([]);
+    isPaused = false;
+    expect(await w.runsAfter(() => w.other.delete(Secret, at('key')))).toEqual(['a']);
+  });
+
+  it('keeps the reads when around holds a run back until it has timed out', async () => {
+    let hold = 0;
+    const around = (_, next) => sleep(hold).then(next);
+    const w = await started(() => ({ around, timeout: 50, backoff: { maxAttempts: 1 } }));
+    hold = 80;
+    await w.runsAfter(() => w.createSecret('key'), 1000);
+    expect(w.outcomes.at(-1)).toMatchObject({ type: 'failed' });
+    hold = 0;
+    expect(await w.runsAfter(() => w.other.delete(Secret, at('key')))).toEqual(['a']);
+  });
+
+  it.each([
+    derive<any, any, any, any>('rows', 'configs', (each, { secrets }) => ({ hasSecret: secrets.has(each) })),
+    deriveMany<any, any, any, any>('rows', 'configs', (each, { secrets }) => [
+      { name: 'a', hasSecret: secrets.has(each) },
+    ]),
+  ])('holds a primary back until each store behind its tracked rows has listed its namespace: %#', async (step) => {
+    const w = world(
+      widget('a', {}, { namespace: 'late' }),
+      config('a', {}, 'late'),
+      fixture(Secret, { metadata: at('a', 'late') }),
+    );
+    const namespace = new BehaviorSubject(['default']);
+    const [configs, secrets] = [w.cluster.reflect(ConfigMap, { namespace }), w.cluster.reflect(Secret, { namespace })];
+    const tracked = {
+      rows: combineLatest({ configs, secrets }).pipe(
+        step,
+        map(({ rows }: any) => rows),
+      ),
+    };
+    await w.start({
+      watch: { namespace },
+      tracked,
+      reconcile: (object, { tracked }) => tracked.rows.get(object).hasSecret,
+    });
+    w.cluster.faults.fail({ kind: Secret, verb: 'list' }, { times: 1 });
+    await w.runsAfter(() => namespace.next(['default', 'late']), 10_000);
+    expect(w.outcomes.map(({ value }) => value)).toEqual([true]);
   });
 
   it('does not track a read through stores or the cluster', async () => {

@@ -22,6 +22,13 @@ async function refusing(work) {
 }
 
 describe('a failed write that the run did not await', () => {
+  it('is no part of the run when it begins after the reconciler has returned', async () => {
+    const { outcomes, writes } = await refusing(({ cluster, object }) => {
+      void Promise.resolve().then(() => failureOf(cluster.patch(Widget, object, label)));
+    });
+    expect([outcomes.map(({ type }) => type), writes().length]).toEqual([['done'], 1]);
+  });
+
   it.each<[string, (context) => unknown]>([
     ['setStatus', ({ setStatus }) => setStatus({ size: 1 })],
     ['setConditions', ({ setConditions }) => setConditions([{ type: 'Ready', status: 'True' }])],

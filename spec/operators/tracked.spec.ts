@@ -79,6 +79,11 @@ describe('reconcile with tracked', () => {
   it('ends the wait for a requeue', () =>
     expectRuns('a', '0-1', 'q-1', (name, context) => sizeOf(name, context) || requeueAfter(60_000)));
 
+  it("keeps the last run's reads when around skips a run", () => {
+    let runs = 0;
+    expectRuns('a', '1-2-3', '1-x-3', sizeOf, { around: (_, next) => (++runs === 2 ? 'x' : next()) });
+  });
+
   it('forgets a key whose run reads nothing', () => {
     let runs = 0;
     expectRuns('a', '1-2-3', '1-x', (name, context) => (runs++ ? 'x' : sizeOf(name, context)));

@@ -90,19 +90,21 @@ export function withScope<R>(more: WriteScope, write: () => Promise<R>): Promise
   return scope ? inScope({ ...scope, ...more }, write) : write();
 }
 
+type CountingScope = WriteScope & { readonly writes: StartedWrites };
+
 /**
  * Gives the {@link resultOf} `work` in `scope`, after the writes that it did not await. It throws when one of those
  * failed, and nothing handled that.
  */
-export function withItsWrites(
-  scope: WriteScope & { readonly writes: StartedWrites },
-  work: () => unknown,
-  signal: AbortSignal | undefined,
-): Steps {
+export function withItsWrites(scope: CountingScope, work: () => unknown, signal: AbortSignal | undefined): Steps {
   return stepsInScope(scope, workAndWrites(scope, work, signal));
 }
 
-function* workAndWrites(...[{ writes, logger }, work, signal]: Parameters<typeof withItsWrites>): Steps {
+function* workAndWrites(
+  { writes, logger }: CountingScope,
+  work: () => unknown,
+  signal: AbortSignal | undefined,
+): Steps {
   const failures = new Set<unknown>();
   let value: unknown;
   try {

@@ -27,7 +27,8 @@ import { triggersOf } from './triggers.js';
 
 /**
  * Reconciles each object of `kind`, the primaries: once at start, when all stores have synced, and then whenever it, a
- * child, a related object or something that it read from `tracked` changes. It is `reflect`, `changes`, `mapOldAndNew` and `reconcile`, put together.
+ * child, a related object or something that it read from `tracked` changes. It is `reflect`, `changes`, `mapOldAndNew`
+ * and `reconcile`, put together.
  *
  * ```ts
  * controller(cluster, MyThing, {
@@ -41,8 +42,8 @@ import { triggersOf } from './triggers.js';
  *   a relation at other objects.
  * - It reads its own writes: the next run of a key waits, for at most 5 s, until the watches of its clusters show what
  *   the run before it wrote.
- * - A write that a run did not await counts towards its outcome. One that is repeated again and again, as in a fight
- *   with another controller, is delayed and logged.
+ * - A write that a run began and did not await counts towards its outcome. One that is repeated again and again, as in
+ *   a fight with another controller, is delayed and logged.
  * - `reconcile` is not called for an object that is gone or being deleted. When `watch.namespace` is an Observable, it
  *   is called only while every store that follows that has listed the object's namespace.
  *
@@ -95,28 +96,30 @@ export function controller(cluster: Cluster, kind: Kind, options: AnyControllerO
     };
     let hasRun = false;
 
-    /** Drops what would have run a primary again after its last run. */
-    function forget(primary: Ref): void {
+    /** Drops what a primary's last run was waiting for. */
+    function forgetWaits(primary: Ref): void {
       gate.reads.forget(primary);
       reminders.forget(primary);
-      tracking.forget(keyOf(primary));
     }
 
-    // A primary that is held back may have left with its namespace or its shard, and would never run again to forget.
+    // A primary that has left with its namespace or its shard would never run again to forget.
     function mayRun(trigger: Trigger): boolean {
-      const isAllowed = gate.isOpen(trigger) && (!options.filter || options.filter(trigger));
-      if (!isAllowed) forget(trigger);
-      return isAllowed;
+      const isOpen = gate.isOpen(trigger);
+      if (isOpen && (!options.filter || options.filter(trigger))) return true;
+      if (isOpen && gate.hasPrimary(trigger)) return false;
+      forgetWaits(trigger);
+      tracking.forget(keyOf(trigger));
+      return false;
     }
 
     function work(trigger: Trigger, context: RunContext<Stores>): unknown {
       hasRun = true;
-      forget(trigger);
+      forgetWaits(trigger);
+      const tracked = tracking.begin(keyOf(trigger), refOf(trigger), context.stores, context);
       // A namespace may have left, or left and come back, while the key was queued or `around` held the run back.
       if (!gate.isOpen(trigger) || !gate.isOpenIn(context.stores, trigger)) return undefined;
       const object = sources.primariesIn(context.stores).get(trigger);
       if (!object) return undefined;
-      const tracked = tracking.begin(keyOf(trigger), refOf(trigger), context.stores);
       const task = barrier.track(trigger, () => new PrimaryRun(shared, object, context, tracked).execute());
       return around ? task.toPromise() : task;
     }

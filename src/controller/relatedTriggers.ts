@@ -5,8 +5,9 @@ import { mapBursts } from '../rx/mapBursts.js';
 import type { Change } from '../store/change.js';
 import { lazyChangesBetween } from '../store/changesBetween.js';
 import { coverageOf, isInitialAfter } from '../store/coverage.js';
+import type { AnySnapshot } from '../store/snapshot.js';
 import type { NamespaceGate } from './consistency/namespaceGate.js';
-import type { AnySnapshot, PrimaryFinder, RelationLookups } from './relations/relation.js';
+import type { PrimaryFinder, RelationLookups } from './relations/relation.js';
 
 /** Objects whose changes run primaries: the children of one kind, or the other side of a relation. */
 export interface Others {

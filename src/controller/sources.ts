@@ -14,10 +14,11 @@ import { refOf } from '../model/ref.js';
 import type { Stores } from '../operators/queue/latestStores.js';
 import { mapBursts } from '../rx/mapBursts.js';
 import { coverageOf, type Coverage } from '../store/coverage.js';
+import type { AnySnapshot } from '../store/snapshot.js';
 import { pendingUntilListed, type Watching } from './consistency/pendingUntilListed.js';
 import type { UnlistedReads } from './consistency/unlistedReads.js';
 import type { AnyControllerOptions } from './controllerOptions.js';
-import { relationPartsOf, type AnySnapshot, type RelationLookups, type RelationParts } from './relations/relation.js';
+import { relationPartsOf, type RelationLookups, type RelationParts } from './relations/relation.js';
 
 type Values = Readonly<Record<string, unknown>>;
 

@@ -20,12 +20,13 @@ import { toOwner, toSelf } from '../operators/mappers.js';
 import type { TrackedReads } from '../operators/queue/trackedReads.js';
 import { after } from '../rx/scheduling.js';
 import type { Change } from '../store/change.js';
+import type { AnySnapshot } from '../store/snapshot.js';
 import type { EchoFilter } from './consistency/echoFilter.js';
 import type { NamespaceGate } from './consistency/namespaceGate.js';
 import type { WriteBarrier } from './consistency/writeBarrier.js';
 import type { AnyControllerOptions } from './controllerOptions.js';
 import { relatedTriggers, type Others } from './relatedTriggers.js';
-import { mappingFinder, type AnySnapshot } from './relations/relation.js';
+import { mappingFinder } from './relations/relation.js';
 import type { Reminders } from './reminders.js';
 import type { Sources } from './sources.js';
 

@@ -2,7 +2,6 @@ import type { OperatorFunction } from 'rxjs';
 import type { KubeObject } from '../model/object.js';
 import { aFunction } from '../model/options.js';
 import { refAt } from '../model/ref.js';
-import { coverageOf } from '../store/coverage.js';
 import { BY_KEY } from '../store/reads/aspects.js';
 import type { Snapshot } from '../store/snapshot.js';
 import { derivation } from './derived/derivation.js';
@@ -65,6 +64,5 @@ export function derive(
         if (last?.metadata.uid !== object.metadata.uid) rows.set(key, undefined);
       }
     },
-    finish: ({ source }) => coverageOf(source),
   }));
 }

@@ -3,10 +3,9 @@ import type { KubeObject } from '../model/object.js';
 import { aFunction, aName } from '../model/options.js';
 import { localKeyOf } from '../model/ref.js';
 import { positionAmong } from '../store/bucket.js';
-import { Coverage } from '../store/coverage.js';
 import { listOfValues } from '../store/indexer.js';
 import { byIndex } from '../store/reads/aspects.js';
-import type { Difference } from '../store/reads/differences.js';
+import type { VersionPair } from '../store/reads/differences.js';
 import type { Snapshot } from '../store/snapshot.js';
 import { derivation, type Deriver } from './derived/derivation.js';
 import { madeUpSubject, rowOf } from './derived/rows.js';
@@ -74,7 +73,7 @@ function groupDeriver(name: string, index: string, project: GroupProjection): De
   function edited(
     objects: readonly KubeObject[],
     value: string,
-    differences: readonly Difference[],
+    differences: readonly VersionPair[],
   ): readonly KubeObject[] {
     const list = [...objects];
     for (const { before, after } of differences) {
@@ -106,7 +105,6 @@ function groupDeriver(name: string, index: string, project: GroupProjection): De
     finish({ source }) {
       // Without the index no object is in a group, and nothing else would throw the error that names it.
       if (groups.size === 0) source.countByIndex(index);
-      return Coverage.UNTOLD;
     },
   };
 }

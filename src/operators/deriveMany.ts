@@ -3,12 +3,9 @@ import { describeObject, type KubeObject, type Labels } from '../model/object.js
 import { aFunction } from '../model/options.js';
 import { isKubeObject, localKeyOf, refAt, type Ref } from '../model/ref.js';
 import { isSameValue } from '../model/sameValue.js';
-import { editOf } from '../store/bucket.js';
-import { Coverage } from '../store/coverage.js';
-import { KeyIndexEditor, type KeyIndex } from '../store/keyIndex.js';
 import { BY_KEY } from '../store/reads/aspects.js';
 import type { Snapshot } from '../store/snapshot.js';
-import { EMPTY_TRIE, find } from '../store/trie.js';
+import { Claims } from './derived/claims.js';
 import { derivation, type Deriver, type Update } from './derived/derivation.js';
 import { madeUpSubject, rowOf } from './derived/rows.js';
 import type { DeriveOptions, ObjectIn, Row, SnapshotNames, WithSnapshot } from './derived/types.js';
@@ -69,9 +66,7 @@ class ManyDeriver implements Deriver {
   readonly inputs = BY_KEY;
   /** By the key of a source, the rows that it gave. */
   readonly #given = new Map<string, Rows>();
-  /** By the key of a row, the keys of the sources that gave one. */
-  #givers: KeyIndex = EMPTY_TRIE;
-  #editor = new KeyIndexEditor(this.#givers);
+  readonly #claims = new Claims();
 
   constructor(
     private readonly name: string,
@@ -84,29 +79,17 @@ class ManyDeriver implements Deriver {
     if (after.size > 0) this.#given.set(key, after);
     else this.#given.delete(key);
     for (const rowKey of new Set([...before.keys(), ...after.keys()])) {
-      if (before.get(rowKey) === after.get(rowKey)) continue;
-      // `finish` fills it in, once every source has had its say.
-      update.rows.set(rowKey, undefined);
-      if (before.has(rowKey) !== after.has(rowKey))
-        this.#editor.edit(rowKey, editOf(key, after.has(rowKey) ? key : undefined));
+      if (before.get(rowKey) !== after.get(rowKey)) this.#claims.set(rowKey, key, after.get(rowKey));
     }
   }
 
-  finish({ source, rows, lastRow, report }: Update): Coverage {
-    this.#givers = this.#editor.finish();
-    this.#editor = new KeyIndexEditor(this.#givers);
-    for (const rowKey of rows.keys()) {
-      const givers = find(this.#givers, rowKey)?.sortedMembers;
-      if (!givers) continue;
-      const rowFrom = (giver: string) => this.#given.get(giver)!.get(rowKey)!;
-      const [row, last] = [rowFrom(givers[0]!), lastRow(rowKey)];
-      rows.set(rowKey, isSameValue(row, last) ? last : row);
-      const rival = givers.find((giver) => !isSameValue(rowFrom(giver), row));
+  finish({ source, rows, lastRow, report }: Update): void {
+    for (const { key, row, winner, rival } of this.#claims.settle()) {
+      rows.set(key, isSameValue(row, lastRow(key)) ? lastRow(key) : row);
       if (rival === undefined) continue;
-      const message = `${givers[0]} gives another row named ${rowKey}, which stands: give each row a name of its own`;
+      const message = `${winner} gives another row named ${key}, which stands: give each row a name of its own`;
       report(new Error(message), source.get(refAt(rival))!);
     }
-    return Coverage.UNTOLD;
   }
 
   #rowsOf(ref: Ref, last: Rows, { source, previousSource, world, lastRow, report }: Update): Rows {
@@ -133,7 +116,7 @@ class ManyDeriver implements Deriver {
 }
 
 function addressOf(result: NamedRow, source: KubeObject): Ref {
-  const { name, namespace } = Object(isKubeObject(result) ? result.metadata : result) as Partial<Ref>;
+  const { name, namespace } = { ...result, ...(isKubeObject(result) && result.metadata) } as Partial<Ref>;
   if (!name || typeof name !== 'string') throw new TypeError('Each row of deriveMany needs a name, or a metadata.name');
   return { name, namespace: namespace ?? source.metadata.namespace };
 }

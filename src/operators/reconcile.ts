@@ -218,11 +218,14 @@ export function reconcile<K>(
 
       function callWork(trigger: K, attempt: number, run: RunControls): unknown {
         const { values } = latest;
-        const context = reads
-          ? runContextOf(run, attempt, valuesOf(stores, values), reads.begin(key(trigger), trigger, values))
-          : runContextOf(run, attempt, values, NOTHING_TRACKED);
-        if (!around) return work(trigger, context);
-        return around(runInfoOf(run, attempt, trigger), () => run.include(() => work(trigger, context)));
+        if (!around) return work(trigger, contextOf(trigger, attempt, run, values));
+        const next = () => run.include(() => work(trigger, contextOf(trigger, attempt, run, values)));
+        return around(runInfoOf(run, attempt, trigger), next);
+      }
+
+      function contextOf(trigger: K, attempt: number, run: RunControls, values: StoreValues<Stores>) {
+        if (!reads) return runContextOf(run, attempt, values, NOTHING_TRACKED);
+        return runContextOf(run, attempt, valuesOf(stores, values), reads.begin(key(trigger), trigger, values, run));
       }
 
       function tellMonitor(event: QueueEvent): void {

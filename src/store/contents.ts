@@ -53,3 +53,7 @@ export function indexedObjectOf<T extends KubeObject>(
   const values = indexers.map((indexer, position) => indexer.valuesOf(object) ?? lastGood?.[position] ?? NO_VALUES);
   return new IndexedObject(heldKey, object, before && deepEqual(before.values, values) ? before.values : values);
 }
+
+export function indexValuesOf<T>({ indexers }: Contents<T>, { values }: IndexedObject<T>, index: string): IndexValues {
+  return values[indexers.findIndex(({ name }) => name === index)] ?? NO_VALUES;
+}

@@ -50,6 +50,20 @@ export class Coverage {
     return new Coverage(source, editTrie(listed, editsFor('listed')), editTrie(pending, editsFor('pending')));
   }
 
+  /** Whether a store with this coverage has yet to list `namespace`, which one that follows `source` watches. */
+  isBehindOn(namespace: string, source: unknown): boolean {
+    if (!this.source) return false;
+    const state = this.stateOf(namespace);
+    return state === 'pending' || (state === 'unwatched' && this.source === source);
+  }
+
+  /** With the namespaces pending that `other` has yet to list. Only namespaces that can change ever are. */
+  waitingFor(other: Coverage): Coverage {
+    if (!this.source) return this;
+    const late = this.namespaces('listed').filter((name) => other.isBehindOn(name, this.source));
+    return late.length > 0 ? this.with(late.map((name) => [name, 'pending'])) : this;
+  }
+
   /** The namespaces whose state is not what it was in `older`. */
   changedSince(older: Coverage): Set<string> {
     const names = new Set<string>();

@@ -11,16 +11,14 @@ import type { Snapshot } from './snapshot.js';
  * ```
  *
  * Watch events do not say what is watched, so it throws for a snapshot from `scanStore`. One from `snapshotOf` has listed
- * every namespace, and one from `derive` those of its source.
+ * every namespace, and a derived one those of its source that no other store of the record is still listing.
  */
 export function hasListed(snapshot: Snapshot<unknown>, namespace: string): boolean {
   withMethods('a Snapshot, from reflect', 'list')(snapshot, 'hasListed: snapshot');
   aName(namespace, 'hasListed: namespace');
   const coverage = coverageOf(snapshot);
   if (coverage.isUntold) {
-    throw new TypeError(
-      'hasListed: a snapshot from scanStore, deriveGroups or deriveMany does not know what is watched; use cluster.reflect',
-    );
+    throw new TypeError('hasListed: a snapshot from scanStore does not know what is watched; use cluster.reflect');
   }
   return coverage.stateOf(namespace) === 'listed';
 }

@@ -12,7 +12,7 @@ export type KeyIndex = Trie<Group>;
 export class Group {
   #sorted: readonly string[] | undefined;
   /** The objects that a snapshot last listed for this group. The next one gives the same array, unless one has changed. */
-  lastList: readonly unknown[] | undefined;
+  lastList: WeakRef<readonly unknown[]> | undefined;
 
   constructor(
     readonly key: string,

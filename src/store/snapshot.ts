@@ -33,7 +33,10 @@ export interface Snapshot<out T, in IndexName extends string = never> extends It
   countByIndex(name: IndexName): ReadonlyMap<string, number>;
 }
 
+/** A snapshot as the library's own code sees it. */
+export type AnySnapshot = Snapshot<KubeObject, string>;
+
 /** Whether `value` is a snapshot: of any copy of rxkube, or an application's own. */
-export function isSnapshot(value: unknown): value is Snapshot<KubeObject, string> {
+export function isSnapshot(value: unknown): value is AnySnapshot {
   return typeof (value as Partial<Snapshot<unknown>> | null | undefined)?.byIndex === 'function';
 }

@@ -3,9 +3,9 @@ import { aName, checkOptions } from '../model/options.js';
 import { localKeyOf, type Ref } from '../model/ref.js';
 import { aSelector, firstUnmet, requirementsOf, requirementsText } from '../model/selectors/labelSelector.js';
 import { changesBetweenContents, type Change } from './change.js';
-import type { Contents } from './contents.js';
+import { indexValuesOf, type Contents } from './contents.js';
 import { Coverage, COVERAGE } from './coverage.js';
-import { indexTextOf, type IndexValue } from './indexer.js';
+import { indexTextOf, type IndexValue, type IndexValues } from './indexer.js';
 import type { Group, KeyIndex } from './keyIndex.js';
 import { knownListOfGroup, knownListOfSelector } from './knownLists.js';
 import { LabelSearch, type Scope } from './labelSearch.js';
@@ -14,6 +14,9 @@ import { find, sizeOf, sortedItems } from './trie.js';
 
 /** A registered symbol, so that the ES module and CommonJS copies of rxkube can compare each other's snapshots. */
 export const CHANGES_SINCE = Symbol.for('rxkube.changesSince');
+
+/** Likewise, so that one copy can derive from the other's snapshots at the cost of their changes. */
+export const INDEX_VALUES = Symbol.for('rxkube.indexValues');
 
 /** How Node's `util.inspect` and test frameworks ask an object what to show. */
 export const INSPECT: unique symbol = Symbol.for('nodejs.util.inspect.custom');
@@ -88,6 +91,10 @@ export class TrieSnapshot<T extends KubeObject> implements Snapshot<T, string> {
   [CHANGES_SINCE](older: Snapshot<T>): Change<T>[] | undefined {
     if (!(#contents in older)) return undefined;
     return changesBetweenContents((older as TrieSnapshot<T>).#contents, this.#contents);
+  }
+
+  [INDEX_VALUES](key: string, index: string): IndexValues {
+    return indexValuesOf(this.#contents, find(this.#contents.objects, key)!, index);
   }
 
   /** The steps that index a store's labels, which its next `list` with a selector would otherwise take in one go. */

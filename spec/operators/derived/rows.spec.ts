@@ -75,6 +75,7 @@ describe('a row of derive', () => {
     [1, 'must return an object or undefined'],
     [null, 'must return an object or undefined'],
     [[{}], 'must return an object or undefined'],
+    [{ all: snapshotOf([]) }, 'cannot hold a snapshot'],
     [Promise.resolve({}), 'must not be async'],
     [((loop: any) => (loop.self = loop))({}), 'contains itself'],
   ])('is refused, with the cause, for what is no row: %#', (result, message) => {
@@ -163,10 +164,11 @@ describe('a row of deriveMany', () => {
       { name: 'r', namespace: '' },
       undefined,
       { metadata: { name: 's', labels: { app: 'web' } } },
+      { name: 't', metadata: { labels: { app: 'web' } } },
     ];
     const [snapshot] = follow([giving('shop/a', ...rows), thing('shop/b')]).snapshots;
-    expect(keysOf(snapshot)).toEqual(['other/q', 'r', 'shop/p', 'shop/s']);
-    expect(keysOf(snapshot.list({ labelSelector: 'app=web' }))).toEqual(['shop/s']);
+    expect(keysOf(snapshot)).toEqual(['other/q', 'r', 'shop/p', 'shop/s', 'shop/t']);
+    expect(keysOf(snapshot.list({ labelSelector: 'app=web' }))).toEqual(['shop/s', 'shop/t']);
   });
 
   it('does not change with the rest of its source, nor when another source takes over', () => {

@@ -1,6 +1,6 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it, jest } from '@jest/globals';
 import { inspect } from 'node:util';
-import { Subject } from 'rxjs';
+import { map, Subject } from 'rxjs';
 import { derive, scanStore, snapshotOf } from 'rxkube/operators';
 import { ReadIndex } from '../../../src/store/reads/readIndex.js';
 import { recording } from '../../../src/store/reads/recording.js';
@@ -30,7 +30,8 @@ function readsOf(pods, read) {
   return reads;
 }
 
-const touched = (index, [older, newer]: any[]) => [...index.touched('pods', older, newer)].filter(Boolean);
+const touched = (index, [older, newer]: any[]) =>
+  [...index.touchedBy([{ store: 'pods', older, newer }])].flatMap((touch) => touch?.reader ?? []);
 
 describe('a read is touched by the old or the new state of an object, and by nothing else', () => {
   const own = 'changed moved deleted';
@@ -47,6 +48,7 @@ describe('a read is touched by the old or the new state of an object, and by not
     ['a selector of absence', (pods) => pods.list({ labelSelector: '!tier' }), 'neighbour'],
     ['a selector of several values', (pods) => pods.list({ labelSelector: 'app in (db,new)' }), 'moved neighbour'],
     ['a selector with both', (pods) => pods.list({ labelSelector: 'app=web,tier!=1' }), 'elsewhere'],
+    ['a selector of absence in a namespace', (pods) => pods.list({ namespace: 'b', labelSelector: '!x' }), 'elsewhere'],
     ['a whole list', (pods) => pods.list(), `${own} neighbour elsewhere`],
     ['size', (pods) => pods.size, `${own} neighbour elsewhere`],
     ['countByIndex', (pods) => pods.countByIndex('node'), `${own} neighbour elsewhere`],
@@ -85,11 +87,22 @@ describe('ReadIndex', () => {
     expect(touched(index, snapshotsAfter(sync(pod('x', 'n1'), pod('y', 'n1'))))).toEqual(['a']);
   });
 
+  it('takes steps and readers in their sum, also when the readers read again meanwhile', () => {
+    const index = new ReadIndex();
+    for (let reader = 0; reader < 100; reader++) index.set(reader, readsWeb);
+    let count = 0;
+    for (const touch of index.touchedBy(Array(100).fill({ store: 'pods', older: snapshots[0], newer: snapshots[1] }))) {
+      count++;
+      if (touch) index.set(touch.reader, readsWeb);
+    }
+    expect(count).toBeLessThan(500);
+  });
+
   it('does not look at a store whose last reader has gone', () => {
     const index = new ReadIndex();
     index.set('a', [...readsWeb, ...readsOf(snapshots[0], (pods) => pods.list({ labelSelector: 'app=web' }))]);
     index.set('a', []);
-    expect([...index.touched('pods', ...(snapshots as [any, any]))]).toEqual([]);
+    expect([...index.touchedBy([{ store: 'pods', older: snapshots[0], newer: snapshots[1] }])]).toEqual([]);
   });
 });
 
@@ -114,4 +127,22 @@ it('derive computes again only the rows that a change touches, and all when the 
     '',
   ]);
   expect(after({ pods: copy, nodes: apps })).toBe('n1 n2 n3');
+});
+
+it("derive follows another copy's store without visiting its unchanged objects", async () => {
+  jest.resetModules();
+  const other = await import('../../../src/operators/scanStore.js');
+  const { proxy, revoke } = Proxy.revocable(pod('a/far', 'n9'), {});
+  const [source, apps] = [new Subject<any>(), snapshotOf([thing('n2')])];
+  const { values } = record(
+    source.pipe(
+      other.scanStore({ indexes: { node: ({ spec }: any) => spec.node } }),
+      map((pods) => ({ apps, pods })),
+      derive('rows', 'apps', (app, { pods }) => ({ pods: pods.byIndex('node', app).length })),
+    ),
+  );
+  source.next(sync(web, proxy));
+  revoke();
+  source.next(EVENTS.moved);
+  expect(values.map(({ rows }) => rows.list()[0]!.pods)).toEqual([0, 1]);
 });

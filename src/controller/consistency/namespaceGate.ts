@@ -42,6 +42,11 @@ export class NamespaceGate {
     return true;
   }
 
+  /** Whether the latest snapshot of the primaries has `ref`. */
+  hasPrimary(ref: Ref): boolean {
+    return this.primaries?.has(ref) ?? false;
+  }
+
   /** Whether the snapshots that a run has been given let `ref` run. */
   isOpenIn(values: Readonly<Record<string, unknown>>, ref: Ref): boolean {
     return [...this.coverages.keys()].every((name) => this.allows(coverageOf(values[name]), ref));
@@ -49,9 +54,7 @@ export class NamespaceGate {
 
   /** A store with namespaces of its own holds back only the primaries of those that it is about to list. */
   allows(coverage: Coverage, { namespace }: Ref): boolean {
-    if (!namespace || !coverage.source) return true;
-    const state = coverage.stateOf(namespace);
-    return state === 'listed' || (state === 'unwatched' && coverage.source !== this.source);
+    return !namespace || !coverage.isBehindOn(namespace, this.source);
   }
 
   private note(name: string, value: unknown): void {

@@ -11,7 +11,7 @@ import type { Ref } from '../../model/ref.js';
 import { oldAndNewRefs, refsIn, type Mapper } from '../../operators/mapOldAndNew.js';
 import type { Change } from '../../store/change.js';
 import type { Coverage } from '../../store/coverage.js';
-import type { Snapshot } from '../../store/snapshot.js';
+import type { AnySnapshot } from '../../store/snapshot.js';
 
 /** The options of `referrers`, `references` and `selected`, for other objects of type `O`. */
 export interface RelationOptions<
@@ -33,8 +33,6 @@ export interface Relation<P, O> {
   /** For `controller` alone. It also carries `P` and `O` for the compiler. */
   readonly '~relation': (primary: P) => O;
 }
-
-export type AnySnapshot = Snapshot<KubeObject, string>;
 
 /** What a relation knows once it is part of a controller. */
 export interface Linking {

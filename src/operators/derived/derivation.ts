@@ -4,13 +4,13 @@ import { consoleLogger, logObjectError, type ObjectErrorHandler } from '../../mo
 import type { KubeObject } from '../../model/object.js';
 import { aName, checkOptions } from '../../model/options.js';
 import { mapToMany } from '../../rx/mapToMany.js';
-import type { Coverage } from '../../store/coverage.js';
+import { coverageOf, type Coverage } from '../../store/coverage.js';
 import { indexersOf, listOfValues, storeRules } from '../../store/indexer.js';
 import type { Aspect } from '../../store/reads/aspects.js';
-import { differencesBetween, NO_SNAPSHOT, type AnySnapshot, type Difference } from '../../store/reads/differences.js';
+import { differencesBetween, NO_SNAPSHOT, type VersionPair } from '../../store/reads/differences.js';
 import { ReadIndex } from '../../store/reads/readIndex.js';
 import { recording, type Read, type World } from '../../store/reads/recording.js';
-import { isSnapshot } from '../../store/snapshot.js';
+import { isSnapshot, type AnySnapshot } from '../../store/snapshot.js';
 import { Store } from '../../store/store.js';
 import { TrieSnapshot } from '../../store/trieSnapshot.js';
 import type { DeriveOptions } from './types.js';
@@ -28,9 +28,9 @@ export interface Deriver {
   /** Cuts the source into inputs: the projection is called once for each value that its objects have. */
   readonly inputs: Aspect;
   /** Calls the projection for one input, which may be gone. `differences` are those of the input's own objects. */
-  compute(input: string, update: Update, differences: readonly Difference[]): void;
-  /** Called after the inputs of each update. It gives the namespaces that the rows cover. */
-  finish(update: Update): Coverage;
+  compute(input: string, update: Update, differences: readonly VersionPair[]): void;
+  /** Called after the inputs of each update. */
+  finish?(update: Update): void;
 }
 
 /** What a {@link Deriver} works with, for one record. */
@@ -104,16 +104,25 @@ class Derivation {
       this.#reads.set(input, reads);
       reads = [];
     }
-    const coverage = this.deriver.finish(update);
-    this.#snapshot = this.#store.edit(update.rows, coverage) ?? this.#snapshot;
+    this.deriver.finish?.(update);
+    this.#snapshot = this.#store.edit(update.rows, this.#coverageOf(world)) ?? this.#snapshot;
     this.#previous = { ...world };
     return { ...world, [name]: this.#snapshot };
   }
 
+  /** The rows of a namespace are not to be trusted before each store that they may read has listed it. */
+  #coverageOf(world: World): Coverage {
+    const isAsBefore = (store: string) => coverageOf(world[store]) === coverageOf(this.#previous[store]);
+    if (this.#snapshot && Object.keys({ ...this.#previous, ...world }).every(isAsBefore))
+      return coverageOf(this.#snapshot);
+    const coverages = Object.values(world).map(coverageOf);
+    return coverages.reduce((own, other) => own.waitingFor(other), coverageOf(world[this.settings.from]));
+  }
+
   /** The inputs to compute again, each with the differences of its own objects. */
-  #staleInputs(world: World, { source, previousSource }: Update): Map<string, Difference[]> {
-    const stale = new Map<string, Difference[]>();
-    const inputsOf = ({ before, after }: Difference) =>
+  #staleInputs(world: World, { source, previousSource }: Update): Map<string, VersionPair[]> {
+    const stale = new Map<string, VersionPair[]>();
+    const inputsOf = ({ before, after }: VersionPair) =>
       new Set(
         [before, after].flatMap((version) => (version ? listOfValues(this.deriver.inputs.valuesOf(version)) : [])),
       );
@@ -128,10 +137,8 @@ class Derivation {
       for (const difference of differencesBetween(NO_SNAPSHOT, source)) inputsOf(difference).forEach(add);
       return stale;
     }
-    for (const [store, member] of Object.entries(world)) {
-      for (const input of this.#reads.touched(store, this.#previous[store], member))
-        if (input !== undefined) add(input);
-    }
+    const steps = Object.entries(world).map(([store, newer]) => ({ store, older: this.#previous[store], newer }));
+    for (const touch of this.#reads.touchedBy(steps)) if (touch) add(touch.reader);
     return stale;
   }
 }

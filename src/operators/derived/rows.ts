@@ -3,6 +3,7 @@ import type { KubeObject } from '../../model/object.js';
 import { markedPartial, standInFor } from '../../model/partialObjects.js';
 import { localKeyOf, type Ref } from '../../model/ref.js';
 import { isPlain, isSameValue } from '../../model/sameValue.js';
+import { isSnapshot } from '../../store/snapshot.js';
 
 /** Only what a projection builds counts: an object from a snapshot is frozen, and is taken as it is. */
 const DEEPEST = 500;
@@ -32,6 +33,8 @@ function frozenLike(value: unknown, like: unknown, depth: number): unknown {
   if (typeof value !== 'object' || value === null || value === like) return value;
   if (depth > DEEPEST) throw new RangeError(`A row contains itself, or is nested over ${DEEPEST} levels deep`);
   const isData = Array.isArray(value) || isPlain(value);
+  // Reading it later would be no recorded read, so the row would never be computed again.
+  if (!isData && isSnapshot(value)) throw new TypeError('A row cannot hold a snapshot: put in it what you read there');
   if (!isData || Object.isFrozen(value)) return isSameValue(value, like) ? like : value;
   return Object.freeze(copyLike(value, like, depth));
 }

@@ -1,7 +1,7 @@
 import { merge, Subject, tap, type Observable, type SchedulerLike } from 'rxjs';
 import { isSameValue } from '../../model/sameValue.js';
 import { mapBursts } from '../../rx/mapBursts.js';
-import { ReadIndex } from '../../store/reads/readIndex.js';
+import { ReadIndex, type Step } from '../../store/reads/readIndex.js';
 import { recording, type Read, type World } from '../../store/reads/recording.js';
 import { isSnapshot } from '../../store/snapshot.js';
 import type { Stores } from './latestStores.js';
@@ -18,12 +18,6 @@ interface OpenRun<K> {
   readonly trigger: K;
   readonly world: World;
   readonly reads: Read[];
-}
-
-interface Step {
-  readonly store: string;
-  readonly older: unknown;
-  readonly newer: unknown;
 }
 
 export const NOTHING_TRACKED: World = Object.freeze({});
@@ -52,11 +46,15 @@ export class TrackedReads<K> {
     this.stale$ = merge(touched$, this.#staleAtEnd);
   }
 
-  /** Gives a run's `context.tracked`. `values` are those of {@link stores}, and of any others, when the run began. */
-  begin(key: Key, trigger: K, values: World): World {
+  /**
+   * Gives a run's `context.tracked`. `values` are those of {@link stores}, and of any others, when the attempt began.
+   * `around` may have held the run back until it timed out: its outcome is then past, and the last run's reads stay.
+   */
+  begin(key: Key, trigger: K, values: World, run: { readonly signal: AbortSignal }): World {
     if (this.#names.length === 0) return NOTHING_TRACKED;
-    this.forget(key);
     const world = Object.fromEntries(this.#names.map((name) => [name, values[`tracked.${name}`]]));
+    if (run.signal.aborted) return world;
+    this.forget(key);
     this.#open.set(key, { trigger, world, reads: [] });
     // The run's code may keep the snapshots, and read them after it has ended.
     const onRead = (read: Read) => this.#open.get(key)?.world === world && this.#open.get(key)!.reads.push(read);
@@ -89,18 +87,16 @@ export class TrackedReads<K> {
   }
 
   *#touchedBy(steps: readonly Step[]): Iterator<StaleRun<K> | undefined> {
-    const told = new Set<Key>();
-    for (const { store, older, newer } of steps) {
-      for (const key of this.#index.touched(store, older, newer)) {
-        const isNew = key !== undefined && this.#triggers.has(key) && told.size < told.add(key).size;
-        yield isNew ? { trigger: this.#triggers.get(key)!, store } : undefined;
-      }
+    for (const touch of this.#index.touchedBy(steps)) {
+      // A key may have begun another run, or gone, during a pause.
+      const isStale = touch && this.#triggers.has(touch.reader);
+      yield isStale ? { trigger: this.#triggers.get(touch.reader)!, store: touch.store } : undefined;
     }
   }
 }
 
 /** Whether `read` gives the same in `newer` as it did in `older`. */
-function holdsStill({ repeat }: Read, older: unknown, newer: unknown): boolean {
+function holdsStill({ result, repeat }: Read, older: unknown, newer: unknown): boolean {
   if (Object.is(older, newer)) return true;
-  return repeat !== undefined && isSnapshot(older) && isSnapshot(newer) && isSameValue(repeat(older), repeat(newer));
+  return repeat !== undefined && isSnapshot(newer) && isSameValue(result, repeat(newer));
 }

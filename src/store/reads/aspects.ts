@@ -14,6 +14,8 @@ export interface Aspect {
   readonly name: string;
   /** For a label selector: only an object that meets these has a value. */
   readonly requirements?: readonly Requirement[];
+  /** With `requirements`: only an object of this namespace has a value. */
+  readonly namespace?: string;
   valuesOf(version: Version): IndexValues;
 }
 
@@ -48,8 +50,11 @@ export function topicOfList(namespace: string | undefined, requirements: readonl
   const keys = equalities.map(({ key }) => key);
   const others = requirements.filter((requirement) => !isEquality(requirement));
   const isNamespaced = namespace !== undefined;
+  // The others may differ for each reader, and would all be tried on the objects of every namespace.
+  const onlyIn = others.length > 0 ? namespace : undefined;
   const aspect: Aspect = {
-    name: `labels ${isNamespaced} ${keys.join()} ${requirementsText(others)}`,
+    name: `labels ${isNamespaced} ${keys.join()} ${requirementsText(others)} /${onlyIn ?? ''}`,
+    namespace: onlyIn,
     requirements: [...keys.map((key): Requirement => ({ key, operator: 'Exists', values: [] })), ...others],
     valuesOf: ({ object: { metadata } }) =>
       [isNamespaced ? metadata.namespace : '', ...keys.map((key) => getField(metadata.labels, key))].join(),

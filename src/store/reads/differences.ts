@@ -3,13 +3,11 @@ import type { KubeObject } from '../../model/object.js';
 import { localKeyOf } from '../../model/ref.js';
 import { isSameVersion } from '../change.js';
 import { changesBetween } from '../changesBetween.js';
-import { emptyContents, type Contents, type IndexedObject } from '../contents.js';
+import { emptyContents, indexValuesOf, type Contents, type IndexedObject } from '../contents.js';
 import { NO_VALUES, type IndexValues } from '../indexer.js';
-import type { Snapshot } from '../snapshot.js';
+import type { AnySnapshot } from '../snapshot.js';
 import { diffTries, differingParts } from '../trie.js';
-import { TrieSnapshot } from '../trieSnapshot.js';
-
-export type AnySnapshot = Snapshot<KubeObject, string>;
+import { INDEX_VALUES, TrieSnapshot } from '../trieSnapshot.js';
 
 /** An object as one snapshot holds it. */
 export interface Version {
@@ -19,7 +17,7 @@ export interface Version {
 }
 
 /** The versions at one key in two snapshots. At least one is there. */
-export interface Difference {
+export interface VersionPair {
   readonly before: Version | undefined;
   readonly after: Version | undefined;
 }
@@ -31,11 +29,11 @@ export const NO_SNAPSHOT: AnySnapshot = new TrieSnapshot(emptyContents<KubeObjec
  * What differs between two snapshots, in no order, and found as it is read. Unlike their changes, it tells each object's
  * index values, and includes an object that differs in those alone, as after a `switchMap` to other indexes.
  */
-export function* differencesBetween(older: AnySnapshot, newer: AnySnapshot): Iterable<Difference> {
+export function* differencesBetween(older: AnySnapshot, newer: AnySnapshot): Iterable<VersionPair> {
   const [from, to] = [TrieSnapshot.contentsOf(older), TrieSnapshot.contentsOf(newer)];
   if (!from || !to) return yield* foreignDifferences(older, newer);
   for (const [olderPart, newerPart] of differingParts(from.objects, to.objects)) {
-    const found: Difference[] = [];
+    const found: VersionPair[] = [];
     diffTries(olderPart, newerPart, (was, is) => {
       const [before, after] = [was && new HeldVersion(was, from), is && new HeldVersion(is, to)];
       if (from.era === to.era || !before || !after || !before.equals(after)) found.push({ before, after });
@@ -57,7 +55,7 @@ class HeldVersion implements Version {
   }
 
   valuesIn(index: string): IndexValues {
-    return this.held.values[this.contents.indexers.findIndex(({ name }) => name === index)] ?? NO_VALUES;
+    return indexValuesOf(this.contents, this.held, index);
   }
 
   equals(other: HeldVersion): boolean {
@@ -67,10 +65,10 @@ class HeldVersion implements Version {
 }
 
 /**
- * For an application's own implementation of `Snapshot`, or one from another copy of rxkube. Asking for index values
- * costs O(n), and an object that has not changed is taken to have kept its own.
+ * For a snapshot from another copy of rxkube, or an application's own implementation, which costs O(n). An object that
+ * has not changed is taken to have kept its index values.
  */
-function foreignDifferences(older: AnySnapshot, newer: AnySnapshot): Difference[] {
+function foreignDifferences(older: AnySnapshot, newer: AnySnapshot): VersionPair[] {
   const [olderVersion, newerVersion] = [versionsIn(older), versionsIn(newer)];
   return changesBetween(older, newer).map(({ before, after }) => ({
     before: before && olderVersion(before),
@@ -84,6 +82,7 @@ function versionsIn(snapshot: AnySnapshot): (object: KubeObject) => Version {
     key: localKeyOf(object),
     object,
     valuesIn(index) {
+      if (INDEX_VALUES in snapshot) return (snapshot as TrieSnapshot<KubeObject>)[INDEX_VALUES](this.key, index);
       if (!inverted.has(index)) inverted.set(index, valuesByKey(snapshot, index));
       return inverted.get(index)!.get(this.key) ?? NO_VALUES;
     },

@@ -27,6 +27,13 @@ interface Link<K> {
   readonly nextOfReader: Link<K> | undefined;
 }
 
+/** The member `store` of a record went from `older` to `newer`. */
+export interface Step {
+  readonly store: string;
+  readonly older: unknown;
+  readonly newer: unknown;
+}
+
 /** Remembers who read what, and finds the readers that a change touches without visiting the others. */
 export class ReadIndex<K> {
   readonly #stores = new Map<string, StoreReads<K>>();
@@ -45,25 +52,42 @@ export class ReadIndex<K> {
   }
 
   /**
-   * The readers whose reads of `store` may come out differently in `newer` than in `older`, some more than once. It
-   * yields `undefined` after each changed object, so that the caller can pause.
+   * The readers whose reads may come out differently after one of `steps`, each once. It yields `undefined` for each
+   * changed object, so that the caller can pause.
    */
-  *touched(store: string, older: unknown, newer: unknown): Iterable<K | undefined> {
+  *touchedBy(steps: Iterable<Step>): Iterable<{ readonly reader: K; readonly store: string } | undefined> {
+    // Each topic is visited once, so 100,000 changes and 10,000 readers of them all cost their sum, not their product.
+    const visited = new Map<Table<K>, Set<string>>();
+    const found = new Set<K>();
+    for (const step of steps) {
+      for (const first of this.#topicsOf(step)) {
+        if (!first || visited.get(first.table)?.has(first.value)) {
+          yield undefined;
+          continue;
+        }
+        visited.set(first.table, (visited.get(first.table) ?? new Set<string>()).add(first.value));
+        for (const reader of readersFrom(first).filter((each) => !found.has(each))) {
+          found.add(reader);
+          yield { reader, store: step.store };
+        }
+      }
+    }
+  }
+
+  /** The first link of each topic that a step touches, and `undefined` after each changed object. */
+  *#topicsOf({ store, older, newer }: Step): Iterable<Link<K> | undefined> {
     const reads = this.#stores.get(store);
     if (!reads || Object.is(older, newer)) return;
     if (!isSnapshot(older) || !isSnapshot(newer)) {
-      for (const { firsts } of reads.tables.values()) yield* [...firsts.values()].flatMap(readersFrom);
+      for (const { firsts } of reads.tables.values()) yield* firsts.values();
       return;
     }
     if (coverageOf(older) !== coverageOf(newer)) {
-      yield* readersFrom(reads.tables.get(NO_OBJECT.aspect.name)?.firsts.get(fingerprintOf(NO_OBJECT.value)));
+      yield reads.tables.get(NO_OBJECT.aspect.name)?.firsts.get(fingerprintOf(NO_OBJECT.value));
     }
-    // Each topic is visited once, so 100,000 changes and 10,000 readers of them all cost their sum, not their product.
-    const visited = new Set<Link<K>>();
     for (const { before, after } of differencesBetween(older, newer)) {
-      for (const first of [...reads.topicsOf(before), ...reads.topicsOf(after)]) {
-        if (visited.size < visited.add(first).size) yield* readersFrom(first);
-      }
+      if (before) yield* reads.topicsOf(before);
+      if (after) yield* reads.topicsOf(after);
       yield undefined;
     }
   }
@@ -108,9 +132,9 @@ function unlink<K>({ table, value, previous, next }: Link<K>): void {
   if (next) next.previous = previous;
 }
 
-function readersFrom<K>(first: Link<K> | undefined): K[] {
+function readersFrom<K>(first: Link<K>): K[] {
   const readers: K[] = [];
-  for (let link = first; link; link = link.next) readers.push(link.reader);
+  for (let link: Link<K> | undefined = first; link; link = link.next) readers.push(link.reader);
   return readers;
 }
 
@@ -126,7 +150,7 @@ class StoreReads<K> {
     let table = this.tables.get(aspect.name);
     if (table) return table;
     this.tables.set(aspect.name, (table = { store: this, aspect, firsts: new Map() }));
-    if (aspect.requirements) this.#bySelector.set(aspect.name, '', aspect.requirements, table);
+    if (aspect.requirements) this.#bySelector.set(aspect.name, aspect.namespace ?? '', aspect.requirements, table);
     else this.#forAnyLabels.add(table);
     return table;
   }
@@ -136,18 +160,20 @@ class StoreReads<K> {
     if (!this.#forAnyLabels.delete(table)) this.#bySelector.delete(table.aspect.name);
   }
 
-  /** The first link of each topic that `version` touches. */
-  topicsOf(version: Version | undefined): Link<K>[] {
-    if (!version) return [];
-    const hasSelectors = this.tables.size > this.#forAnyLabels.size;
-    const selecting = hasSelectors ? this.#bySelector.search()('', version.object.metadata.labels) : [];
-    const firsts: Link<K>[] = [];
-    for (const table of [...this.#forAnyLabels, ...selecting]) {
-      for (const value of table ? listOfValues(table.aspect.valuesOf(version)) : []) {
-        const first = table!.firsts.get(fingerprintOf(value));
-        if (first) firsts.push(first);
+  /** The first link of each topic that `version` touches. Each is looked up as it is asked for, so also after a pause. */
+  *topicsOf(version: Version): Iterable<Link<K>> {
+    for (const { aspect, firsts } of [...this.#forAnyLabels, ...this.#selecting(version)]) {
+      for (const value of listOfValues(aspect.valuesOf(version))) {
+        const first = firsts.get(fingerprintOf(value));
+        if (first) yield first;
       }
     }
-    return firsts;
+  }
+
+  #selecting({ object: { metadata } }: Version): Table<K>[] {
+    if (this.tables.size === this.#forAnyLabels.size) return [];
+    const search = this.#bySelector.search();
+    const scopes = metadata.namespace ? ['', metadata.namespace] : [''];
+    return scopes.flatMap((scope) => [...search(scope, metadata.labels)].filter((table) => table !== undefined));
   }
 }

@@ -3,10 +3,9 @@ import { localKeyOf, refOf, type Ref } from '../../model/ref.js';
 import { requirementsOf } from '../../model/selectors/labelSelector.js';
 import { COVERAGE, coverageOf, type Coverage } from '../coverage.js';
 import { indexTextOf, type IndexValue } from '../indexer.js';
-import { isSnapshot, type SnapshotListOptions } from '../snapshot.js';
+import { isSnapshot, type AnySnapshot, type SnapshotListOptions } from '../snapshot.js';
 import { INSPECT } from '../trieSnapshot.js';
 import { BY_KEY, byIndex, EVERYTHING, NO_OBJECT, topicOfList, type Topic } from './aspects.js';
-import type { AnySnapshot } from './differences.js';
 
 /** Snapshots by name. Any other value may stand among them. */
 export type World = Readonly<Record<string, unknown>>;
@@ -15,7 +14,8 @@ export type World = Readonly<Record<string, unknown>>;
 export interface Read {
   readonly store: string;
   readonly topic: Topic;
-  /** Makes the same read of any snapshot. Without it, the read depends on the member's identity. */
+  readonly result?: unknown;
+  /** Makes the same read of another snapshot. Without it, the read depends on the member's identity. */
   readonly repeat?: (snapshot: AnySnapshot) => unknown;
 }
 
@@ -63,7 +63,7 @@ class RecordingSnapshot implements AnySnapshot {
     const { namespace, labelSelector } = options ?? {};
     const topic = topicOfList(namespace, requirementsOf(labelSelector ?? ''));
     const repeat = (snapshot: AnySnapshot) => snapshot.list({ namespace, labelSelector });
-    this.#onRead({ store: this.#store, topic, repeat: topic === EVERYTHING ? undefined : repeat });
+    this.#onRead({ store: this.#store, topic, result: objects, repeat: topic === EVERYTHING ? undefined : repeat });
     return objects;
   }
 
@@ -81,8 +81,7 @@ class RecordingSnapshot implements AnySnapshot {
   }
 
   get [COVERAGE](): Coverage {
-    this.#onRead({ store: this.#store, topic: NO_OBJECT, repeat: coverageOf });
-    return coverageOf(this.#snapshot);
+    return this.#read(NO_OBJECT, coverageOf);
   }
 
   /** Logging a snapshot is no read. */
@@ -92,7 +91,7 @@ class RecordingSnapshot implements AnySnapshot {
 
   #read<R>(topic: Topic, repeat: (snapshot: AnySnapshot) => R): R {
     const result = repeat(this.#snapshot);
-    this.#onRead({ store: this.#store, topic, repeat });
+    this.#onRead({ store: this.#store, topic, result, repeat });
     return result;
   }
 }
