@@ -129,7 +129,7 @@ test.each([
       }),
     );
     const compilerOptions = { module, moduleResolution, target: 'es2022', lib: ['es2022'], types: ['node'] };
-    const strictly = { strict: true, esModuleInterop: true, skipLibCheck: false, noEmit: true };
+    const strictly = { strict: true, esModuleInterop: true, skipLibCheck: false, declaration: true, noEmit: true };
     app.write('check.json', JSON.stringify({ files, compilerOptions: { ...compilerOptions, ...strictly } }));
 
     expect(app.node(`node_modules/${compiler}/bin/tsc`, '--project', 'check.json')).toBe('');

@@ -76,6 +76,14 @@ world$.pipe(
   mapOldAndNew(toSelf),
 );
 
+sources$.pipe(derive('a', 'pods', (pod) => ({ names: ['a'], at: new Date(), pod }))).subscribe(({ a }) => {
+  const row = a.list()[0]!;
+  row.at satisfies Date;
+  row.pod satisfies Pod;
+  // @ts-expect-error their parts are frozen too
+  row.names.sort();
+});
+
 // @ts-expect-error no such member
 sources$.pipe(derive('a', 'services', () => ({})));
 // @ts-expect-error not a snapshot

@@ -53,7 +53,7 @@ export function derive(
   aFunction(project, 'derive: the projection');
   return derivation({ operator: 'derive', name, from, options }, () => ({
     inputs: BY_KEY,
-    compute(key, { source, world, rows, lastRow, report }) {
+    compute(key, world, { source, rows, lastRow, report }) {
       const object = source.get(refAt(key));
       if (!object) return void rows.set(key, undefined);
       const last = lastRow(key);

@@ -86,7 +86,7 @@ function groupDeriver(name: string, index: string, project: GroupProjection): De
 
   return {
     inputs: byIndex(index),
-    compute(value, { source, world, rows, lastRow, report }, differences) {
+    compute(value, world, { source, rows, lastRow, report }, differences) {
       const known = differences.length <= FEW_DIFFERENCES && groups.get(value);
       const objects = known ? edited(known, value, differences) : source.byIndex(index, value);
       const subject = madeUpSubject(name, { name: value });

@@ -4,6 +4,7 @@ import { aFunction } from '../model/options.js';
 import { isKubeObject, localKeyOf, refAt, type Ref } from '../model/ref.js';
 import { isSameValue } from '../model/sameValue.js';
 import { BY_KEY } from '../store/reads/aspects.js';
+import type { World } from '../store/reads/recording.js';
 import type { Snapshot } from '../store/snapshot.js';
 import { Claims } from './derived/claims.js';
 import { derivation, type Deriver, type Update } from './derived/derivation.js';
@@ -73,9 +74,9 @@ class ManyDeriver implements Deriver {
     private readonly project: ManyProjection,
   ) {}
 
-  compute(key: string, update: Update): void {
+  compute(key: string, world: World, update: Update): void {
     const before = this.#given.get(key) ?? NO_ROWS;
-    const after = this.#rowsOf(refAt(key), before, update);
+    const after = this.#rowsOf(refAt(key), before, world, update);
     if (after.size > 0) this.#given.set(key, after);
     else this.#given.delete(key);
     for (const rowKey of new Set([...before.keys(), ...after.keys()])) {
@@ -92,7 +93,7 @@ class ManyDeriver implements Deriver {
     }
   }
 
-  #rowsOf(ref: Ref, last: Rows, { source, previousSource, world, lastRow, report }: Update): Rows {
+  #rowsOf(ref: Ref, last: Rows, world: World, { source, previousSource, lastRow, report }: Update): Rows {
     const object = source.get(ref);
     if (!object) return NO_ROWS;
     try {

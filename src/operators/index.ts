@@ -17,7 +17,7 @@ export { retryWithBackoff, type Retry, type RetryWithBackoffOptions } from './re
 export type { Keyed, KeyFunction } from './queue/triggerKey.js';
 export { changes } from './changes.js';
 export { derive } from './derive.js';
-export type { DeriveOptions } from './derived/types.js';
+export type { DeriveOptions, WithSnapshot } from './derived/types.js';
 export { deriveGroups } from './deriveGroups.js';
 export { deriveMany } from './deriveMany.js';
 export { mapOldAndNew } from './mapOldAndNew.js';

@@ -41,7 +41,8 @@ export function* lazyChangesBetweenTries<T extends KubeObject>(
 }
 
 /**
- * Whether one object is the other, or an equal copy. The resource version alone does not tell: a derived row changes without it, and so does an object after an etcd restore.
+ * Whether one object is the other, or an equal copy. The resource version alone does not tell: a derived row changes
+ * without it, and so does an object after an etcd restore.
  */
 export function isSameVersion(a: KubeObject, b: KubeObject): boolean {
   return a === b || (a.metadata.resourceVersion === b.metadata.resourceVersion && isSameValue(a, b));

@@ -15,8 +15,8 @@ export function changesBetween<T extends KubeObject>(older: Snapshot<T>, newer: 
 }
 
 /**
- * {@link changesBetween}, for two snapshots from one `reflect`. They are found as they are read, so that the reader can pause. Up to a thousand are sorted by key. More
- * come in several sorted runs.
+ * {@link changesBetween}, for two snapshots from one `reflect`. They are found as they are read, so that the reader can
+ * pause. Up to a thousand are sorted by key. More come in several sorted runs.
  */
 export function lazyChangesBetween<T extends KubeObject>(older: Snapshot<T>, newer: Snapshot<T>): Iterable<Change<T>> {
   const [from, to] = [TrieSnapshot.contentsOf(older), TrieSnapshot.contentsOf(newer)];

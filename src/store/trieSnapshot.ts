@@ -25,7 +25,7 @@ const NO_OBJECTS: readonly never[] = Object.freeze([]);
 
 // Test frameworks compare and print an object's own enumerable fields. So each snapshot has the getter `objects`, which
 // lists its objects and costs nothing until it is read.
-const OBJECTS_FIELD = {
+export const OBJECTS_FIELD = {
   enumerable: true,
   get(this: Snapshot<unknown>): readonly unknown[] {
     return this.list();

@@ -76,6 +76,7 @@ describe('a row of derive', () => {
     [null, 'must return an object or undefined'],
     [[{}], 'must return an object or undefined'],
     [{ all: snapshotOf([]) }, 'cannot hold a snapshot'],
+    [of({}), 'not an instance of a class'],
     [Promise.resolve({}), 'must not be async'],
     [((loop: any) => (loop.self = loop))({}), 'contains itself'],
   ])('is refused, with the cause, for what is no row: %#', (result, message) => {

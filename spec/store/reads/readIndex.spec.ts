@@ -1,6 +1,6 @@
 import { describe, expect, it, jest } from '@jest/globals';
-import { inspect } from 'node:util';
-import { map, Subject } from 'rxjs';
+import { inspect, isDeepStrictEqual } from 'node:util';
+import { from, map, Subject } from 'rxjs';
 import { derive, scanStore, snapshotOf } from 'rxkube/operators';
 import { ReadIndex } from '../../../src/store/reads/readIndex.js';
 import { recording } from '../../../src/store/reads/recording.js';
@@ -62,6 +62,23 @@ describe('a read is touched by the old or the new state of an object, and by not
     });
     expect(touching.map(([name]) => name).join(' ')).toBe(expected);
   });
+});
+
+it('a recording snapshot is compared and printed by its objects', () => {
+  const viewOf = (...objects) => recording({ pods: snapshotOf(objects) }, () => undefined).pods;
+  expect(viewOf(web)).toEqual(snapshotOf([web]));
+  expect([viewOf(web), viewOf()].map((other) => isDeepStrictEqual(viewOf(web), other))).toEqual([true, false]);
+  expect(JSON.stringify(viewOf(web))).toBe(JSON.stringify(snapshotOf([web])));
+});
+
+it('derive follows the reads of a projection that memoises by snapshot', () => {
+  const [sizes, apps] = [new WeakMap(), snapshotOf([thing('x'), thing('y')])];
+  const project = (_, { pods }) => ({ size: sizes.get(pods) ?? sizes.set(pods, pods.size).get(pods) });
+  const worlds = from(snapshotsAfter(EVENTS.neighbour)).pipe(
+    map((pods) => ({ apps, pods })),
+    derive('rows', 'apps', project),
+  );
+  expect(record(worlds).values[1]!.rows.list()).toMatchObject([{ size: 2 }, { size: 2 }]);
 });
 
 describe('ReadIndex', () => {

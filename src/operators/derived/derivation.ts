@@ -27,8 +27,11 @@ export interface DerivationSettings {
 export interface Deriver {
   /** Cuts the source into inputs: the projection is called once for each value that its objects have. */
   readonly inputs: Aspect;
-  /** Calls the projection for one input, which may be gone. `differences` are those of the input's own objects. */
-  compute(input: string, update: Update, differences: readonly VersionPair[]): void;
+  /**
+   * Calls the projection for one input, which may be gone. `world` records what it reads, and `differences` are those of
+   * the input's own objects.
+   */
+  compute(input: string, world: World, update: Update, differences: readonly VersionPair[]): void;
   /** Called after the inputs of each update. */
   finish?(update: Update): void;
 }
@@ -37,8 +40,6 @@ export interface Deriver {
 export interface Update {
   readonly source: AnySnapshot;
   readonly previousSource: AnySnapshot;
-  /** For the projection: its reads are recorded. */
-  readonly world: World;
   /** The rows that have been computed, by key. `undefined` removes one. */
   readonly rows: Map<string, KubeObject | undefined>;
   lastRow(key: string): KubeObject | undefined;
@@ -87,22 +88,26 @@ class Derivation {
   /** `world`, with the rows that follow from it. */
   take(world: World): World {
     const { name, from } = this.settings;
-    let reads: Read[] = [];
     const shortLived = Object.fromEntries(
       Object.entries(world).map(([key, each]) => [key, TrieSnapshot.shortLived(each)]),
     );
     const update: Update = {
       source: shortLived[from] as AnySnapshot,
       previousSource: (this.#previous[from] ?? NO_SNAPSHOT) as AnySnapshot,
-      world: recording(shortLived, (read) => reads.push(read)),
       rows: new Map(),
       lastRow: (key) => this.#store.get(key),
       report: this.#report,
     };
     for (const [input, differences] of this.#staleInputs(world, update)) {
-      this.deriver.compute(input, update, differences);
+      const reads: Read[] = [];
+      // Each input has snapshots of its own. A projection that memoises by snapshot would otherwise read only once.
+      this.deriver.compute(
+        input,
+        recording(shortLived, (read) => reads.push(read)),
+        update,
+        differences,
+      );
       this.#reads.set(input, reads);
-      reads = [];
     }
     this.deriver.finish?.(update);
     this.#snapshot = this.#store.edit(update.rows, this.#coverageOf(world)) ?? this.#snapshot;

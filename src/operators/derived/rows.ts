@@ -15,6 +15,7 @@ const DEEPEST = 500;
 export function rowOf(subject: KubeObject, result: unknown, last: KubeObject | undefined): KubeObject | undefined {
   if (result === undefined) return undefined;
   const [standIn, intact] = standInFor(subject, result, 'A projection');
+  if (!isPlain(result)) throw new TypeError('A projection must return plain fields, not an instance of a class');
   const row = copyLike(standIn, last, 0) as KubeObject;
   return row === last ? last : Object.freeze(markedPartial(row, intact));
 }

@@ -24,14 +24,21 @@ export type ObjectIn<S> = S extends Snapshot<infer T extends KubeObject> ? T : n
 /** The names of the indexes of the snapshot `S`. */
 export type IndexNamesOf<S> = S extends Snapshot<unknown, infer IndexName> ? IndexName : never;
 
+/** `DeepReadonly`, for a value that may have parts which are no JSON. */
+type Frozen<V> = V extends KubeObject | Date | ReadonlyMap<unknown, unknown> | ReadonlySet<unknown> | CallableFunction
+  ? V
+  : V extends object
+    ? { readonly [Key in keyof V]: Frozen<V[Key]> }
+    : V;
+
 /** A row from a projection that returns `R` for an object of type `T`. */
 export type Row<R, T extends KubeObject = KubeObject> = R extends KubeObject
   ? R
   : R extends object
-    ? Readonly<R> & MetadataOf<T>
+    ? Frozen<R> & MetadataOf<T>
     : never;
 
-/** The record `W`, with the snapshot `S` under `Name`. */
+/** The record `W`, with the snapshot `S` under `Name`: what `derive` and its kin emit. */
 export type WithSnapshot<W, Name extends string, S> = {
   readonly [Key in keyof W | Name]: Key extends Name ? S : W[Key & keyof W];
 };

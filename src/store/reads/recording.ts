@@ -4,7 +4,7 @@ import { requirementsOf } from '../../model/selectors/labelSelector.js';
 import { COVERAGE, coverageOf, type Coverage } from '../coverage.js';
 import { indexTextOf, type IndexValue } from '../indexer.js';
 import { isSnapshot, type AnySnapshot, type SnapshotListOptions } from '../snapshot.js';
-import { INSPECT } from '../trieSnapshot.js';
+import { INSPECT, OBJECTS_FIELD } from '../trieSnapshot.js';
 import { BY_KEY, byIndex, EVERYTHING, NO_OBJECT, topicOfList, type Topic } from './aspects.js';
 
 /** Snapshots by name. Any other value may stand among them. */
@@ -34,6 +34,18 @@ export function recording(world: World, onRead: (read: Read) => void): World {
 }
 
 class RecordingSnapshot implements AnySnapshot {
+  /** The own fields of any snapshot, by which tests compare and print it. */
+  static readonly #FIELDS: PropertyDescriptorMap = {
+    size: {
+      enumerable: true,
+      get(this: RecordingSnapshot) {
+        return this.#read(EVERYTHING, (snapshot) => snapshot.size);
+      },
+    },
+    objects: OBJECTS_FIELD,
+  };
+
+  declare readonly size: number;
   readonly #store: string;
   readonly #snapshot: AnySnapshot;
   readonly #onRead: (read: Read) => void;
@@ -42,10 +54,7 @@ class RecordingSnapshot implements AnySnapshot {
     this.#store = store;
     this.#snapshot = snapshot;
     this.#onRead = onRead;
-  }
-
-  get size(): number {
-    return this.#read(EVERYTHING, (snapshot) => snapshot.size);
+    Object.defineProperties(this, RecordingSnapshot.#FIELDS);
   }
 
   get(target: Ref | KubeObject): KubeObject | undefined {
@@ -93,5 +102,10 @@ class RecordingSnapshot implements AnySnapshot {
     const result = repeat(this.#snapshot);
     this.#onRead({ store: this.#store, topic, result, repeat });
     return result;
+  }
+
+  static {
+    // As for `TrieSnapshot`, so that Jest finds the two equal.
+    Reflect.deleteProperty(this.prototype, 'constructor');
   }
 }
