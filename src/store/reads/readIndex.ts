@@ -10,7 +10,7 @@ import type { Read } from './recording.js';
 interface Table<K> {
   readonly store: StoreReads<K>;
   readonly aspect: Aspect;
-  /** For each value, the first of the links that read it. It is `undefined` only while `set` runs. */
+  /** By the fingerprint of a value, the first of the links that read it. It is `undefined` only while `set` runs. */
   readonly firsts: Map<string, Link<K> | undefined>;
 }
 
@@ -25,6 +25,13 @@ interface Link<K> {
   previous: Link<K> | undefined;
   next: Link<K> | undefined;
   readonly nextOfReader: Link<K> | undefined;
+}
+
+/** The member `store` of a record went from `older` to `newer`. */
+export interface Step {
+  readonly store: string;
+  readonly older: unknown;
+  readonly newer: unknown;
 }
 
 /** Remembers who read what, and finds the readers that a change touches without visiting the others. */
@@ -45,25 +52,42 @@ export class ReadIndex<K> {
   }
 
   /**
-   * The readers whose reads of `store` may come out differently in `newer` than in `older`, some more than once. It
-   * yields `undefined` after each changed object, so that the caller can pause.
+   * The readers whose reads may come out differently after one of `steps`, each once. It yields `undefined` for each
+   * changed object, so that the caller can pause.
    */
-  *touched(store: string, older: unknown, newer: unknown): Iterable<K | undefined> {
+  *touchedBy(steps: Iterable<Step>): Iterable<{ readonly reader: K; readonly store: string } | undefined> {
+    // Each topic is visited once, so 100,000 changes and 10,000 readers of them all cost their sum, not their product.
+    const visited = new Map<Table<K>, Set<string>>();
+    const found = new Set<K>();
+    for (const step of steps) {
+      for (const first of this.#topicsOf(step)) {
+        if (!first || visited.get(first.table)?.has(first.value)) {
+          yield undefined;
+          continue;
+        }
+        visited.set(first.table, (visited.get(first.table) ?? new Set<string>()).add(first.value));
+        for (const reader of readersFrom(first).filter((each) => !found.has(each))) {
+          found.add(reader);
+          yield { reader, store: step.store };
+        }
+      }
+    }
+  }
+
+  /** The first link of each topic that a step touches, and `undefined` after each changed object. */
+  *#topicsOf({ store, older, newer }: Step): Iterable<Link<K> | undefined> {
     const reads = this.#stores.get(store);
     if (!reads || Object.is(older, newer)) return;
     if (!isSnapshot(older) || !isSnapshot(newer)) {
-      for (const { firsts } of reads.tables.values()) yield* [...firsts.values()].flatMap(readersFrom);
+      for (const { firsts } of reads.tables.values()) yield* firsts.values();
       return;
     }
     if (coverageOf(older) !== coverageOf(newer)) {
-      yield* readersFrom(reads.tables.get(NO_OBJECT.aspect.name)?.firsts.get(NO_OBJECT.value));
+      yield reads.tables.get(NO_OBJECT.aspect.name)?.firsts.get(fingerprintOf(NO_OBJECT.value));
     }
-    // Each topic is visited once, so 100,000 changes and 10,000 readers of them all cost their sum, not their product.
-    const visited = new Set<Link<K>>();
     for (const { before, after } of differencesBetween(older, newer)) {
-      for (const first of [...reads.topicsOf(before), ...reads.topicsOf(after)]) {
-        if (visited.size < visited.add(first).size) yield* readersFrom(first);
-      }
+      if (before) yield* reads.topicsOf(before);
+      if (after) yield* reads.topicsOf(after);
       yield undefined;
     }
   }
@@ -71,10 +95,11 @@ export class ReadIndex<K> {
   #link(reader: K, { store, topic }: Read, nextOfReader: Link<K> | undefined): Link<K> | undefined {
     if (!this.#stores.has(store)) this.#stores.set(store, new StoreReads(store));
     const table = this.#stores.get(store)!.tableOf(topic.aspect);
-    const next = table.firsts.get(topic.value);
+    const value = fingerprintOf(topic.value);
+    const next = table.firsts.get(value);
     if (next?.reader === reader) return nextOfReader;
-    // The readers of a topic share one copy of its text.
-    const link = { reader, table, value: next?.value ?? topic.value, previous: undefined, next, nextOfReader };
+    // The readers of a topic share one copy of its fingerprint.
+    const link = { reader, table, value: next?.value ?? value, previous: undefined, next, nextOfReader };
     if (next) next.previous = link;
     table.firsts.set(link.value, link);
     return link;
@@ -88,15 +113,28 @@ export class ReadIndex<K> {
   }
 }
 
+/**
+ * 64 bits of `value`, in a string of 24 bytes, so that a read takes the same memory whatever it names. Should two values
+ * ever share one, a reader is found needlessly. None is missed.
+ */
+function fingerprintOf(value: string): string {
+  let [low, high] = [0x811c9dc5, 0x9e3779b9];
+  for (let i = 0; i < value.length; i++) {
+    low = Math.imul(low ^ value.charCodeAt(i), 0x01000193);
+    high = Math.imul(high ^ (high >>> 15) ^ value.charCodeAt(i), 0x85ebca6b);
+  }
+  return String.fromCharCode(low, low >>> 16, high, high >>> 16);
+}
+
 function unlink<K>({ table, value, previous, next }: Link<K>): void {
   if (previous) previous.next = next;
   else table.firsts.set(value, next);
   if (next) next.previous = previous;
 }
 
-function readersFrom<K>(first: Link<K> | undefined): K[] {
+function readersFrom<K>(first: Link<K>): K[] {
   const readers: K[] = [];
-  for (let link = first; link; link = link.next) readers.push(link.reader);
+  for (let link: Link<K> | undefined = first; link; link = link.next) readers.push(link.reader);
   return readers;
 }
 
@@ -112,7 +150,7 @@ class StoreReads<K> {
     let table = this.tables.get(aspect.name);
     if (table) return table;
     this.tables.set(aspect.name, (table = { store: this, aspect, firsts: new Map() }));
-    if (aspect.requirements) this.#bySelector.set(aspect.name, '', aspect.requirements, table);
+    if (aspect.requirements) this.#bySelector.set(aspect.name, aspect.namespace ?? '', aspect.requirements, table);
     else this.#forAnyLabels.add(table);
     return table;
   }
@@ -122,18 +160,20 @@ class StoreReads<K> {
     if (!this.#forAnyLabels.delete(table)) this.#bySelector.delete(table.aspect.name);
   }
 
-  /** The first link of each topic that `version` touches. */
-  topicsOf(version: Version | undefined): Link<K>[] {
-    if (!version) return [];
-    const hasSelectors = this.tables.size > this.#forAnyLabels.size;
-    const selecting = hasSelectors ? this.#bySelector.search()('', version.object.metadata.labels) : [];
-    const firsts: Link<K>[] = [];
-    for (const table of [...this.#forAnyLabels, ...selecting]) {
-      for (const value of table ? listOfValues(table.aspect.valuesOf(version)) : []) {
-        const first = table!.firsts.get(value);
-        if (first) firsts.push(first);
+  /** The first link of each topic that `version` touches. Each is looked up as it is asked for, so also after a pause. */
+  *topicsOf(version: Version): Iterable<Link<K>> {
+    for (const { aspect, firsts } of [...this.#forAnyLabels, ...this.#selecting(version)]) {
+      for (const value of listOfValues(aspect.valuesOf(version))) {
+        const first = firsts.get(fingerprintOf(value));
+        if (first) yield first;
       }
     }
-    return firsts;
+  }
+
+  #selecting({ object: { metadata } }: Version): Table<K>[] {
+    if (this.tables.size === this.#forAnyLabels.size) return [];
+    const search = this.#bySelector.search();
+    const scopes = metadata.namespace ? ['', metadata.namespace] : [''];
+    return scopes.flatMap((scope) => [...search(scope, metadata.labels)].filter((table) => table !== undefined));
   }
 }
