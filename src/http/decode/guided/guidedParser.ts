@@ -22,6 +22,8 @@ export class GuidedParser {
   private readonly parts: unknown[] = [];
   private top = 0;
   private depth = 0;
+  private lastString = '';
+  private stringBefore = '';
 
   constructor(
     private readonly cursor: Cursor,
@@ -48,11 +50,8 @@ export class GuidedParser {
   private value(like: unknown): unknown {
     const { cursor } = this;
     switch (cursor.peek()) {
-      case QUOTE: {
-        if (typeof like === 'string' && cursor.takeString(like)) return like;
-        const text = cursor.string();
-        return text === like ? like : text;
-      }
+      case QUOTE:
+        return typeof like === 'string' && cursor.takeString(like) ? like : this.otherString(like);
       case OPEN_OBJECT:
         return frozen(this.fields(like), like);
       case OPEN_LIST:
@@ -60,6 +59,19 @@ export class GuidedParser {
       default:
         return cursor.literal();
     }
+  }
+
+  /** Changes repeat themselves, as when two conditions turn `False` at the same time. One copy of each string will do. */
+  private otherString(like: unknown): unknown {
+    const { cursor, lastString, stringBefore } = this;
+    const text = cursor.takeString(stringBefore)
+      ? stringBefore
+      : cursor.takeString(lastString)
+        ? lastString
+        : cursor.string();
+    this.stringBefore = lastString;
+    this.lastString = text;
+    return text === like ? like : text;
   }
 
   /** An object that is large and seldom changes. Hashing its text costs far less than comparing it. */
