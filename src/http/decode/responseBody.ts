@@ -1,5 +1,6 @@
 import { constants } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
+import { nextTick } from 'node:process';
 import { createGunzip } from 'node:zlib';
 import { Observable } from 'rxjs';
 import { socketError } from '../socketError.js';
@@ -11,15 +12,17 @@ export function responseBytes(
   pace: typeof inTurn = (_, tell) => tell(),
 ): Observable<Buffer> {
   return new Observable((subscriber) => {
-    const failAs = (what: string) => (error: unknown) => pace(0, () => subscriber.error(socketError(what, error)));
     const gzipped = response.headers['content-encoding'] === 'gzip';
     const gunzip = gzipped ? createGunzip({ chunkSize: 2 ** 18 }) : undefined;
+    // zlib starts on the next chunk, in another thread, when its listener returns. It should not wait for the parser.
+    const later: typeof inTurn = gunzip ? (...task) => nextTick(pace, ...task) : pace;
+    const failAs = (what: string) => (error: unknown) => later(0, () => subscriber.error(socketError(what, error)));
     gunzip?.on('error', failAs("The server's reply is not valid gzip"));
     response.on('error', failAs("The connection broke before the end of the server's reply"));
     const body = gunzip ? response.pipe(gunzip) : response;
     body
-      .on('data', (chunk: Buffer) => pace(chunk.length, () => subscriber.next(chunk), body))
-      .on('end', () => pace(0, () => subscriber.complete()));
+      .on('data', (chunk: Buffer) => later(chunk.length, () => subscriber.next(chunk), body))
+      .on('end', () => later(0, () => subscriber.complete()));
     return () => gunzip?.destroy();
   });
 }

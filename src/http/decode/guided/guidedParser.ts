@@ -64,11 +64,9 @@ export class GuidedParser {
   /** Changes repeat themselves, as when two conditions turn `False` at the same time. One copy of each string will do. */
   private otherString(like: unknown): unknown {
     const { cursor, lastString, stringBefore } = this;
-    const text = cursor.takeString(stringBefore)
-      ? stringBefore
-      : cursor.takeString(lastString)
-        ? lastString
-        : cursor.string();
+    let text = lastString;
+    if (cursor.takeString(stringBefore)) text = stringBefore;
+    else if (!cursor.takeString(lastString)) text = cursor.string();
     this.stringBefore = lastString;
     this.lastString = text;
     return text === like ? like : text;
