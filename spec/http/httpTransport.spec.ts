@@ -3,16 +3,17 @@ import { execFile } from 'node:child_process';
 import { Socket } from 'node:net';
 import { promisify } from 'node:util';
 import { gzipSync } from 'node:zlib';
-import { lastValueFrom, toArray } from 'rxjs';
+import { firstValueFrom, lastValueFrom, toArray } from 'rxjs';
 import { request } from '../../src/cluster/index.js';
 import { KubeConfigError } from '../../src/model/errors/errors.js';
 import type { ResourceRequest } from '../../src/model/request.js';
 import { eventually } from '../support/eventually.js';
 import { everythingIn, failureOf } from '../support/failures.js';
+import { brief } from '../support/objects.js';
 import type { ResourceTransport } from '../support/resourceRequests.js';
 import { configOf, useFolder } from './support/files.js';
 import { afterTest, ca, connectProxy, socksProxy, stubServer, type Handler } from './support/servers.js';
-import { ask, clusterOver, CREATE, GET, LIST, open, WATCH } from './support/transports.js';
+import { ask, clusterOver, CREATE, GET, kind, LIST, open, WATCH } from './support/transports.js';
 
 const folder = useFolder();
 const EVENT = { type: 'ADDED', object: { name: 'é' } };
@@ -132,6 +133,19 @@ describe('a reply', () => {
       );
     },
   );
+
+  it("to a watch's list leaves none of its items behind when it breaks off", async () => {
+    const pageOf = (name: string) => `{"metadata":{"resourceVersion":"1"},"items":[{"metadata":{"name":"${name}"}}`;
+    let first: Socket | undefined;
+    const { transport } = await setUp(({ socket }, response) => {
+      if (first) return response.end(`${pageOf('b')}]}`);
+      first = socket;
+      return response.write(pageOf('a'));
+    });
+    const transform = (object: object) => (first!.destroy(), object);
+    const watch$ = clusterOver(transport).watch(kind, { transform, backoff: { initial: 1 } });
+    expect(brief(await firstValueFrom(watch$))).toBe('SYNC b');
+  });
 
   it('is an error when its gzip is cut short', async () => {
     const cut = gzipSync('{"a":1}').subarray(0, -6);

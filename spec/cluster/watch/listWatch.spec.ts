@@ -67,6 +67,7 @@ describe('listing', () => {
     ['text', '<html>'],
     ['JSON that is no list', { ok: true }],
     ['an item with no name', { metadata: { resourceVersion: '1' }, items: [{ metadata: {} }] }],
+    ['a numeric namespace', { metadata: { resourceVersion: '1' }, items: [{ metadata: { name: 'a', namespace: 1 } }] }],
     ['a list with no version', { metadata: {}, items: [] }],
   ])('takes %s for an error, not for the state', (_, body) => {
     const { last, events } = watching({ onError: 'terminate' });

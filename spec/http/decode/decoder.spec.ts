@@ -79,6 +79,13 @@ test('an item is handed over as soon as its last byte has come', () => {
   expect(decoder.write(Buffer.from(':2}],"b":[{}]}')).end()).toEqual({ items: ['taken', 'taken'], b: [{}] });
 });
 
+test.each(['["items",[{"a":1}]]', '{"x\\"items":[{"a":1}]}', '{"a":{"items":[{"a":1}]}}'])(
+  '%s has no items',
+  (text) => {
+    expect(aList.decode(text, { takeItem: () => 'taken' })).toEqual(JSON.parse(text));
+  },
+);
+
 test('an object of 10,000 levels is read from an event and from a list', () => {
   const object = `{"metadata":{"name":"a"},"spec":${'{"a":['.repeat(5000)}1${']}'.repeat(5000)}}`;
   expect(checkAgrees(anEvent, eventOf(object), {})).toBeDefined();

@@ -25,7 +25,8 @@ export type Frame =
   | { readonly type: 'ADDED' | 'MODIFIED' | 'DELETED'; readonly object: RawObject; readonly like?: object };
 
 export function isRawObject(value: unknown): value is RawObject {
-  return isRecord(value) && isRecord(value.metadata) && typeof value.metadata.name === 'string';
+  if (!isRecord(value) || !isRecord(value.metadata)) return false;
+  return typeof value.metadata.name === 'string' && typeof (value.metadata.namespace ?? '') === 'string';
 }
 
 /** Whether `body` is the `Status` with which the server says that it has deleted an object. */

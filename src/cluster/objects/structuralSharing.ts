@@ -37,7 +37,7 @@ function freezeItemsLike(items: unknown[], like: readonly unknown[] | undefined,
   return equal ? like! : Object.freeze(items);
 }
 
-// Most of an event's time goes here. V8 reads fields fastest in a `for…in` with exactly this `hasOwnProperty` call.
+// V8 reads fields fastest in a `for…in` with exactly this `hasOwnProperty` call.
 // Writing a field is slow, so that is done only where sharing saves memory.
 function freezeFieldsLike(fields: Fields, like: Fields | undefined, depth: number): Fields {
   let equal = like !== undefined;

@@ -108,13 +108,12 @@ export class ListDecoder {
   }
 }
 
-/** The last string in `text`, which ends with a key, its colon and a bracket. */
+/** The key whose value starts with the bracket at the end of `text`. */
 function keyBefore(text: string): unknown {
   const end = text.lastIndexOf('"');
-  let start = text.lastIndexOf('"', end - 1);
-  // A quote after a backslash is a part of the key.
-  if (text[start - 1] === '\\') start = end;
-  return jsonIn(text.slice(start, end + 1));
+  const start = text.lastIndexOf('"', end - 1);
+  // A quote after a backslash is a part of a longer key.
+  return text.includes(':', end) && text[start - 1] !== '\\' ? jsonIn(text.slice(start, end + 1)) : undefined;
 }
 
 function checkSize(size: number): void {

@@ -6,6 +6,8 @@ import { takeFlatList } from './flatList.js';
 
 /** Recursion is fastest, but the server takes more levels than the stack does. */
 const DEEPEST = 200;
+/** The depth inside an entry of `metadata.managedFields`. */
+const MANAGER_DEPTH = 3;
 
 /**
  * Parses one Kubernetes object beside a value that it is probably `like`, such as its previous version. Each part that
@@ -134,7 +136,8 @@ export class GuidedParser {
   }
 
   private field(key: string, like: unknown): unknown {
-    const value = key === 'fieldsV1' && this.cursor.peek() === OPEN_OBJECT ? this.stableFields(like) : this.value(like);
+    const isStable = this.depth === MANAGER_DEPTH && key === 'fieldsV1' && this.cursor.peek() === OPEN_OBJECT;
+    const value = isStable ? this.stableFields(like) : this.value(like);
     this.pushField(key, value);
     return value;
   }
