@@ -67,6 +67,25 @@ const scalar = fc.oneof(
   seldom(12, longString, string),
   fc.constantFrom('null', 'true', 'false', ...NUMBERS.split(' ')),
 );
+/** Values that a careless comparison takes for each other. */
+const TWINS: [Tree, Tree][] = [
+  ['0', '-0'],
+  ['1', '2'],
+  ['1', '"1"'],
+  ['"a"', '"b"'],
+  [quoted('é'), '"\xe9"'],
+  [quoted('\\n'), quoted('\n')],
+  [[], objectOf({})],
+  [['1'], objectOf({ 0: '1' })],
+  [['1'], ['1', '1']],
+  [objectOf({ a: 'null' }), objectOf({ b: 'null' })],
+];
+const twins = fc
+  .tuple(fc.constantFrom(...TWINS), fc.boolean(), fc.boolean())
+  .map(([[one, other], isSwapped, isListed]): Tree => {
+    const twin = isSwapped ? { before: other, after: one } : { before: one, after: other };
+    return isListed ? [twin] : twin;
+  });
 const side = seldom<Side | undefined>(8, fc.constantFrom('before', 'after'), fc.constant(undefined));
 const objectsOf = (value: fc.Arbitrary<Tree>, maxLength = 4): fc.Arbitrary<Tree> =>
   fc.record({ fields: fc.array(fc.tuple(string, value, side), { maxLength }), reversedIn: side });
@@ -75,7 +94,7 @@ const { any, fieldSet } = fc.letrec<Record<'any' | 'fieldSet', Tree>>((tie) => (
   fieldSet: fc.oneof({ maxDepth: 2 }, fc.constant(objectOf({})), objectsOf(tie('fieldSet'), 2)),
   any: fc.oneof(
     { maxDepth: 3, depthSize: 'medium' },
-    { weight: 3, arbitrary: scalar },
+    { weight: 3, arbitrary: seldom<Tree>(3, twins, scalar) },
     { weight: 1, arbitrary: fc.array(tie('any'), { maxLength: 3 }) },
     { weight: 2, arbitrary: objectsOf(tie('any')) },
     { weight: 1, arbitrary: fc.record({ before: tie('any'), after: tie('any') }) },
