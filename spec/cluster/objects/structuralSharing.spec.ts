@@ -93,6 +93,13 @@ test.each([
 test.each([
   ['an object', (zero: number, other: number) => ({ zero, other })],
   ['a list', (zero: number, other: number) => [zero, other]],
+  [
+    'a deep list',
+    (zero: number, other: number) =>
+      Array(210)
+        .fill(0)
+        .reduce((inner) => [inner], [zero, other]),
+  ],
 ])("-0 in %s does not become a sibling's 0", (_, holding) => {
   const like = freezeLike(holding(0, 1), undefined);
   expect(freezeLike(holding(-0, 1), like)).toStrictEqual(holding(-0, 1));

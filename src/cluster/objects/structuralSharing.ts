@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { deepEqual, deepFreeze, getField, isPlain, setField } from '../../model/json.js';
-import { checkDepth } from '../../model/jsonText.js';
+import { checkDepth, writeJson } from '../../model/jsonText.js';
 
 type Fields = Record<string, unknown>;
 
@@ -22,10 +22,16 @@ export function freezeLike<T>(value: T, like: unknown, depth = 0): T {
   // An equal string is taken from `like` too, so that only one copy stays in memory.
   if (typeof value !== 'object' || value === null) return Object.is(value, like) ? (like as T) : value;
   if (value === like || (Object.isFrozen(value) && isListOrPlain(value))) return value;
-  if (depth > DEEPEST_SHARED) return deepEqual(value, like) ? (like as T) : deepFreeze(value);
+  if (depth > DEEPEST_SHARED) return isExactlyEqual(value, like) ? (like as T) : deepFreeze(value);
   if (Array.isArray(value)) return freezeItemsLike(value, Array.isArray(like) ? like : undefined, depth + 1) as T;
   if (isPlain(value)) return freezeFieldsLike(value, isPlain(like) ? like : undefined, depth + 1) as T;
   return isDeepStrictEqual(value, like) ? (like as T) : value;
+}
+
+/** {@link deepEqual}, which also tells 0 from -0. */
+function isExactlyEqual(a: unknown, b: unknown): boolean {
+  const style = { sortKeys: true, textOf: (part: unknown) => (Object.is(part, -0) ? '-0' : '') };
+  return deepEqual(a, b) && writeJson(a, style) === writeJson(b, style);
 }
 
 function freezeItemsLike(items: unknown[], like: readonly unknown[] | undefined, depth: number): readonly unknown[] {
