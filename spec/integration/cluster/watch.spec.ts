@@ -120,44 +120,24 @@ test('keepManagedFields keeps them', async () => {
 test.each<[string, any, object]>([
   ['a built-in kind', Pod, { containers: [{ name: 'main', image: 'a' }] }],
   ['a custom resource', Widget, { parts: [{ size: 1 }] }],
-])('the server writes the spec of %s where it can be left unparsed, in lists and events', async (_, kind, spec) => {
+])('the server writes %s as the guided parser reads it, in lists and events', async (_, kind, spec) => {
   const made = await make(kind, 'a', { spec });
   const transport = takingResourceRequests(httpTransport({ kubeConfig: plane.kubeConfig }));
-  const request = { kind, namespace, dropManagedFields: true, readSpec: (text) => ({ read: JSON.parse(text) }) };
-  const expected = { spec: { read: made.spec } };
+  const request = { kind, namespace, dropManagedFields: true, held: () => made };
   try {
     // The first requests for a new CRD may be refused while the server fills its cache.
     await eventually(async () => {
       const { body } = await firstValueFrom(transport.request({ ...request, verb: 'list' }));
-      expect(body).toMatchObject({ items: [expected] });
+      // `JSON.parse` would give a copy.
+      expect((body as any).items[0].spec).toBe(made.spec);
       // Version 0 begins with what the server's cache holds, however far other specs have moved etcd on.
       const frame = await firstValueFrom(
         transport
           .watch({ ...request, verb: 'watch', query: { resourceVersion: '0' } })
           .pipe(first(({ type }) => type !== 'OPENED')),
       );
-      expect(frame).toMatchObject({ type: 'ADDED', object: expected });
+      expect((frame as any).object.spec).toBe(made.spec);
     });
-  } finally {
-    transport.close();
-  }
-});
-
-test.each<[string, any]>([
-  ['a built-in kind', ConfigMap],
-  ['a custom resource', Widget],
-])('the server writes a list of %s as the guided parser reads it', async (_, kind) => {
-  for (const name of ['a', 'b']) await make(kind, name);
-  const transport = takingResourceRequests(httpTransport({ kubeConfig: plane.kubeConfig }));
-  const request = { verb: 'list', kind, namespace, query: { limit: '1' }, dropManagedFields: true } as const;
-  try {
-    const page: any = await eventually(async () => {
-      const { code, body } = await firstValueFrom(transport.request(request));
-      return code === 200 && body;
-    });
-    expect(page).toMatchObject({ metadata: { continue: expect.any(String) }, items: [{ metadata: { name: 'a' } }] });
-    // What is left to `JSON.parse` is not frozen yet.
-    expect(Object.isFrozen(page.items[0].metadata)).toBe(true);
   } finally {
     transport.close();
   }
