@@ -52,9 +52,9 @@ test('a long chain of such writes, and of owners, does not grow the stack', () =
     },
   );
   create('1');
-  expect(server.objects()).toHaveLength(3000);
+  expect(server.objects().size).toBe(3000);
   send({ verb: 'delete', name: '1' });
-  expect(server.objects()).toEqual([]);
+  expect(server.objects().size).toBe(0);
 });
 
 test('bodies, replies and events are the caller’s own to change', () => {

@@ -218,7 +218,7 @@ describe('conversion', () => {
   const plan = fixture(PlanV2, { metadata: at('a'), spec: { size: 2 } });
 
   test('an object among the objects is stored in the storage version', () => {
-    expect(new MemoryServer({ objects: [plan], webhooks }).objects()).toMatchObject([
+    expect([...new MemoryServer({ objects: [plan], webhooks }).objects().values()]).toMatchObject([
       { apiVersion: Plan.apiVersion, spec: { replicas: 2 } },
     ]);
   });

@@ -25,7 +25,11 @@ export function uidOf(text: string): string {
 export class Identifiers {
   private readonly counts = new Map<string, number>();
 
-  constructor(private readonly seed: string) {}
+  /** It goes on from where `origin` has stopped. */
+  constructor(
+    private readonly seed: string,
+    private readonly origin?: Identifiers,
+  ) {}
 
   /** The next uid for the object at `address`. */
   uid(address: string): string {
@@ -43,7 +47,7 @@ export class Identifiers {
   }
 
   private next(purpose: string): string {
-    const count = (this.counts.get(purpose) ?? 0) + 1;
+    const count = (this.counts.get(purpose) ?? this.origin?.counts.get(purpose) ?? 0) + 1;
     this.counts.set(purpose, count);
     return `${this.seed} ${count} ${purpose}`;
   }

@@ -2,7 +2,6 @@ import { asyncScheduler, concatMap, defer, map, Observable, of, type SchedulerLi
 import { cloneJson } from '../../model/json.js';
 import type { Kind } from '../../model/kind.js';
 import { consoleLogger, type Logger } from '../../model/logger.js';
-import type { KubeObject } from '../../model/object.js';
 import type { ResourceAddress } from '../../model/paths.js';
 import { timestampOf } from '../../model/timestamps.js';
 import type { ApiReply, WatchFrame } from '../../model/transport.js';
@@ -16,7 +15,6 @@ import { ControllerWrites, type LateWrite } from './controllers/controllerWrites
 import { definitionController } from './controllers/definitions.js';
 import { GarbageCollector } from './controllers/garbageCollector.js';
 import { namespaceController } from './controllers/namespaces.js';
-import type { ServerObject } from './document.js';
 import { Identifiers } from './identifiers.js';
 import { Converter } from './kinds/converter.js';
 import { Registry } from './kinds/registry.js';
@@ -27,8 +25,9 @@ import { discover, isDiscovery } from './server/discovery.js';
 import { dispatch, prepare } from './server/dispatch.js';
 import { answerPath } from './server/otherPaths.js';
 import { seed } from './server/seed.js';
-import { Storage, type Commit } from './server/storage.js';
 import { Watches } from './server/watches.js';
+import type { Objects } from './storage/facetIndex.js';
+import { Storage, type Commit } from './storage/storage.js';
 
 /** What a {@link MemoryServer} starts from. */
 export interface MemoryServerOptions {
@@ -36,6 +35,8 @@ export interface MemoryServerOptions {
   readonly seed?: string | number;
   /** Manifests and fixtures that exist from the start. */
   readonly objects?: readonly object[];
+  /** A server that was made with the same options, and has had no request. Its objects are shared, not read anew. */
+  readonly origin?: MemoryServer;
   /** Kinds that are not served until a definition is created for them. */
   readonly absent?: readonly Kind[];
   /** The server's clock, and the timers of its watches. */
@@ -63,7 +64,6 @@ export class MemoryServer {
   private readonly writes: ControllerWrites;
   private readonly state: ServerState;
   private readonly watches: Watches;
-  private readonly collector: GarbageCollector | undefined;
   private readonly controllers: Controller[];
   /** The changes that the controllers have yet to hear of. */
   private readonly unheard: Commit[] = [];
@@ -71,6 +71,7 @@ export class MemoryServer {
   constructor({
     seed: text = '',
     objects = [],
+    origin,
     absent = [],
     scheduler = asyncScheduler,
     garbageCollection = true,
@@ -84,13 +85,12 @@ export class MemoryServer {
     const registry = new Registry(absent, conversionsIn(webhooks));
     this.state = {
       storage: new Storage((commit) => {
-        this.collector?.track(commit);
         this.watches.publish(commit);
         this.unheard.push(commit);
-      }),
+      }, origin?.state.storage),
       registry,
       converter: new Converter(registry),
-      identifiers: new Identifiers(String(text)),
+      identifiers: new Identifiers(String(text), origin?.state.identifiers),
       rules: new RuleChecker(logger),
       deletedNamespaces: new Set(),
       stopping: new Set(),
@@ -103,15 +103,14 @@ export class MemoryServer {
       handle: (request) => this.handle(request),
     });
     this.lateWrites$ = this.writes.late$;
-    const collector = this.clientOf(serviceAccount('generic-garbage-collector'));
-    this.collector = garbageCollection ? new GarbageCollector(collector) : undefined;
+    const collector = new GarbageCollector(this.clientOf(serviceAccount('generic-garbage-collector')));
     this.controllers = [
       definitionController(this.clientOf(API_SERVER), (collection) => this.watches.endAll(collection)),
-      (commit) => this.collector?.react(commit),
+      (commit) => garbageCollection && collector.react(commit),
       namespaceController(this.clientOf(serviceAccount('namespace-controller'))),
     ];
-    seed(this.state, objects);
-    for (const after of this.objects()) this.collector?.track({ after: after as ServerObject });
+    if (origin) registry.learnFrom(origin.state.registry);
+    else seed(this.state, objects);
   }
 
   /** Answers any request but a watch, once the writes that it causes the controllers to make have been tried too. */
@@ -159,6 +158,11 @@ export class MemoryServer {
     return reply;
   }
 
+  /** Answers a `get` or a `list` with parts of the stored objects, which are frozen. */
+  read(request: RoutedRequest): ApiReply {
+    return this.answer(request);
+  }
+
   /** Opens a watch for each subscriber. */
   watch(request: RoutedRequest): Observable<WatchFrame> {
     return new Observable((subscriber) => {
@@ -178,9 +182,8 @@ export class MemoryServer {
   }
 
   /** Every stored object, frozen and with its `managedFields`, ordered by kind, namespace and name. */
-  objects(): KubeObject[] {
-    const { storage } = this.state;
-    return storage.names().flatMap((collection) => storage.list(collection));
+  objects(): Objects {
+    return this.state.storage.objects;
   }
 
   /** Makes every resource version and page token given out so far too old. Open watches go on. */

@@ -47,7 +47,7 @@ export async function simulate(options: SimulationOptions): Promise<SimulationSu
   const { seed = 1, run: only } = options;
 
   return withVirtualTime(async (settle) => {
-    const { first, setting } = await firstRun({ options, seed, settle });
+    const { first, setting } = await firstRun({ options, seed, settle, origins: new Map() });
     if (first.finding) throw errorOf({ faults: [], finding: first.finding, trace: first.trace }, seed, 0);
 
     // Run 0 is the first. Run 1 repeats it, so that chance is never blamed on a fault.

@@ -6,7 +6,7 @@ import { Refusal, replyTo } from '../refusal.js';
 import type { RoutedRequest } from '../routing.js';
 import type { Call } from '../server/call.js';
 import type { Change, Checked, Prepared } from '../server/steps.js';
-import type { StorageKey } from '../server/storage.js';
+import type { StorageKey } from '../storage/storage.js';
 import { HookCalls, type HookSetting } from './hookCalls.js';
 import { webhooksOf, type Webhook } from './webhooks.js';
 

@@ -2,7 +2,7 @@ import type { ServerObject } from '../document.js';
 import { collectionOf } from '../kinds/makeResource.js';
 import type { RoutedRequest } from '../routing.js';
 import type { ServerState } from '../server/call.js';
-import type { Commit } from '../server/storage.js';
+import type { Commit } from '../storage/storage.js';
 
 /** One of the control plane's own controllers. It hears of every change, in order, before the request is answered. */
 export type Controller = (commit: Commit) => void;

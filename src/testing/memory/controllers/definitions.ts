@@ -29,7 +29,7 @@ export function definitionController(client: Client, endWatches: (collection: st
     const definition = registry.definitionOf(collection);
     if (!definition) return;
     client.send(definition, (latest) =>
-      latest.metadata.deletionTimestamp && storage.list(collection).length === 0
+      latest.metadata.deletionTimestamp && storage.list(collection).size === 0
         ? finalizerRemoval(latest, CLEANUP_FINALIZER)
         : undefined,
     );
@@ -51,7 +51,7 @@ export function definitionController(client: Client, endWatches: (collection: st
         }));
     }
     if (after?.metadata.deletionTimestamp && !before?.metadata.deletionTimestamp) {
-      for (const object of storage.list(defined)) client.send(object, () => deletion());
+      for (const object of storage.list(defined).values()) client.send(object, () => deletion());
       finalize(defined);
     }
   };

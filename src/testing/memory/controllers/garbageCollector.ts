@@ -2,32 +2,25 @@ import { deepEqual } from '../../../model/json.js';
 import type { OwnerReference } from '../../../model/object.js';
 import type { ServerObject } from '../document.js';
 import { FOREGROUND, ORPHAN } from '../server/delete.js';
-import type { Commit } from '../server/storage.js';
+import type { Indexer, Objects } from '../storage/facetIndex.js';
+import type { Commit } from '../storage/storage.js';
 import { deletion, finalizerRemoval, latestOf, metadataPatch, type Client, type Write } from './controller.js';
 
 /** `waiting` is an owner that is being deleted in the foreground. One of a kind that is not served counts as `alive`. */
 type OwnerState = 'alive' | 'waiting' | 'gone';
 
+/** Objects by the uid of each owner, and again by that of each owner whose foreground deletion they block. */
+const BY_OWNER: Indexer = {
+  id: 'owners',
+  facetsOf: (object) =>
+    ownersOf(object).flatMap(({ uid, blockOwnerDeletion }) => (blockOwnerDeletion ? [uid, `blocks ${uid}`] : [uid])),
+};
+
 /** Deletes objects whose owners are gone, and carries out foreground and orphan deletion. */
 export class GarbageCollector {
-  /** By the owner's uid, then by their own. */
-  private readonly dependents = new Map<string, Map<string, ServerObject>>();
-
   constructor(private readonly client: Client) {}
 
-  /** Takes note of who owns an object, and does nothing about it. */
-  track({ before, after }: Pick<Commit, 'before' | 'after'>): void {
-    for (const { uid } of ownersOf(before)) {
-      const siblings = this.dependents.get(uid);
-      siblings?.delete(before!.metadata.uid);
-      if (siblings?.size === 0) this.dependents.delete(uid);
-    }
-    for (const { uid } of ownersOf(after)) {
-      this.dependents.set(uid, (this.dependents.get(uid) ?? new Map()).set(after!.metadata.uid, after));
-    }
-  }
-
-  /** Does what a change calls for. It must have been tracked. */
+  /** Does what a change calls for. */
   react({ before, after }: Commit): void {
     if (!after) for (const dependent of this.dependentsOf(before!)) this.collect(dependent);
     else if (isFinalizing(after, ORPHAN)) this.orphanDependents(after);
@@ -55,8 +48,8 @@ export class GarbageCollector {
       const ownerReferences = owners.filter((_, index) => states[index] === 'alive');
       return ownerReferences.length < states.length ? metadataPatch({ ownerReferences }) : undefined;
     }
-    const dependents = this.dependentsOf(object);
-    if (!states.includes('waiting') || dependents.length === 0) {
+    const dependents = states.includes('waiting') ? this.dependentsOf(object) : [];
+    if (dependents.length === 0) {
       const hasPolicy = object.metadata.finalizers?.some((each) => each === ORPHAN || each === FOREGROUND);
       return deletion(hasPolicy ? undefined : 'Background');
     }
@@ -82,17 +75,20 @@ export class GarbageCollector {
   private release(known: ServerObject): void {
     this.client.send(known, (owner) => {
       if (isFinalizing(owner, ORPHAN))
-        return this.dependents.has(owner.metadata.uid) ? undefined : finalizerRemoval(owner, ORPHAN);
+        return this.having(owner.metadata.uid).size > 0 ? undefined : finalizerRemoval(owner, ORPHAN);
       if (!isFinalizing(owner, FOREGROUND)) return undefined;
-      const blocks = ({ uid, blockOwnerDeletion }: OwnerReference): unknown =>
-        uid === owner.metadata.uid && blockOwnerDeletion;
-      const isBlocked = this.dependentsOf(owner).some((dependent) => ownersOf(dependent).some(blocks));
-      return isBlocked ? undefined : finalizerRemoval(owner, FOREGROUND);
+      return this.having(`blocks ${owner.metadata.uid}`).size > 0 ? undefined : finalizerRemoval(owner, FOREGROUND);
     });
   }
 
+  /** In the order of their last changes. */
   private dependentsOf({ metadata }: ServerObject): ServerObject[] {
-    return [...(this.dependents.get(metadata.uid)?.values() ?? [])];
+    const versionOf = (object: ServerObject): number => Number(object.metadata.resourceVersion);
+    return [...this.having(metadata.uid).values()].sort((a, b) => versionOf(a) - versionOf(b));
+  }
+
+  private having(facet: string): Objects {
+    return this.client.storage.index(BY_OWNER).having(facet);
   }
 
   private stateOf(dependent: ServerObject, reference: OwnerReference): OwnerState {

@@ -33,12 +33,24 @@ export class Registry {
   private readonly conversions: ReadonlyMap<string, ConversionHook>;
   /** Each API version and kind that a definition has listed. */
   private readonly everListed = new Set<string>();
+  /** By group and name, the collection whose definition last claimed it. */
+  private readonly claims = new Map<string, string>();
+  /** What {@link served} gives, until a kind comes or goes. */
+  private listed: readonly ListedKind[] | undefined;
 
   constructor(absent: readonly Kind[] = [], conversions: readonly ConversionHook[] = []) {
     this.absent = new Set(absent.map(groupKindOf));
     this.conversions = new Map(conversions.map((hook) => [collectionOf(hook.kinds[0]!), hook]));
     for (const kind of conversions.flatMap(({ kinds }) => kinds)) this.assume(kind);
     this.revised.clear();
+  }
+
+  /** Takes over what another registry, which was made with the same arguments, has learnt since. */
+  learnFrom(origin: Registry): void {
+    for (const definition of origin.definitions.values()) if (definition !== 'deleted') this.define(definition, true);
+    for (const [collection, versions] of origin.resources) this.resources.set(collection, new Map(versions));
+    for (const [collection, names] of origin.carriedNames) this.carriedNames.set(collection, names);
+    for (const collection of origin.revised) this.revised.add(collection);
   }
 
   /** The resource at a request's path. It throws the server's 404 where there is none. */
@@ -76,7 +88,8 @@ export class Registry {
   }
 
   /** Every kind that is built in, defined, or has been asked for, in each version that is served. */
-  served(): ListedKind[] {
+  served(): readonly ListedKind[] {
+    if (this.listed) return this.listed;
     const defined = [...this.definitions.values()].flatMap((definition) => {
       if (definition === 'deleted') return [];
       const { group, names } = definition.spec;
@@ -85,10 +98,10 @@ export class Registry {
     });
     const asked = [...this.resources.values()].flatMap((versions) => [...versions.values()]);
     const custom = [...defined, ...asked.filter((resource) => this.isAssumed(resource) && this.find(resource))];
-    return [
+    return (this.listed = [
       ...LISTED_BUILT_INS.filter(({ kind }) => !this.isAbsent(kind)),
       ...listedCustomKinds(custom, ({ collection }) => this.namesOf(collection)),
-    ];
+    ]);
   }
 
   /** The served kind with this plural. */
@@ -148,6 +161,8 @@ export class Registry {
   define(definition: ServerObject, exists: boolean): void {
     const { group, names } = definition.spec;
     for (const { name } of versionsOf(definition)) this.everListed.add(`${group}/${name} ${names.kind}`);
+    for (const name of namesClaimedBy(definition)) this.claims.set(`${group} ${name}`, collectionDefinedBy(definition));
+    this.listed = undefined;
     this.absent.delete(collectionDefinedBy(definition));
     this.definitions.set(collectionDefinedBy(definition), exists ? definition : 'deleted');
     if (this.resources.delete(collectionDefinedBy(definition))) this.revised.add(collectionDefinedBy(definition));
@@ -155,12 +170,10 @@ export class Registry {
 
   /** Refuses a definition that a real server would store but not serve, because another holds one of its names. */
   checkNames(definition: ServerObject): void {
-    const wanted = namesClaimedBy(definition);
-    for (const other of this.definitions.values()) {
-      if (other === 'deleted' || other.metadata.name === definition.metadata.name) continue;
-      const name =
-        other.spec.group === definition.spec.group && namesClaimedBy(other).find((each) => wanted.includes(each));
-      if (name) throw notModelled(`two definitions that claim the name "${name}": ${other.metadata.name} has it`);
+    for (const name of namesClaimedBy(definition)) {
+      const other = this.definitionOf(this.claims.get(`${definition.spec.group} ${name}`) ?? '');
+      if (!other || other.metadata.name === definition.metadata.name || !namesClaimedBy(other).includes(name)) continue;
+      throw notModelled(`two definitions that claim the name "${name}": ${other.metadata.name} has it`);
     }
   }
 
@@ -168,6 +181,7 @@ export class Registry {
   private assume(kind: Kind): Resource {
     if (isInBuiltInGroup(kind)) throw noSuchPath(true);
     const resource = customResource(kind, declaredVersionOf(kind));
+    this.listed = undefined;
     const carried = (kind as Document)['~crd'];
     if (carried) this.carriedNames.set(resource.collection, carried.spec.names);
     if (resource.version && this.resources.has(resource.collection)) this.revised.add(resource.collection);

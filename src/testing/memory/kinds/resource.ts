@@ -3,6 +3,7 @@ import type { Document, ServerObject } from '../document.js';
 import type { Cause } from '../refusal.js';
 import type { DecodeOptions } from '../schema/decodeCustom.js';
 import type { Schema } from '../schema/schema.js';
+import type { FacetIndex, Indexer } from '../storage/facetIndex.js';
 import type { NameRule } from './nameRules.js';
 
 /** A kind in one API version, with all that the server knows of it. */
@@ -65,7 +66,7 @@ export interface Traits {
 /** The objects that a server holds, by collection. */
 export interface Stored {
   get(collection: string, address: { readonly name: string }): ServerObject | undefined;
-  list(collection: string): ServerObject[];
+  index(indexer: Indexer): FacetIndex;
 }
 
 /** {@link Traits.generationOf} for most kinds that have generations. */

@@ -1,11 +1,17 @@
 import type { Document, ServerObject } from '../document.js';
 import { hashOfSeed } from '../identifiers.js';
 import { forbiddenValue, internalError, invalid, invalidValue, requiredValue, type Cause } from '../refusal.js';
+import type { Indexer } from '../storage/facetIndex.js';
 import { serviceName } from './nameRules.js';
 import type { Stored, Traits } from './resource.js';
 
 const FIRST_NODE_PORT = 30_000;
 const NODE_PORTS = 2768;
+const BY_NODE_PORT: Indexer = {
+  id: 'node ports',
+  collection: 'Service',
+  facetsOf: (service) => [...nodePortsOf(service).values()].map(String),
+};
 
 export const serviceTraits: Traits = {
   nameRule: serviceName,
@@ -73,10 +79,11 @@ function allocateNodePorts(service: ServerObject, old: ServerObject | undefined,
   const { spec } = service;
   if (!hasNodePorts(spec)) return;
   const free = (offset: number): number => {
-    const held = new Set([service, ...stored.list('Service')].flatMap((each) => [...nodePortsOf(each).values()]));
+    const [own, others] = [[...nodePortsOf(service).values()], stored.index(BY_NODE_PORT)];
+    const first = hashOf(service) + offset;
     for (let step = 0; step < NODE_PORTS; step++) {
-      const port = FIRST_NODE_PORT + ((hashOf(service) + offset + step) % NODE_PORTS);
-      if (!held.has(port)) return port;
+      const port = FIRST_NODE_PORT + ((first + step) % NODE_PORTS);
+      if (!own.includes(port) && others.having(String(port)).size === 0) return port;
     }
     throw internalError('failed to allocate a nodePort: range is full');
   };
@@ -101,8 +108,7 @@ function nodePortsOf({ spec }: ServerObject): Map<string, number> {
 function refuseHeldPorts(service: ServerObject, old: ServerObject | undefined, stored: Stored): void {
   const own = old ? [...nodePortsOf(old).values()] : [];
   for (const [field, port] of nodePortsOf(service)) {
-    if (own.includes(port)) continue;
-    if (!stored.list('Service').some((other) => [...nodePortsOf(other).values()].includes(port))) continue;
+    if (own.includes(port) || stored.index(BY_NODE_PORT).having(String(port)).size === 0) continue;
     const why = 'provided port is already allocated';
     if (field === 'spec.healthCheckNodePort')
       throw internalError(`failed to allocate requested HealthCheck NodePort ${port}: ${why}`);

@@ -7,7 +7,7 @@ import type { Resource } from '../kinds/resource.js';
 import { scalePathsOf } from '../kinds/scale.js';
 import { noSuchPath, notFound, notModelled, Refusal } from '../refusal.js';
 import type { RoutedRequest } from '../routing.js';
-import type { Storage } from './storage.js';
+import type { Storage } from '../storage/storage.js';
 
 /** All that one server knows. */
 export interface ServerState {

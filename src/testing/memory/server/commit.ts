@@ -15,10 +15,10 @@ import {
   type Cause,
   unclassified,
 } from '../refusal.js';
+import { storageKeyOf, type Residue } from '../storage/storage.js';
 import { asksForDryRun, blankOf } from './body.js';
 import type { Call } from './call.js';
 import type { Checked } from './steps.js';
-import { storageKeyOf, type Residue } from './storage.js';
 
 /** The answer to a write that succeeded. */
 export interface Written {

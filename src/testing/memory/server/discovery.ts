@@ -16,12 +16,13 @@ export function isDiscovery({ verb, unrouted = '' }: RoutedRequest): boolean {
 export function discover({ unrouted = '', headers }: RoutedRequest, served: readonly ListedKind[]): ApiReply {
   const [, root, ...below] = unrouted.split('/');
   const isCore = root === 'api';
-  const listed = served.filter(({ kind }) => (groupOf(kind.apiVersion) === '') === isCore);
-  if (below.length === (isCore ? 1 : 2)) return { code: 200, body: resourceList(below.join('/'), listed) };
+  if (below.length === (isCore ? 1 : 2)) return { code: 200, body: resourceList(below.join('/'), served) };
 
-  const apiVersions = [...new Set(listed.map(({ kind }) => kind.apiVersion))];
-  const groups = [...new Set(apiVersions.map(groupOf))];
-  const versionsOf = (group: string): string[] => apiVersions.filter((apiVersion) => groupOf(apiVersion) === group);
+  const kindsOf = grouped(served, ({ kind }) => kind.apiVersion);
+  const apiVersions = [...kindsOf.keys()].filter((apiVersion) => (groupOf(apiVersion) === '') === isCore);
+  const byGroup = grouped(apiVersions, groupOf);
+  const groups = [...byGroup.keys()];
+  const versionsOf = (group: string): string[] => byGroup.get(group)!;
   const [group] = below;
   if (group) {
     if (!groups.includes(group)) throw noSuchPath(false);
@@ -30,7 +31,7 @@ export function discover({ unrouted = '', headers }: RoutedRequest, served: read
   if (headers?.accept?.includes('v=v2;as=APIGroupDiscoveryList')) {
     const items = groups.map((name) => ({
       metadata: name ? { name } : {},
-      versions: versionsOf(name).map((apiVersion) => aggregatedVersion(apiVersion, listed)),
+      versions: versionsOf(name).map((apiVersion) => aggregatedVersion(apiVersion, kindsOf.get(apiVersion)!)),
     }));
     const body = { kind: 'APIGroupDiscoveryList', apiVersion: 'apidiscovery.k8s.io/v2', metadata: {}, items };
     return { code: 200, body };
@@ -44,7 +45,7 @@ function aggregatedVersion(apiVersion: string, listed: readonly ListedKind[]): D
   const version = versionIn({ apiVersion });
   // Only a custom kind's entries say which group and version they are of.
   const own = isInBuiltInGroup({ apiVersion }) ? { group: '', version: '' } : { group: groupOf(apiVersion), version };
-  const resources = listedIn(apiVersion, listed).map(({ kind, singular, subresources, ...lists }) =>
+  const resources = listed.map(({ kind, singular, subresources, ...lists }) =>
     withoutUndefined({
       resource: kind.plural,
       responseKind: { ...own, kind: kind.kind },
@@ -68,8 +69,9 @@ function groupEntry(name: string, apiVersions: readonly string[]): Document {
   return { name, versions, preferredVersion: versions[0] };
 }
 
-function resourceList(apiVersion: string, listed: readonly ListedKind[]): Document {
-  const resources = listedIn(apiVersion, listed).flatMap(({ kind, singular, subresources, ...lists }) => {
+function resourceList(apiVersion: string, served: readonly ListedKind[]): Document {
+  const listed = served.filter(({ kind }) => kind.apiVersion === apiVersion);
+  const resources = listed.flatMap(({ kind, singular, subresources, ...lists }) => {
     const { plural, namespaced } = kind;
     return [
       withoutUndefined({ name: plural, singularName: singular, namespaced, kind: kind.kind, ...lists }),
@@ -86,6 +88,8 @@ function resourceList(apiVersion: string, listed: readonly ListedKind[]): Docume
   return { kind: 'APIResourceList', apiVersion: 'v1', groupVersion: apiVersion, resources };
 }
 
-function listedIn(apiVersion: string, listed: readonly ListedKind[]): ListedKind[] {
-  return listed.filter(({ kind }) => kind.apiVersion === apiVersion);
+function grouped<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
+  const groups = new Map(items.map((item) => [keyOf(item), [] as T[]]));
+  for (const item of items) groups.get(keyOf(item))!.push(item);
+  return groups;
 }

@@ -3,7 +3,9 @@ import { matches } from '../../../model/selectors/labelSelector.js';
 import { timestampOf } from '../../../model/timestamps.js';
 import { withMetadata, type Document, type ServerObject } from '../document.js';
 import { trackUpdate } from '../fields/ownership.js';
+import { collectionOf } from '../kinds/makeResource.js';
 import { badRequest, forbidden, Refusal, unclassified } from '../refusal.js';
+import type { Indexer } from '../storage/facetIndex.js';
 import { asksForDryRun, writerOf } from './body.js';
 import { existingTargetOf, type Call } from './call.js';
 import { checkPlace } from './commit.js';
@@ -11,6 +13,14 @@ import { checkPreconditions, prepareDelete } from './delete.js';
 import type { Prepared } from './steps.js';
 
 const BUDGETS = { apiVersion: 'policy/v1', kind: 'PodDisruptionBudget' };
+/** Budgets by their namespace, and by one label that a pod must have, if they name any. */
+const BUDGETS_BY_LABEL: Indexer = {
+  id: 'budgets',
+  collection: collectionOf(BUDGETS),
+  facetsOf: ({ metadata, spec }) => [
+    [metadata.namespace, ...(Object.entries(spec.selector?.matchLabels ?? {})[0] ?? [])].join(' '),
+  ],
+};
 /** The most evictions that a budget's status may list. */
 const MOST_DISRUPTED = 2000;
 const ENDED = ['Succeeded', 'Failed'];
@@ -64,9 +74,9 @@ function evict(call: Call, { deleteOptions }: Document): Document {
 function budgetOf({ storage, registry }: Call, { metadata, status }: ServerObject): ServerObject | undefined {
   const budgets = registry.find(BUDGETS);
   if (!budgets || metadata.deletionTimestamp || ['Pending', ...ENDED].includes(status.phase)) return undefined;
-  const [budget, second] = storage
-    .list(budgets.collection)
-    .filter((each) => each.metadata.namespace === metadata.namespace)
+  const index = storage.index(BUDGETS_BY_LABEL);
+  const [budget, second] = [[], ...Object.entries(metadata.labels ?? {})]
+    .flatMap((label) => [...index.having([metadata.namespace, ...label].join(' ')).values()])
     .filter(({ spec }) => spec.selector && matches(spec.selector, metadata.labels));
   if (second) {
     throw unclassified(

@@ -9,15 +9,19 @@ import {
   Refusal,
   unsupportedValue,
 } from '../refusal.js';
+import type { Objects } from '../storage/facetIndex.js';
+import { keyIn, prefixOf, storageKeyOf } from '../storage/storage.js';
 import { existingTargetOf, type Call } from './call.js';
-import { selectionOf } from './selection.js';
-import { storageKeyOf } from './storage.js';
+import { selectionOf, selectorIndexer, type Selection } from './selection.js';
 
 /** Where a list goes on: in the state at `version`, after the object with the key `last`. */
 interface Position {
   readonly version: number;
   readonly last: string;
 }
+
+/** So few objects are quicker to read than to index. */
+const FEW = 32;
 
 export function get(call: Call): ServerObject {
   reachedVersionOf(call);
@@ -27,25 +31,24 @@ export function get(call: Call): ServerObject {
 /** One page of a list. All pages show the state in which the first was read. */
 export function list(call: Call): Document {
   const { resource, namespace, query, metadataOnly, storage, converter } = call;
-  const selects = selectionOf(call);
+  const selection = selectionOf(call);
   const limit = numberIn(call, 'limit') || Infinity;
   const { version, last } = startOf(call);
-  const rest = storage
-    .list(resource.collection, version)
-    .filter(({ metadata }) => storageKeyOf(metadata) > last && (!namespace || metadata.namespace === namespace));
+  const objects = storage.list(resource.collection, version);
   const page: ServerObject[] = [];
-  let read = 0;
-  while (read < rest.length && page.length < limit) {
-    const object = converter.fromStored(rest[read++]!, resource);
-    if (selects(object)) page.push(object);
+  for (const stored of candidatesOf(call, selection, objects, { last, limit })) {
+    const object = converter.fromStored(stored, resource);
+    if (selection.selects(object) && page.push(object) === limit) break;
   }
+  const end = page.length === limit ? storageKeyOf(page.at(-1)!.metadata) : undefined;
+  const remaining = end ? restOf(call, objects, end).size : 0;
 
   const metadata: Document = { resourceVersion: String(version) };
   // As on a real server, a full page leads on to another even when nothing else matches.
   const single = (namespace || !resource.namespaced) && /(^|,)metadata\.name=/.test(query.fieldSelector ?? '');
-  if (read < rest.length && !single) {
-    metadata.continue = encodeURIComponent(`${version} ${storageKeyOf(page.at(-1)!.metadata)}`);
-    if (!query.labelSelector && !query.fieldSelector) metadata.remainingItemCount = rest.length - limit;
+  if (remaining > 0 && !single) {
+    metadata.continue = encodeURIComponent(`${version} ${end}`);
+    if (!query.labelSelector && !query.fieldSelector) metadata.remainingItemCount = remaining;
   }
   const items = page.map((object) => present(call, object));
   if (metadataOnly) {
@@ -59,6 +62,32 @@ export function list(call: Call): Document {
   const type = { kind: `${resource.kind}List`, apiVersion: resource.apiVersion };
   if (resource.custom) return { ...type, metadata: { continue: '', ...metadata }, items };
   return { ...type, metadata, items: items.map(({ apiVersion, kind, ...item }) => item) };
+}
+
+/** Those of a collection's `objects` that a call may select, in order. A page begins after the key `last`. */
+export function candidatesOf(
+  call: Call,
+  { needs }: Selection,
+  objects: Objects,
+  { last, limit } = { last: '', limit: Infinity },
+): Iterable<ServerObject> {
+  const rest = restOf(call, objects, last);
+  if (needs.length === 0 || rest.size <= FEW) return rest.values();
+  const index = call.storage.index(selectorIndexer(call.resource), objects);
+  const countOf = (groups: readonly Objects[]): number => groups.reduce((sum, { size }) => sum + size, 0);
+  const fewest = needs
+    .map((facets) => facets.map((facet) => restOf(call, index.having(facet), last)).filter(({ size }) => size > 0))
+    .reduce((best, groups) => (countOf(groups) < countOf(best) ? groups : best));
+  if (fewest.length === 1) return fewest[0]!.values();
+  // Several groups are sorted anew for each page, which can be more work than to read all the rest once.
+  if (countOf(fewest) ** 2 / limit > rest.size) return rest.values();
+  const found = fewest.flatMap((group) => [...group.values()]);
+  return found.sort((a, b) => (storageKeyOf(a.metadata) < storageKeyOf(b.metadata) ? -1 : 1));
+}
+
+/** The objects in the call's namespace that come after the key `last`. */
+function restOf({ resource: { collection }, namespace }: Call, objects: Objects, last: string): Objects {
+  return objects.within(prefixOf(collection, namespace)).after(keyIn(collection, last));
 }
 
 /** As much of an object as the call asks for. */

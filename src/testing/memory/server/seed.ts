@@ -6,9 +6,9 @@ import type { ServerObject } from '../document.js';
 import { DEFINITIONS } from '../kinds/definition.js';
 import { versionIn } from '../kinds/listedKind.js';
 import { collectionOf } from '../kinds/makeResource.js';
+import { storageKeyOf } from '../storage/storage.js';
 import type { ServerState } from './call.js';
 import { validate } from './commit.js';
-import { storageKeyOf } from './storage.js';
 
 /**
  * Stores the objects that a server starts with. Each keeps what it has, its status and uid too, and gets what it

@@ -79,7 +79,8 @@ export function maskOf(inventions: Inventions): (value: unknown) => unknown {
 /** `entries` in an order that depends on their content alone, with a number after each name that is a repeat. */
 export function numbered<V>(entries: readonly (readonly [string, V])[]): [string, V][] {
   const groups = new Map<string, V[]>();
-  for (const [name, value] of entries) groups.set(name, [...(groups.get(name) ?? []), value]);
+  for (const [name] of entries) groups.set(name, []);
+  for (const [name, value] of entries) groups.get(name)!.push(value);
   return [...groups.keys()]
     .sort()
     .flatMap((name) =>

@@ -2,48 +2,118 @@ import { isSecret } from '../../../apply/children/secretData.js';
 import { deepEqual, isRecord } from '../../../model/json.js';
 import { MANIFEST_HASH_ANNOTATION } from '../../../model/markKeys.js';
 import { describeObject, type KubeObject } from '../../../model/object.js';
-import type { World } from '../run/world.js';
+import type { Holding, World } from '../run/world.js';
 import type { SimulationOptions } from '../simulationOptions.js';
 import { contentOf, describePath, differencesOf, pathsIn, rewrite, type FieldMismatch } from './fields.js';
 import { maskOf, numbered } from './masks.js';
 import { decoded, randomValuesIn, spellingsOf } from './randomValues.js';
 
-/** What all clusters hold. */
-export interface WorldState {
-  /** The objects by title, in a form in which two runs that did the same are equal. */
+/** Some objects, in a form in which two runs that did the same are equal. */
+interface MaskedObjects {
+  /** By title. */
   readonly objects: ReadonlyMap<string, KubeObject>;
-  /** Their titles with the times in them, which tell one slot's object from another's. */
-  readonly plainTitles: ReadonlySet<string>;
+  /** For each seeded object that is asked about, how a copy of its uid or its random values would be masked. */
+  readonly fates: readonly unknown[];
+}
+
+/** An object, and what stands before its name in a message. */
+interface Placed {
+  readonly prefix: string;
+  readonly object: KubeObject;
 }
 
 const LONGEST_VALUE = 120;
 
-/** The state of `world` now. `everyRandom` has the random values so far. */
-export function stateOf(
-  world: World,
-  everyRandom: ReadonlySet<string>,
-  { random = [], ignore = [] }: Pick<SimulationOptions, 'random' | 'ignore'>,
-): WorldState {
-  const all = world.names.flatMap((cluster) => world.objectsOf(cluster).map((object) => ({ cluster, object })));
-  const liveRandom = all.flatMap(({ object }) =>
-    [...randomValuesIn(object, random).values()].flatMap((value) => spellingsOf(object, value)),
-  );
-  const mask = maskOf({
-    everyObject: world.everyObject,
-    liveUids: new Set(all.map(({ object }) => object.metadata.uid)),
-    everyRandom: new Set([...everyRandom, ...liveRandom]),
-    liveRandom: new Set(liveRandom),
-    now: world.clock.now,
-  });
+/** What all clusters hold at one instant. It looks at the objects that no run has touched only to tell a difference. */
+export class WorldState {
+  private readonly holdings: readonly (Holding & { readonly prefix: string })[];
+  private readonly everyObject: ReadonlyMap<string, KubeObject>;
+  private readonly everyRandom: readonly string[];
+  private readonly now: number;
+  /** For each cluster, the keys of the objects that are not as they were seeded. */
+  private readonly touched: readonly (readonly string[])[];
+  private ownPart: MaskedObjects | undefined;
+  private whole: MaskedObjects | undefined;
+  private titles: ReadonlySet<string> | undefined;
 
-  const entries = all.flatMap(({ cluster, object }) => {
-    const content = contentOf(object, ignore);
-    if (!content) return [];
-    const masked = mask(comparable(object, content, pathsIn(object, random))) as KubeObject;
-    return [[`${world.prefixOf(cluster)}${mask(describeObject(object)) as string}`, masked] as const];
-  });
-  const plainTitles = all.map(({ cluster, object }) => `${world.prefixOf(cluster)}${describeObject(object)}`);
-  return { objects: new Map(numbered(entries)), plainTitles: new Set(plainTitles) };
+  /** `everyRandom` has the random values so far. */
+  constructor(
+    world: World,
+    everyRandom: ReadonlySet<string>,
+    private readonly options: Pick<SimulationOptions, 'random' | 'ignore'>,
+  ) {
+    this.holdings = world.names.map((cluster) => ({ prefix: world.prefixOf(cluster), ...world.holdingOf(cluster) }));
+    this.touched = this.holdings.map(({ seeded, objects }) => objects.changesSince(seeded).map(({ key }) => key));
+    this.everyObject = new Map(world.everyObject);
+    this.everyRandom = [...everyRandom];
+    this.now = world.clock.now;
+  }
+
+  /** All objects by title, in a form in which two runs that did the same are equal. */
+  get objects(): ReadonlyMap<string, KubeObject> {
+    return (this.whole ??= this.masked(this.all(), [])).objects;
+  }
+
+  /** Their titles with the times in them, which tell one slot's object from another's. */
+  get plainTitles(): ReadonlySet<string> {
+    return (this.titles ??= new Set(this.all().map(({ prefix, object }) => `${prefix}${describeObject(object)}`)));
+  }
+
+  /**
+   * Whether the two agree in all that either run has touched. Any other object is the same in both. So is its masked
+   * form, unless it holds the uid of a seeded object that only one run has deleted, or the like: that shows in the fates.
+   */
+  agreesWith(other: WorldState): boolean {
+    const [a, b] = [this.partBeside(other), other.partBeside(this)];
+    return (
+      a.objects.size === b.objects.size &&
+      [...a.objects].every(([title, object]) => deepEqual(object, b.objects.get(title))) &&
+      deepEqual(a.fates, b.fates)
+    );
+  }
+
+  private partBeside(other: WorldState): MaskedObjects {
+    const keys = this.holdings.map(({ seeded }, index) => {
+      const others = other.touched[index]!.filter((key) => seeded.get(key));
+      return [...new Set([...this.touched[index]!, ...others])].sort();
+    });
+    const at = (side: keyof Holding): Placed[] =>
+      this.holdings.flatMap(({ prefix, [side]: objects }, index) =>
+        keys[index]!.flatMap((key) => objects.get(key) ?? []).map((object) => ({ prefix, object })),
+      );
+    const part = (): MaskedObjects => this.masked(at('objects'), at('seeded'));
+    return deepEqual(keys, this.touched) ? (this.ownPart ??= part()) : part();
+  }
+
+  private all(): Placed[] {
+    return this.holdings.flatMap(({ prefix, objects }) => [...objects.values()].map((object) => ({ prefix, object })));
+  }
+
+  private masked(live: readonly Placed[], seeded: readonly Placed[]): MaskedObjects {
+    const { random = [], ignore = [] } = this.options;
+    const randomIn = (object: KubeObject): string[] =>
+      [...randomValuesIn(object, random).values()].flatMap((value) => spellingsOf(object, value));
+    const liveRandom = live.flatMap(({ object }) => randomIn(object));
+    const byUid = new Map(live.map(({ object }) => [object.metadata.uid, object]));
+    const mask = maskOf({
+      everyObject: new Map([...this.everyObject, ...byUid]),
+      liveUids: new Set(byUid.keys()),
+      everyRandom: new Set([...this.everyRandom, ...liveRandom]),
+      liveRandom: new Set(liveRandom),
+      now: this.now,
+    });
+
+    const entries = live.flatMap(({ prefix, object }) => {
+      const content = contentOf(object, ignore);
+      if (!content) return [];
+      const masked = mask(comparable(object, content, pathsIn(object, random))) as KubeObject;
+      return [[`${prefix}${mask(describeObject(object)) as string}`, masked] as const];
+    });
+    const fates = seeded.map(({ object }) =>
+      [object.metadata.uid, object.metadata.name, ...randomIn(object)].map(mask),
+    );
+    return { objects: new Map(numbered(entries)), fates };
+  }
 }
 
 /** `content`, without those traces of `object`'s history that only their place gives away. */
@@ -73,6 +143,7 @@ export interface Difference extends FieldMismatch {
 
 /** Where `actual`, which is each difference's `a`, differs from `expected`. */
 export function differencesBetween(actual: WorldState, expected: WorldState): Difference[] {
+  if (actual.agreesWith(expected)) return [];
   return [...new Set([...actual.objects.keys(), ...expected.objects.keys()])].sort().flatMap((title) => {
     const [a, b] = [actual.objects.get(title), expected.objects.get(title)];
     if (deepEqual(a, b)) return [];

@@ -1,6 +1,6 @@
 import { messageOf } from '../../../model/errors/errors.js';
 import { RandomValues } from '../compare/randomValues.js';
-import { describeDifferences, differencesBetween, stateOf, type WorldState } from '../compare/state.js';
+import { describeDifferences, differencesBetween, WorldState } from '../compare/state.js';
 import type { Finding, Report } from '../finding.js';
 import type { ClusterState, SimulationContext, SimulationOptions } from '../simulationOptions.js';
 import type { Actor } from '../time/actor.js';
@@ -117,7 +117,7 @@ export class Judge {
   }
 
   currentState(): WorldState {
-    return stateOf(this.setting.world, this.randomValues.seen, this.setting.options);
+    return new WorldState(this.setting.world, this.randomValues.seen, this.setting.options);
   }
 
   private compare(actual: WorldState, wanted: WorldState | undefined, { otherwise, ...finding }: Verdict): void {

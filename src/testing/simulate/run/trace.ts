@@ -20,6 +20,8 @@ const SHOWN_FIELDS = 3;
 export class Trace {
   private entries: TraceLine[] = [];
   private stepStart = 0;
+  /** Set for a trace that shares its entries with one that goes on. */
+  private end: number | undefined;
 
   constructor(private readonly clock: Clock) {}
 
@@ -34,18 +36,19 @@ export class Trace {
   /** A trace that ends here, whatever is added to this one. */
   soFar(): Trace {
     const copy = new Trace(this.clock);
-    copy.entries = [...this.entries];
+    copy.entries = this.entries;
+    copy.end = this.end ?? this.entries.length;
     copy.stepStart = this.stepStart;
     return copy;
   }
 
   lines(): string[] {
-    return this.entries.map(lineOf);
+    return this.entries.slice(0, this.end).map(lineOf);
   }
 
   /** The lines round each fault, and the start and the end of the last step. */
   excerpt(): string[] {
-    const { entries, stepStart: from } = this;
+    const [entries, from] = [this.entries.slice(0, this.end), this.stepStart];
     const isShown = (index: number): boolean =>
       (index >= from && (index < from + HEAD || index >= entries.length - TAIL)) ||
       entries.slice(Math.max(0, index - NEARBY), index + NEARBY + 1).some(({ type }) => type === 'fault');

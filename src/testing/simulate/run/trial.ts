@@ -23,7 +23,7 @@ import { keepsSchedule, restartWhileAsleep } from './restarts.js';
 import { Trace } from './trace.js';
 import { Traffic } from './traffic.js';
 import { WorkloadDriver } from './workload.js';
-import { World } from './world.js';
+import { World, type Origins } from './world.js';
 
 /** A requeue after one minute, the commonest sort, falls within it. */
 const QUIET_PERIOD = 70_000;
@@ -59,10 +59,11 @@ export interface TrialSetting {
   /** When the run begins. Default: as the first did. */
   readonly start?: number;
   readonly settle: Settle;
+  readonly origins: Origins;
 }
 
 /** What all runs of a simulation share. */
-export type SharedSetting = Pick<TrialSetting, 'options' | 'seed' | 'settle' | 'periods'>;
+export type SharedSetting = Pick<TrialSetting, 'options' | 'seed' | 'settle' | 'origins' | 'periods'>;
 
 /** A step that found no rest because the operator keeps a schedule. */
 export interface EndlessStep {
@@ -122,7 +123,7 @@ export class Trial {
       report({ reason: 'workload', summary: `A timer of a fake or a check threw: ${messageOf(cause)}`, cause }),
     ));
     const fakes = host.run(() => options.fakes?.());
-    const world = (this.world = new World(host, clusters, fakes, seed));
+    const world = (this.world = new World(host, clusters, fakes, seed, setting.origins));
     const activity = (this.activity = new Activity(clock, quietPeriod + slackOf(faults), report));
     const operator = (this.operator = new OperatorProcess({
       clock,

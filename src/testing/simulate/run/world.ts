@@ -1,22 +1,15 @@
-import type { RawPage } from '../../../cluster/client/replies.js';
-import { normalized } from '../../../cluster/objects/wireObject.js';
-import { addressed } from '../../../cluster/requests/address.js';
-import type { Status } from '../../../model/errors/apiError.js';
 import { messageOf } from '../../../model/errors/errors.js';
-import { deepFreeze } from '../../../model/json.js';
-import { checkKind, type Kind } from '../../../model/kind.js';
 import type { KubeObject } from '../../../model/object.js';
-import { refOf } from '../../../model/ref.js';
 import type { ApiReply } from '../../../model/transport.js';
-import type { Snapshot } from '../../../store/snapshot.js';
-import { snapshotOf } from '../../../store/snapshotOf.js';
 import type { ContainerHandlers } from '../../memory/containerHandlers.js';
 import { answerStream } from '../../memory/containers.js';
 import { MemoryServer } from '../../memory/memoryServer.js';
 import type { RoutedRequest } from '../../memory/routing.js';
+import type { Objects } from '../../memory/storage/facetIndex.js';
 import type { ClusterState, SimulatedCluster, SimulationContext } from '../simulationOptions.js';
 import type { Actor } from '../time/actor.js';
 import type { Clock } from '../time/clock.js';
+import { ClusterReader } from './clusterReader.js';
 
 export type Author = 'operator' | 'workload';
 
@@ -27,16 +20,24 @@ export interface StoredChange {
   readonly after?: KubeObject;
 }
 
+/** What a cluster holds at one instant, and what it began with. */
+export interface Holding {
+  readonly seeded: Objects;
+  readonly objects: Objects;
+}
+
+/** A simulation's servers as they start, by time and name. Each run's are made from these, at no cost for each object. */
+export type Origins = Map<string, MemoryServer>;
+
 /** All that outlives a crash of the operator: the servers of one run, and the user's fakes. */
 export class World {
   readonly clock: Clock;
   readonly names: readonly string[];
-  /** Every object that has existed, by uid. */
+  /** Every object that has been written or deleted, by uid. */
   readonly everyObject = new Map<string, KubeObject>();
   private readonly servers = new Map<string, MemoryServer>();
-  private readonly objects = new Map<string, KubeObject[]>();
-  /** Of the kinds that checks have read, until they change: `always` reads after every write. */
-  private readonly snapshots = new Map<string, { apiVersion: string; snapshot: Snapshot<KubeObject> }>();
+  private readonly holdings = new Map<string, Holding>();
+  private readonly readers = new Map<string, ClusterReader>();
 
   /** The timers of the servers and their handlers are `host`'s. */
   constructor(
@@ -44,31 +45,26 @@ export class World {
     private readonly clusters: Readonly<Record<string, SimulatedCluster>>,
     private readonly fakes: unknown,
     seed: number,
+    origins: Origins,
   ) {
     this.clock = host.clock;
     this.names = Object.keys(clusters);
     for (const [name, { objects, absent, webhooks, garbageCollection }] of Object.entries(clusters)) {
       const { scheduler } = host;
       const within = host.run.bind(host);
+      const options = { seed: `${seed} ${name}`, objects, absent, webhooks, garbageCollection, scheduler, within };
+      const key = `${this.clock.now} ${name}`;
       try {
-        this.servers.set(
-          name,
-          new MemoryServer({
-            seed: `${seed} ${name}`,
-            objects,
-            absent,
-            webhooks,
-            garbageCollection,
-            scheduler,
-            within,
-          }),
-        );
+        if (!origins.has(key)) origins.set(key, new MemoryServer(options));
       } catch (cause) {
         throw new TypeError(`simulate: ${this.prefixOf(name)}${messageOf(cause).replace(/^memoryCluster: /, '')}`, {
           cause,
         });
       }
-      this.changesIn(name);
+      const server = new MemoryServer({ ...options, origin: origins.get(key) });
+      this.servers.set(name, server);
+      this.holdings.set(name, { seeded: server.objects(), objects: server.objects() });
+      this.readers.set(name, new ClusterReader(server));
     }
   }
 
@@ -76,8 +72,8 @@ export class World {
     return this.servers.get(cluster)!;
   }
 
-  objectsOf(cluster: string): readonly KubeObject[] {
-    return this.objects.get(cluster) ?? [];
+  holdingOf(cluster: string): Holding {
+    return this.holdings.get(cluster)!;
   }
 
   /** What stands before an object's name in a message. */
@@ -104,14 +100,7 @@ export class World {
   }
 
   stateOf(cluster: string): ClusterState {
-    return {
-      get: (kind, ref) => {
-        const snapshot = this.snapshotOf(cluster, kind);
-        const { name, namespace } = refOf(ref);
-        return snapshot.get({ name, namespace: addressed({ verb: 'get', kind, name, namespace }).namespace });
-      },
-      list: (kind, options) => this.snapshotOf(cluster, kind).list(options),
-    };
+    return this.readers.get(cluster)!.state;
   }
 
   /** A command goes on when the operator that sent it dies. */
@@ -124,35 +113,22 @@ export class World {
     };
   }
 
-  private snapshotOf<T extends KubeObject>(cluster: string, kind: Kind<T>): Snapshot<T> {
-    checkKind('A simulated cluster', kind);
-    const key = `${cluster} ${kind.kind}`;
-    const known = this.snapshots.get(key);
-    if (known?.apiVersion === kind.apiVersion) return known.snapshot as Snapshot<T>;
-    const request: RoutedRequest = { verb: 'list', kind, dropManagedFields: true };
-    const { code, body } = this.serverOf(cluster).handle(request);
-    if (code >= 500) throw new Error(`${kind.plural} cannot be read: ${(body as Status).message}`);
-    // A kind that is not served has no objects.
-    const { items = [] } = body as Partial<RawPage>;
-    const snapshot = snapshotOf(items.map((item) => deepFreeze(normalized(item, request)) as T));
-    this.snapshots.set(key, { apiVersion: kind.apiVersion, snapshot });
-    return snapshot;
-  }
-
-  /** What has changed since it was last asked. */
+  /** What has changed since it was last asked. The deletions come last. */
   changesIn(cluster: string): StoredChange[] {
-    const old = new Map(this.objectsOf(cluster).map((object) => [object.metadata.uid, object]));
+    const { seeded, objects: old } = this.holdingOf(cluster);
     const objects = this.serverOf(cluster).objects();
-    this.objects.set(cluster, objects);
-    const changes: StoredChange[] = [];
-    for (const after of objects) {
-      const { uid } = after.metadata;
-      if (old.get(uid) !== after) changes.push({ cluster, before: old.get(uid), after });
-      old.delete(uid);
-      this.everyObject.set(uid, after);
+    this.holdings.set(cluster, { seeded, objects });
+    const [written, deleted]: [StoredChange[], StoredChange[]] = [[], []];
+    for (const { before, after } of objects.changesSince(old)) {
+      const isSame = before?.metadata.uid === after?.metadata.uid;
+      if (after) written.push({ cluster, before: isSame ? before : undefined, after });
+      if (before && !isSame) deleted.push({ cluster, before });
     }
-    for (const before of old.values()) changes.push({ cluster, before });
-    for (const { before, after = before! } of changes) this.snapshots.delete(`${cluster} ${after.kind}`);
+    const changes = [...written, ...deleted];
+    for (const { before, after: object = before! } of changes) {
+      this.everyObject.set(object.metadata.uid, object);
+      this.readers.get(cluster)!.forget(object.kind);
+    }
     return changes;
   }
 }

@@ -13,6 +13,8 @@ const MINUTE = 60_000;
 /** Work that is due at a virtual time. */
 export interface Alarm {
   readonly at: number;
+  /** How many were set before it. */
+  readonly order: number;
   readonly work: () => void;
 }
 
@@ -21,6 +23,7 @@ export class Clock {
   readonly realWork: RealWork;
   /** The next one is last. */
   private readonly alarms: Alarm[] = [];
+  private alarmsSet = 0;
   private effort = 0;
   private minute = { end: START + MINUTE, timers: 0 };
 
@@ -33,14 +36,14 @@ export class Clock {
 
   /** Alarms of one time ring in the order in which they were set. */
   set(delay: number, work: () => void): Alarm {
-    const alarm = { at: this.now + delay, work };
-    this.alarms.splice(this.alarms.findLastIndex(({ at }) => at > alarm.at) + 1, 0, alarm);
+    const alarm = { at: this.now + delay, order: this.alarmsSet++, work };
+    this.alarms.splice(this.placeOf(alarm), 0, alarm);
     return alarm;
   }
 
   cancel(alarm: Alarm): void {
-    const index = this.alarms.indexOf(alarm);
-    if (index >= 0) this.alarms.splice(index, 1);
+    const index = this.placeOf(alarm);
+    if (this.alarms[index] === alarm) this.alarms.splice(index, 1);
   }
 
   /** Moves to the next alarm and rings it. If none is due by `limit`, it moves there instead, and is false. */
@@ -70,5 +73,17 @@ export class Clock {
       this.report({ reason: 'restless', summary: 'Something spins without ever waiting.', hint });
     }
     return this.effort / SPIN_LIMIT;
+  }
+
+  /** How many alarms ring after this one. */
+  private placeOf({ at, order }: Alarm): number {
+    let low = 0;
+    for (let high = this.alarms.length; low < high;) {
+      const middle = (low + high) >>> 1;
+      const other = this.alarms[middle]!;
+      if (other.at > at || (other.at === at && other.order > order)) low = middle + 1;
+      else high = middle;
+    }
+    return low;
   }
 }
