@@ -1,5 +1,8 @@
 import { ConfigMap, Deployment } from '../../src/kinds/index.js';
 import { fixture, memoryCluster } from '../../src/testing/memory/index.js';
+import { BULK_WORK } from './kit/bulkWork.js';
+import { crowdedCluster, OPERATIONS } from './kit/crowdedCluster.js';
+import { millisecondsEach, reportGrowth, SIZES } from './kit/growth.js';
 import { report } from './measure.js';
 
 const metadata = { namespace: 'default', name: 'app' };
@@ -14,14 +17,6 @@ const deploymentOf = (version: number) => ({
     },
   },
 });
-
-/** In processor time, so that a busy machine does not count. */
-async function millisecondsEach(times: number, work: (index: number) => unknown): Promise<number> {
-  const start = process.cpuUsage();
-  for (let index = 0; index < times; index++) await work(index);
-  const { user, system } = process.cpuUsage(start);
-  return (user + system) / 1000 / times;
-}
 
 function startAndSync(): void {
   const objects = Array.from({ length: 10 }, (_, index) => fixture(ConfigMap, { metadata: { name: `map-${index}` } }));
@@ -46,3 +41,15 @@ const create = (index: number) =>
 report('a create of a ConfigMap', await millisecondsEach(10_000, create), 'ms');
 report('a list of those 10,000, in pages', await millisecondsEach(3, () => cluster.list(ConfigMap)), 'ms');
 cluster.close();
+
+console.log('  beside 10,000 bystanders of each sort, against 1,000:');
+const crowded = await Promise.all(SIZES.map(crowdedCluster));
+let names = 0;
+for (const [label, operation] of Object.entries(OPERATIONS)) {
+  await reportGrowth(label, crowded, (each) => millisecondsEach(100, () => operation(each, `n${names++}`)));
+}
+for (const each of crowded) each.close();
+
+console.log('  for each of 2,000 objects with finalizers, against 200:');
+for (const [label, millisecondsAt] of Object.entries(BULK_WORK))
+  await reportGrowth(label, [200, 2_000], millisecondsAt);
