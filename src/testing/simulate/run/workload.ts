@@ -76,11 +76,10 @@ export class WorkloadDriver {
     this.resting.push(pending);
     const promise = this.wait(0, (resolve) => (pending.resolve = resolve));
     // Every way to wait for a Promise reads one of these at once. `await` reads only the first.
-    for (const key of ['constructor', 'then']) {
-      const value: unknown = Reflect.get(promise, key);
-      void Object.defineProperty(promise, key, { get: () => ((pending.awaited = true), value) });
-    }
-    return promise;
+    // As the Promise's own fields, they would make V8 give up its short cuts for every Promise of the process.
+    const noting = (value: unknown) => ({ get: () => ((pending.awaited = true), value) });
+    const prototype = Object.create(Promise.prototype, { constructor: noting(Promise), then: noting(promise.then) });
+    return Object.setPrototypeOf(promise, prototype) as Promise<void>;
   }
 
   private finish(): void {
