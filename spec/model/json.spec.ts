@@ -71,3 +71,24 @@ it('cloneJson gives an unfrozen copy, as the wire would', () => {
   expect(copy).toStrictEqual({ at: '1970-01-01T00:00:00.000Z' });
   expect([Object.isFrozen(copy), cloneJson(undefined)]).toEqual([false, undefined]);
 });
+
+it('cloneJson agrees with a trip through text, for any value', () => {
+  const key = fc.constantFrom('a', '0', '__proto__', 'toJSON');
+  const odd = fc.constantFrom(-0, NaN, Infinity, undefined, 'text', '😀', 1.5, true, null, () => 1);
+  const extras = {
+    withDate: true,
+    withMap: true,
+    withBoxedValues: true,
+    withSparseArray: true,
+    withNullPrototype: true,
+  };
+  const property = fc.property(fc.anything({ key, values: [odd], maxDepth: 3, ...extras }), (part) => {
+    const [copy, expected] = [cloneJson({ part }), JSON.parse(JSON.stringify({ part }))];
+    return isDeepStrictEqual(copy, expected) && JSON.stringify(copy) === JSON.stringify(expected);
+  });
+  fc.assert(property, { seed: 20260106, numRuns: 1000 });
+});
+
+it('cloneJson mends half of a surrogate pair, in a key too', () => {
+  expect([cloneJson({ a: ['\ud83d'] }), cloneJson({ '\ud83d': 1 })]).toEqual([{ a: ['\ufffd'] }, { '\ufffd': 1 }]);
+});

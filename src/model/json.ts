@@ -1,3 +1,4 @@
+/// <reference lib="es2024.string" />
 import { fieldNameOf, findPart, keysTo } from './jsonParts.js';
 import { checkDepth, jsonTextOf } from './jsonText.js';
 
@@ -57,7 +58,7 @@ export function deepEqual(a: unknown, b: unknown): boolean {
   return isEqualAt(a, b, 0);
 }
 
-/** Recursion is fastest, so {@link deepEqual} keeps a stack of its own only below this depth. */
+/** Recursion is fastest, so {@link deepEqual} and {@link cloneJson} take another way only below this depth. */
 const DEEPEST_CALL = 100;
 
 function isEqualAt(a: unknown, b: unknown, depth: number): boolean {
@@ -74,15 +75,17 @@ function isEqualAt(a: unknown, b: unknown, depth: number): boolean {
 
 /** Compares the top level of two values that are not the same one, and leaves their parts to `isEqual`. */
 function haveEqualParts(a: unknown, b: unknown, depth: number, isEqual: typeof isEqualAt): boolean {
-  if (Array.isArray(a))
-    return Array.isArray(b) && a.length === b.length && a.every((item, i) => isEqual(item, b[i], depth));
+  if (Array.isArray(a)) {
+    if (!Array.isArray(b) || a.length !== b.length) return false;
+    for (let index = 0; index < a.length; index++) if (!isEqual(a[index], b[index], depth)) return false;
+    return true;
+  }
   if (hasJsonForm(a)) return isEqual(cloneJson(a), b, depth);
   if (hasJsonForm(b)) return isEqual(a, cloneJson(b), depth);
   if (!isRecord(a) || !isRecord(b) || opaqueClassOf(a) || opaqueClassOf(b)) return false;
-  return (
-    Object.keys(a).every((key) => isEqual(a[key], getField(b, key), depth)) &&
-    Object.keys(b).every((key) => b[key] === undefined || Object.hasOwn(a, key))
-  );
+  for (const key of Object.keys(a)) if (!isEqual(a[key], getField(b, key), depth)) return false;
+  for (const key of Object.keys(b)) if (!Object.hasOwn(a, key) && b[key] !== undefined) return false;
+  return true;
 }
 
 function hasJsonForm(value: unknown): boolean {
@@ -95,10 +98,40 @@ function hasJsonForm(value: unknown): boolean {
  */
 export function cloneJson<T>(value: T): T {
   if (value === undefined) return value;
+  const copy = plainCopyOf(value, 0);
+  if (copy !== undefined) return copy as T;
   // `JSON.stringify` escapes a surrogate only when it is alone. An escaped backslash is matched in order to skip it.
   const json = textOf(value);
   const mend = (escape: string) => (escape === '\\\\' ? escape : '\ufffd');
   return JSON.parse(json.includes('\\ud') ? json.replace(/\\(?:\\|ud[89a-f]..)/g, mend) : json) as T;
+}
+
+/** A copy of a value that JSON keeps as it is, in a third of the time of a trip through text. Else `undefined`. */
+function plainCopyOf(value: unknown, depth: number): unknown {
+  if (typeof value === 'string') return value.isWellFormed() ? value : undefined;
+  // Adding 0 makes 0 of -0.
+  if (typeof value === 'number') return Number.isFinite(value) ? value + 0 : undefined;
+  if (typeof value === 'boolean' || value === null) return value;
+  if (typeof value !== 'object' || depth > DEEPEST_CALL || 'toJSON' in value) return undefined;
+  if (Array.isArray(value)) {
+    const items: unknown[] = [];
+    for (const item of value) {
+      const copy = plainCopyOf(item, depth + 1);
+      if (copy === undefined) return undefined;
+      items.push(copy);
+    }
+    return items;
+  }
+  if (Object.getPrototypeOf(value) !== Object.prototype) return undefined;
+  const fields = {};
+  for (const key in value) {
+    const field = (value as Record<string, unknown>)[key];
+    if (field === undefined || !Object.prototype.hasOwnProperty.call(value, key)) continue;
+    const copy = plainCopyOf(field, depth + 1);
+    if (copy === undefined || !key.isWellFormed()) return undefined;
+    setField(fields, key, copy);
+  }
+  return fields;
 }
 
 function textOf(value: unknown): string {
