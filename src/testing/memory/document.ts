@@ -1,4 +1,4 @@
-import { valueAt as valueAtKeys } from '../../model/json.js';
+import { valueAt as valueAtKeys, withoutUndefined } from '../../model/json.js';
 import type { ObjectMeta } from '../../model/object.js';
 
 /** A JSON object whose shape a schema has checked at run time, where the compiler cannot follow. */
@@ -25,7 +25,7 @@ export function assign(object: Document, key: string, value: unknown): void {
 
 /** A copy of `object` with some of its metadata set, or deleted for `undefined`. */
 export function withMetadata(object: ServerObject, changes: Partial<ObjectMeta>): ServerObject {
-  const metadata = { ...object.metadata };
-  for (const [key, value] of Object.entries(changes)) assign(metadata, key, value);
+  // `delete` would turn the metadata into a dictionary, which is slow to read and to copy.
+  const metadata = withoutUndefined(Object.assign({}, object.metadata, changes));
   return { ...object, metadata };
 }

@@ -134,7 +134,7 @@ export class MemoryServer {
       try {
         const { stream, subresource } = request;
         // A command is routed as a read of its pod.
-        const call = callOf(this.state, stream ? podReadOf(request) : { ...request, body: cloneJson(request.body) });
+        const call = callOf(this.state, stream ? podReadOf(request) : withOwnBody(request));
         const admitted$ = stream
           ? this.admission.admit({ ...call, verb: 'create', subresource }, () => prepareCommand(request))
           : this.admission.admit(call, prepare);
@@ -220,9 +220,13 @@ export class MemoryServer {
       if (request.conclusion) return request.conclusion();
       if (isDiscovery(request)) return discover(request, this.state.registry.served());
       if (request.unrouted !== undefined) return answerPath(request.verb, request.unrouted);
-      return dispatch(callOf(this.state, { ...request, body: cloneJson(request.body) }));
+      return dispatch(callOf(this.state, withOwnBody(request)));
     } catch (error) {
       return replyTo(error);
     }
   }
+}
+
+function withOwnBody(request: RoutedRequest): RoutedRequest {
+  return request.body === undefined ? request : { ...request, body: cloneJson(request.body) };
 }

@@ -20,16 +20,24 @@ export function fieldsOf(value: unknown, schema: Schema, self = false): OwnedFie
   });
 }
 
+/** The paths of a value, and of every part of it. */
+function allPathsOf({ value, schema }: Part): OwnedFields {
+  const parts = partsOf(value, schema);
+  return parts ? fieldSet(true, parts.keys(), (step) => allPathsOf(parts.get(step)!)) : SELF;
+}
+
 /** Compares two versions of a value. One that is `undefined` is absent. */
 export function compare(before: Part | undefined, after: Part | undefined): Comparison {
-  if (before && after && deepEqual(before.value, after.value)) return {};
-  const [old, next] = [before, after].map((side) => side && partsOf(side.value, side.schema));
+  if (!before) return { changed: allPathsOf(after!) };
+  if (!after) return { removed: allPathsOf(before) };
+  if (deepEqual(before.value, after.value)) return {};
+  const [old, next] = [partsOf(before.value, before.schema), partsOf(after.value, after.schema)];
   const steps = new Set([...(old?.keys() ?? []), ...(next?.keys() ?? [])]);
   const below = new Map([...steps].map((step) => [step, compare(old?.get(step), next?.get(step))]));
   // Beside a value with parts, null counts as an empty one.
-  const replaced = steps.size === 0 || (!old && before?.value != null) || (!next && after?.value != null);
+  const replaced = steps.size === 0 || (!old && before.value != null) || (!next && after.value != null);
   return {
-    changed: fieldSet(after !== undefined && (!before || replaced), steps, (step) => below.get(step)!.changed),
-    removed: fieldSet(!after, steps, (step) => below.get(step)!.removed),
+    changed: fieldSet(replaced, steps, (step) => below.get(step)!.changed),
+    removed: fieldSet(false, steps, (step) => below.get(step)!.removed),
   };
 }

@@ -23,7 +23,7 @@ export function isFieldSet(value: unknown): boolean {
 
 /** Whether the current path is in the set. */
 export function hasSelf(set: OwnedFields): boolean {
-  return set !== undefined && ('.' in set || Object.keys(set).length === 0);
+  return set === SELF || (set !== undefined && ('.' in set || Object.keys(set).length === 0));
 }
 
 /** The steps that lead further into the set. */
@@ -42,7 +42,7 @@ export function fieldSet(self: boolean, steps: Iterable<string>, below: (step: s
 }
 
 export function union(a: OwnedFields, b: OwnedFields): OwnedFields {
-  if (!a || !b) return a ?? b;
+  if (!a || !b || a === b) return a ?? b;
   const steps = new Set([...stepsOf(a), ...stepsOf(b)]);
   return fieldSet(hasSelf(a) || hasSelf(b), steps, (step) => union(a[step], b[step]));
 }

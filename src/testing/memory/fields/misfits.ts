@@ -10,49 +10,64 @@ export interface Misfit {
   readonly repeated?: true;
 }
 
+/** Where a value is. Most writes have no misfit, so the text is made only for one. */
+type Path = () => string;
+
 /** Where `value` does not fit `schema`: an unknown field, a wrong type, a missing or repeated key. */
-export function misfitsOf(value: unknown, schema: Schema, path = ''): Misfit[] {
-  if (value === null) return [];
-  const unless = (fits: boolean, expected: string): Misfit[] =>
-    fits ? [] : [{ text: `${path}: expected ${expected}` }];
-  switch (schema.type) {
+export function misfitsOf(value: unknown, schema: Schema): Misfit[] {
+  const found: Misfit[] = [];
+  check(value, schema, () => '', found);
+  return found;
+}
+
+function check(value: unknown, schema: Schema, path: Path, found: Misfit[]): void {
+  if (value === null) return;
+  const expected = unmetType(value, schema);
+  if (expected) found.push({ text: `${path()}: expected ${expected}` });
+  else if (schema.type === 'object') checkEntries(value as Record<string, unknown>, schema, path, found);
+  else if (schema.type === 'array') checkItems(value as unknown[], schema, path, found);
+}
+
+function unmetType(value: unknown, { type }: Schema): string | false {
+  switch (type) {
     case 'object':
-      return isRecord(value) ? entryMisfits(value, schema, path) : unless(false, 'map');
+      return !isRecord(value) && 'map';
     case 'array':
-      return Array.isArray(value) ? itemMisfits(value, schema, path) : unless(false, 'list');
+      return !Array.isArray(value) && 'list';
     case 'string':
     case 'bytes':
-      return unless(typeof value === 'string', 'string');
+      return typeof value !== 'string' && 'string';
     case 'integer':
     case 'number':
-      return unless(typeof value === 'number', 'numeric (int or float)');
+      return typeof value !== 'number' && 'numeric (int or float)';
     case 'boolean':
-      return unless(typeof value === 'boolean', 'boolean');
+      return typeof value !== 'boolean' && 'boolean';
     default:
-      return [];
+      return false;
   }
 }
 
-function entryMisfits(object: Record<string, unknown>, schema: Schema, path: string): Misfit[] {
-  return Object.entries(object).flatMap(([key, value]) => {
+function checkEntries(object: Record<string, unknown>, schema: Schema, path: Path, found: Misfit[]): void {
+  for (const key of Object.keys(object)) {
     const entry = entrySchema(schema, key);
-    return entry
-      ? misfitsOf(value, entry, `${path}.${key}`)
-      : [{ text: `${path}.${key}: field not declared in schema` }];
-  });
+    if (entry) check(object[key], entry, () => `${path()}.${key}`, found);
+    else found.push({ text: `${path()}.${key}: field not declared in schema` });
+  }
 }
 
-function itemMisfits(items: unknown[], schema: Schema, path: string): Misfit[] {
+function checkItems(items: unknown[], schema: Schema, path: Path, found: Misfit[]): void {
   const seen = new Set<string>();
-  return items.flatMap((item, index): Misfit[] => {
-    if (!schema.keys) return misfitsOf(item, schema.items!, `${path}[${index}]`);
+  items.forEach((item, index) => {
+    if (!schema.keys) return check(item, schema.items!, () => `${path()}[${index}]`, found);
     const step = stepTo(item, schema);
     if (step === 'k:{}') {
       const omits = `omits all key fields ${JSON.stringify(schema.keys)} (and doesn't have default values for any key fields)`;
-      return [{ text: `${path}: element ${index}: associative list with keys has an element that ${omits}` }];
+      found.push({ text: `${path()}: element ${index}: associative list with keys has an element that ${omits}` });
+    } else if (seen.has(step)) {
+      found.push({ text: `${path()}: duplicate entries for key ${stepText(step)}`, repeated: true });
+    } else {
+      seen.add(step);
+      check(item, schema.items!, () => path() + stepText(step), found);
     }
-    if (seen.has(step)) return [{ text: `${path}: duplicate entries for key ${stepText(step)}`, repeated: true }];
-    seen.add(step);
-    return misfitsOf(item, schema.items!, path + stepText(step));
   });
 }

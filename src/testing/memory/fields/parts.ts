@@ -1,4 +1,4 @@
-import { getField, isRecord } from '../../../model/json.js';
+import { getField, isRecord, setField } from '../../../model/json.js';
 import { ANY, entrySchema, OPAQUE, zeroOf, type Schema } from '../schema/schema.js';
 
 /** An entry of an object or an item of a list, which can have an owner of its own. */
@@ -26,7 +26,9 @@ export function takeApart(value: unknown, schema: Schema): NamedPart[] | undefin
 /** Puts parts together again, into a list or an object as `like` is. */
 export function assemble(entries: readonly NamedPart[], like: unknown): unknown {
   if (Array.isArray(like)) return entries.map(([, { value }]) => value);
-  return Object.fromEntries(entries.map(([step, { value }]) => [step.slice(2), value]));
+  const record = {};
+  for (const [step, { value }] of entries) setField(record, step.slice(2), value);
+  return record;
 }
 
 /** A value's parts by step. Items with the same key are owned together, so they make one atomic part. */
@@ -44,10 +46,11 @@ export function partsOf(value: unknown, schema: Schema): ReadonlyMap<string, Par
 /** The step to an item of a list that is not atomic. A key that the item leaves out has its default. */
 export function stepTo(item: unknown, list: Schema): string {
   if (list.keys!.length === 0) return `v:${JSON.stringify(item)}`;
-  const keys = list.keys!.toSorted().map((key) => {
+  const keys = {};
+  for (const key of list.keys!.length > 1 ? list.keys!.toSorted() : list.keys!) {
     const given = isRecord(item) ? getField(item, key) : undefined;
     const field = list.items!.fields?.get(key);
-    return [key, given ?? field?.default ?? (field?.always ? zeroOf(field) : undefined)];
-  });
-  return `k:${JSON.stringify(Object.fromEntries(keys))}`;
+    setField(keys, key, given ?? field?.default ?? (field?.always ? zeroOf(field) : undefined));
+  }
+  return `k:${JSON.stringify(keys)}`;
 }

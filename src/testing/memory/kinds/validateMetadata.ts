@@ -56,7 +56,7 @@ function annotationFaults(annotations: readonly [string, string][]): Cause[] {
   const causes = annotations.flatMap(([key]) =>
     causesOf('metadata.annotations', key, qualifiedName(key.toLowerCase())),
   );
-  const size = new TextEncoder().encode(annotations.flat().join('')).length;
+  const size = annotations.reduce((sum, [key, value]) => sum + Buffer.byteLength(key + value), 0);
   return size > ANNOTATIONS_LIMIT ? [...causes, tooLong('metadata.annotations', ANNOTATIONS_LIMIT)] : causes;
 }
 
@@ -73,6 +73,7 @@ function ownerFaults(owners: readonly OwnerReference[]): Cause[] {
       ),
   );
   const [first, ...others] = owners.filter((owner) => owner.controller).map(({ kind, name }) => `${kind}/${name}`);
+  if (others.length === 0) return causes;
   const rule = 'Only one reference can have Controller set to true.';
   const faults = others.map((other) => `${rule} Found "true" in references for ${first} and ${other}`);
   const shown = owners.map(({ apiVersion, kind, name, uid, controller, blockOwnerDeletion }) => ({

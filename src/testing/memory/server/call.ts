@@ -73,7 +73,8 @@ export function callOf(state: ServerState, request: RoutedRequest): Call {
     const message = 'the server does not allow this method on the requested resource';
     throw new Refusal(405, { message, reason: 'MethodNotAllowed', details: {} });
   }
-  return { ...state, ...request, resource, name, query };
+  // Spreading both takes ten times as long.
+  return Object.assign({}, state, request, { resource, name, query });
 }
 
 /** The verbs that a subresource takes: none when the resource does not have it. */

@@ -1,5 +1,5 @@
 import { isSecret } from '../../../apply/children/secretData.js';
-import { isRecord } from '../../../model/json.js';
+import { isRecord, setField } from '../../../model/json.js';
 import { groupKindOf } from '../../../model/kind.js';
 import type { KubeObject } from '../../../model/object.js';
 import type { FieldPattern } from '../simulationOptions.js';
@@ -13,7 +13,7 @@ const ALWAYS_IGNORED = ['Event', 'Event.events.k8s.io', 'Lease.coordination.k8s.
 export function pathsIn(object: KubeObject, patterns: readonly FieldPattern[]): (readonly string[])[] {
   const { name, generateName, namespace } = object.metadata;
   return patterns
-    .filter((pattern) => groupKindOf(pattern.kind) === groupKindOf(object))
+    .filter(({ kind }) => kind.kind === object.kind && groupKindOf(kind) === groupKindOf(object))
     .filter((pattern) => [undefined, namespace].includes(pattern.namespace))
     .filter((pattern) => [undefined, name, generateName].includes(pattern.name))
     .map(({ path = [] }) => (typeof path === 'string' ? path.split('.') : path))
@@ -32,11 +32,18 @@ export function rewrite(
 ): unknown {
   if (typeof value !== 'object' || value === null) return at.length < path.length ? value : replace(value, at);
   const step = path[at.length] ?? '*';
-  const entries = (Array.isArray(value) ? [...value.entries()] : Object.entries(value))
-    .map(([key, item]) => [key, step === '*' || step === `${key}` ? rewrite(item, path, replace, [...at, key]) : item])
-    .filter(([, item]) => item !== undefined);
-  if (entries.length === 0) return undefined;
-  return Array.isArray(value) ? entries.map(([, item]) => item as unknown) : Object.fromEntries(entries);
+  const next = (key: string | number, item: unknown): unknown =>
+    step === '*' || step === `${key}` ? rewrite(item, path, replace, [...at, key]) : item;
+  if (Array.isArray(value)) {
+    const items = value.map((item, index) => next(index, item)).filter((item) => item !== undefined);
+    return items.length > 0 ? items : undefined;
+  }
+  let fields: Record<string, unknown> | undefined;
+  for (const key of Object.keys(value)) {
+    const item = next(key, (value as Record<string, unknown>)[key]);
+    if (item !== undefined) setField((fields ??= {}), key, item);
+  }
+  return fields;
 }
 
 /** `object` without what the server changes at any write, and without what is ignored; or nothing, if all of it is. */

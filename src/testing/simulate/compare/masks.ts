@@ -5,6 +5,7 @@ import { START } from '../time/clock.js';
 const UID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/;
 const TIMESTAMP = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)/;
 const EPOCH_TIME = /\b\d{10}(?:\d{3})?\b/;
+const SHORTEST_TIME = 10;
 /** What stands for a time. */
 export const TIME = '<time>';
 const SUFFIX = '*****';
@@ -38,15 +39,19 @@ export function maskOf(inventions: Inventions): (value: unknown) => unknown {
   for (const value of everyRandom) {
     if (value.length >= SHORTEST_RANDOM) words.set(value, liveRandom.has(value) ? '<random>' : '<former random>');
   }
-  const literals = [...words.keys()].sort((a, b) => b.length - a.length).map(escaped);
+  const byLength = [...words.keys()].sort((a, b) => b.length - a.length);
+  const literals = byLength.map(escaped);
   const pattern = new RegExp([...literals, UID.source, TIMESTAMP.source, EPOCH_TIME.source].join('|'), 'g');
 
   const isTime = (number: number): boolean => [number, number * 1000].some((time) => time >= START && time <= now);
+  const shortest = Math.min(SHORTEST_TIME, byLength.at(-1)?.length ?? Infinity);
   // Keys and values repeat from object to object, and looking one up is cheaper than searching it.
   const texts = new Map<string, string>();
   function maskText(text: string): string {
-    if (!texts.has(text)) texts.set(text, text.replace(pattern, wordFor));
-    return texts.get(text)!;
+    if (text.length < shortest) return text;
+    let masked = texts.get(text);
+    if (masked === undefined) texts.set(text, (masked = text.replace(pattern, wordFor)));
+    return masked;
   }
 
   function wordFor(found: string): string {
@@ -56,12 +61,13 @@ export function maskOf(inventions: Inventions): (value: unknown) => unknown {
   }
 
   function mask(value: unknown, key = ''): unknown {
-    if (typeof value === 'string') return /resourceVersion$/i.test(key) ? '<version>' : maskText(value);
+    if (typeof value === 'string') return isVersionField(key) ? '<version>' : maskText(value);
     if (typeof value === 'number') return isTime(value) ? TIME : value;
     if (Array.isArray(value)) {
       const items = value.map((item) => mask(item));
       // A list that was sorted by generated name has another order in each run.
-      const unordered = UNORDERED.has(key) || (words.size > 0 && JSON.stringify(items).includes(SUFFIX));
+      const unordered =
+        UNORDERED.has(key) || (items.length > 1 && words.size > 0 && JSON.stringify(items).includes(SUFFIX));
       return unordered ? sorted(items) : items;
     }
     if (!isRecord(value)) return value;
@@ -94,6 +100,10 @@ function sorted<V>(items: readonly V[]): readonly V[] {
   const keyOf = (item: V): string => JSON.stringify([isRecord(item) && item.type, item]);
   const keyed = items.map((item) => ({ item, key: keyOf(item) }));
   return keyed.sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key))).map(({ item }) => item);
+}
+
+function isVersionField(key: string): boolean {
+  return key.length >= 'resourceVersion'.length && /resourceVersion$/i.test(key);
 }
 
 function escaped(text: string): string {

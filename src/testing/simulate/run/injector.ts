@@ -83,7 +83,9 @@ export class Injector {
 
   /** Lets the faults of a write strike round `carryOut`. It throws when the writer gets no reply. */
   write(moment: Moment, label: string, carryOut: () => ApiReply): ApiReply {
-    const strikes = this.faults.filter((fault): fault is Strike => deepEqual(fault.at, moment));
+    const strikes = this.faults.filter(
+      (fault): fault is Strike => fault.at?.write === moment.write && deepEqual(fault.at, moment),
+    );
     const isLate = (fault: Strike): boolean =>
       fault.type === 'lostReply' || ('when' in fault && fault.when === 'after');
     const early = strikes.filter((fault) => !isLate(fault));
@@ -128,7 +130,10 @@ export class Injector {
   }
 
   private blocks(cluster: string, { verb }: RoutedRequest): boolean {
-    return [...this.spells].some((spell) => (spell.type === 'outage' ? spell.cluster === cluster : verb === 'watch'));
+    return (
+      this.spells.size > 0 &&
+      [...this.spells].some((spell) => (spell.type === 'outage' ? spell.cluster === cluster : verb === 'watch'))
+    );
   }
 }
 
