@@ -1,6 +1,6 @@
 import { Subject } from 'rxjs';
 import { changes, scanStore, type Namespaced, type Snapshot, type WatchEvent } from 'rxkube/operators';
-import { heapUsed, report } from './measure.js';
+import { heapUsed, millisecondsOf, report } from './measure.js';
 
 type Item = Namespaced<'Item', { spec: { group: string } }>;
 /** The index value of object number `i` at its `version`. */
@@ -37,15 +37,6 @@ function openStore() {
   snapshots$.subscribe((snapshot) => (store.latest = snapshot));
   snapshots$.pipe(changes()).subscribe(() => store.changed++);
   return store;
-}
-
-/** The clock also counts other processes' turns, and CPU time the collector's threads. The smaller is truer. */
-function millisecondsOf(work: () => void): number {
-  const cpuAtStart = process.cpuUsage();
-  const start = performance.now();
-  work();
-  const { user, system } = process.cpuUsage(cpuAtStart);
-  return Math.min(performance.now() - start, (user + system) / 1000);
 }
 
 function medianOf(measure: (round: number) => number): number {
@@ -103,9 +94,11 @@ function reportLaterUse(): void {
   const objects = items(LARGE, inTens);
   const store = openStore();
   const sync = () => millisecondsOf(() => store.events.next({ type: 'SYNC', objects }));
+  let version = 0;
   const afterChanges = (count: number, measure: () => number) =>
     medianOf(() => {
-      for (let i = 0; i < count; i++) objects[i] = item(i, 1, inTens);
+      version++;
+      for (let i = 0; i < count; i++) objects[i] = item(i, version, inTens);
       return measure();
     });
   sync();
