@@ -6,7 +6,8 @@ import type { Logger } from '../../../model/logger.js';
 import { seededRandom } from '../random.js';
 import type { SimulationContext, SimulationOptions } from '../simulationOptions.js';
 import { Actor } from '../time/actor.js';
-import type { Alarm, Clock } from '../time/clock.js';
+import type { Alarm } from '../time/alarmQueue.js';
+import type { Clock } from '../time/clock.js';
 
 /** What an {@link OperatorProcess} needs of its run. */
 export interface ProcessSetting {

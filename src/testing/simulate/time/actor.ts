@@ -1,7 +1,8 @@
 import { AsyncLocalStorage, AsyncResource } from 'node:async_hooks';
 import { asyncScheduler, Subscription, type SchedulerAction, type SchedulerLike } from 'rxjs';
 import type { Random } from '../random.js';
-import type { Alarm, Clock } from './clock.js';
+import type { Alarm } from './alarmQueue.js';
+import type { Clock } from './clock.js';
 
 /** Whose code is running. Outside a simulation it is nobody's, and that code keeps real time. */
 export const currentActor = new AsyncLocalStorage<Actor>();

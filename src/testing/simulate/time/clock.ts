@@ -1,4 +1,5 @@
 import type { Report } from '../finding.js';
+import { AlarmQueue, type Alarm } from './alarmQueue.js';
 import { RealWork } from './realWork.js';
 
 /** When every run begins. It is fixed, so that a seed replays a run exactly. */
@@ -10,20 +11,10 @@ const SPIN_LIMIT = 500_000;
 const TIMER_LIMIT = 20_000;
 const MINUTE = 60_000;
 
-/** Work that is due at a virtual time. */
-export interface Alarm {
-  readonly at: number;
-  /** How many were set before it. */
-  readonly order: number;
-  readonly work: () => void;
-}
-
 /** The virtual time of one run. It also notices code that would keep it from ever moving far. */
 export class Clock {
   readonly realWork: RealWork;
-  /** The next one is last. */
-  private readonly alarms: Alarm[] = [];
-  private alarmsSet = 0;
+  private readonly alarms = new AlarmQueue();
   private effort = 0;
   private minute = { end: START + MINUTE, timers: 0 };
 
@@ -36,25 +27,22 @@ export class Clock {
 
   /** Alarms of one time ring in the order in which they were set. */
   set(delay: number, work: () => void): Alarm {
-    const alarm = { at: this.now + delay, order: this.alarmsSet++, work };
-    this.alarms.splice(this.placeOf(alarm), 0, alarm);
-    return alarm;
+    return this.alarms.add(this.now + delay, work);
   }
 
   cancel(alarm: Alarm): void {
-    const index = this.placeOf(alarm);
-    if (this.alarms[index] === alarm) this.alarms.splice(index, 1);
+    this.alarms.delete(alarm);
   }
 
   /** Moves to the next alarm and rings it. If none is due by `limit`, it moves there instead, and is false. */
   advance(limit: number): boolean {
     this.effort = 0;
-    const next = this.alarms.at(-1);
+    const { next } = this.alarms;
     if (!next || next.at > limit) {
       this.now = Math.max(this.now, limit);
       return false;
     }
-    this.alarms.pop();
+    this.alarms.delete(next);
     this.now = next.at;
     if (this.now >= this.minute.end) this.minute = { end: this.now + MINUTE, timers: 0 };
     if (++this.minute.timers > TIMER_LIMIT) {
@@ -73,17 +61,5 @@ export class Clock {
       this.report({ reason: 'restless', summary: 'Something spins without ever waiting.', hint });
     }
     return this.effort / SPIN_LIMIT;
-  }
-
-  /** How many alarms ring after this one. */
-  private placeOf({ at, order }: Alarm): number {
-    let low = 0;
-    for (let high = this.alarms.length; low < high;) {
-      const middle = (low + high) >>> 1;
-      const other = this.alarms[middle]!;
-      if (other.at > at || (other.at === at && other.order > order)) low = middle + 1;
-      else high = middle;
-    }
-    return low;
   }
 }

@@ -1,6 +1,7 @@
 import { AsyncResource } from 'node:async_hooks';
 import type { Actor } from './actor.js';
-import type { Alarm, Clock } from './clock.js';
+import type { Alarm } from './alarmQueue.js';
+import type { Clock } from './clock.js';
 
 /** Far from the ids of real timers, which simulated code may clear too. */
 const FIRST_ID = 2 ** 30;
