@@ -6,6 +6,8 @@ export interface DemoOptions {
   readonly spokes?: readonly string[];
   /** The port given with `--port`. */
   readonly port?: number;
+  /** The number given with `--pods`. */
+  readonly pods?: number;
   /** Tells one step of the story. */
   readonly say: (line: string) => void;
   /** Aborts when the user interrupts the demo, which should then clean up and return. */
@@ -17,6 +19,6 @@ export interface Demo {
   /** One line for `--help`. */
   readonly summary: string;
   /** Which of the flags that only some demos understand it takes. */
-  readonly flags?: readonly ('spoke' | 'port')[];
+  readonly flags?: readonly ('spoke' | 'port' | 'pods')[];
   run(options: DemoOptions): Promise<void>;
 }

@@ -20,12 +20,14 @@ Options:
   --kubeconfig PATH  Use the real cluster of that file's current context. A demo works in a namespace of its own,
                      and cleans up. The dashboard only reads.
   --spoke CONTEXT    For hub, with --kubeconfig: give it twice, to name the contexts that it may use as spokes.
-  --port NUMBER      For dashboard: the port on 127.0.0.1. Default: a free one.`;
+  --port NUMBER      For dashboard: the port on 127.0.0.1. Default: a free one.
+  --pods NUMBER      For dashboard, in memory: how many pods to start with, up to 20000. Default: 70.`;
 }
 
-function portOf(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw new Error(`--port needs a number from 0 to 65535, not "${text}"`);
+function numberOf(flag: string, text: string | undefined, least: number, most: number): number | undefined {
+  if (text === undefined) return undefined;
+  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+  throw new Error(`--${flag} needs a number from ${least} to ${most}, not "${text}"`);
 }
 
 async function main(): Promise<void> {
@@ -34,6 +36,7 @@ async function main(): Promise<void> {
       kubeconfig: { type: 'string' },
       spoke: { type: 'string', multiple: true },
       port: { type: 'string' },
+      pods: { type: 'string' },
       help: { type: 'boolean', short: 'h' },
     },
     allowPositionals: true,
@@ -43,17 +46,18 @@ async function main(): Promise<void> {
   if (!names.includes(name)) throw new Error(`There is no demo called "${name}".\n\n${await usage()}`);
   if (values.kubeconfig === '') throw new Error('--kubeconfig needs a path');
   const demo = await load(name);
-  for (const flag of ['spoke', 'port'] as const) {
+  for (const flag of ['spoke', 'port', 'pods'] as const) {
     if (flag in values && !demo.flags?.includes(flag)) throw new Error(`The demo "${name}" does not take --${flag}`);
   }
-  const port = values.port === undefined ? undefined : portOf(values.port);
+  const port = numberOf('port', values.port, 0, 65_535);
+  const pods = numberOf('pods', values.pods, 1, 20_000);
 
   const interrupted = new AbortController();
   // Not `once`: npm and tsx each pass a Ctrl-C on, and the second must not cut the clean-up short.
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => interrupted.abort(new Error('Interrupted')));
   // npm runs scripts in the package's folder, and says in INIT_CWD where the user was.
   const kubeConfig = values.kubeconfig && resolve(process.env['INIT_CWD'] ?? '.', values.kubeconfig);
-  await demo.run({ kubeConfig, spokes: values.spoke, port, say: console.log, signal: interrupted.signal });
+  await demo.run({ kubeConfig, spokes: values.spoke, port, pods, say: console.log, signal: interrupted.signal });
 }
 
 main().catch((error: unknown) => {

@@ -1,7 +1,7 @@
 import type { Observable } from 'rxjs';
 import { changes, mapOldAndNew, reconcile, TerminalError, toSelf, type Outcome, type Trigger } from 'rxkube';
 import type { Pod } from 'rxkube/kinds';
-import type { Pods } from './pods.js';
+import { obstacleOf, phaseOf, type Pods } from './pods.js';
 
 /** Checks each pod when it changes. It stands in for an application's own reconciler, and writes nothing. */
 export function podChecker(pods$: Observable<Pods>): Observable<Outcome<Trigger, string>> {
@@ -18,10 +18,8 @@ export function podChecker(pods$: Observable<Pods>): Observable<Outcome<Trigger,
 /** What the pod is doing. It throws for a stuck container, which may recover, and for a failed pod, which will not. */
 function check(pod: Pod | undefined): string {
   if (!pod) return 'Deleted';
-  const { phase = 'Pending', message = 'The pod has failed', containerStatuses = [] } = pod.status ?? {};
-  if (phase === 'Failed') throw new TerminalError(message);
-  for (const { state } of containerStatuses) {
-    if (state?.waiting?.message) throw new Error(state.waiting.message);
-  }
-  return `Phase: ${phase}`;
+  if (phaseOf(pod) === 'Failed') throw new TerminalError(pod.status?.message ?? 'The pod has failed');
+  const obstacle = obstacleOf(pod);
+  if (obstacle) throw new Error(obstacle);
+  return phaseOf(pod);
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import { connect, ignoreElements, map, merge, Observable, ReplaySubject } from 'rxjs';
-import { eventOf, streamEvents } from './eventStream.js';
+import { connect, ignoreElements, merge, Observable, ReplaySubject } from 'rxjs';
+import { streamChanges } from './eventStream.js';
 import type { View } from './view.js';
 
 const fileOf = (name: string, type: string) => ({
@@ -12,6 +12,7 @@ const fileOf = (name: string, type: string) => ({
 const FILES = new Map([
   ['/', fileOf('index.html', 'text/html')],
   ['/page.js', fileOf('page.js', 'text/javascript')],
+  ['/connection.js', fileOf('connection.js', 'text/javascript')],
   ['/page.css', fileOf('page.css', 'text/css')],
   ['/icon.svg', fileOf('icon.svg', 'image/svg+xml')],
 ]);
@@ -37,16 +38,15 @@ const LOCAL_HOST = /^(127\.0\.0\.1|localhost)(:\d+)?$/i;
  */
 export function serveDashboard(views$: Observable<View>, port = 0): Observable<string> {
   return views$.pipe(
-    map(eventOf),
-    connect((events$) => merge(events$.pipe(ignoreElements()), listen(events$, port)), {
-      connector: () => new ReplaySubject<string>(1),
+    connect((latest$) => merge(latest$.pipe(ignoreElements()), listen(latest$, port)), {
+      connector: () => new ReplaySubject<View>(1),
     }),
   );
 }
 
-function listen(events$: Observable<string>, port: number): Observable<string> {
+function listen(views$: Observable<View>, port: number): Observable<string> {
   return new Observable((subscriber) => {
-    const server = createServer((request, response) => respond(request, response, events$));
+    const server = createServer((request, response) => respond(request, response, views$));
     server.on('error', (error) => subscriber.error(error));
     server.listen(port, '127.0.0.1', () => {
       const address = server.address();
@@ -59,14 +59,14 @@ function listen(events$: Observable<string>, port: number): Observable<string> {
 function respond(
   { method, url = '/', headers }: IncomingMessage,
   response: ServerResponse,
-  events$: Observable<string>,
+  views$: Observable<View>,
 ): void {
   const [path = '/'] = url.split('?');
   const file = FILES.get(path);
   response.setHeaders(HEADERS);
   if (!LOCAL_HOST.test(headers.host ?? '')) response.writeHead(403).end('Use 127.0.0.1 or localhost\n');
   else if (method !== 'GET') response.writeHead(405, { allow: 'GET' }).end();
-  else if (path === '/events') streamEvents(events$, response);
+  else if (path === '/events') streamChanges(views$, response);
   else if (file) response.writeHead(200, { 'content-type': file.type }).end(file.body);
   else response.writeHead(404).end('Not found\n');
 }

@@ -1,24 +1,13 @@
-import { auditTime, combineLatest, map, scan, startWith, type Observable } from 'rxjs';
-import { keyOf, type Cluster, type Connection, type Outcome, type Trigger } from 'rxkube';
+import { auditTime, combineLatest, map, startWith, type Observable } from 'rxjs';
+import type { Cluster, Connection, Outcome, Trigger } from 'rxkube';
+import { censusOf } from './census.js';
+import { historyOf, textOf } from './history.js';
 import type { Pods } from './pods.js';
 
-/** All that the page shows. Each view is whole, so a client can skip any number of them. */
-export interface View {
-  readonly cluster: string;
-  readonly watch: { readonly state: Connection['state']; readonly error?: string };
-  /** Absent until the first list: nothing is known then, which is not the same as no pods. */
-  readonly namespaces?: readonly { readonly name: string; readonly pods: number; readonly notRunning: number }[];
-  /** How many runs have ended in each way. */
-  readonly totals: Readonly<Record<Outcome['type'], number>>;
-  /** The last outcome of each of the pods that ran last, newest first. */
-  readonly latest: readonly { readonly key: string; readonly type: Outcome['type']; readonly detail: string }[];
-}
+type Table = Readonly<Record<string, unknown>>;
 
-type History = Pick<View, 'totals' | 'latest'>;
-
-const NO_HISTORY: History = { totals: { done: 0, retrying: 0, failed: 0, aborted: 0 }, latest: [] };
-const LATEST = 6;
-const LONGEST_TEXT = 300;
+/** All that the page shows, as tables. An entry keeps its identity until it changes. */
+export type View = Readonly<Record<'summary' | 'namespaces' | 'stories', Table>>;
 
 /** At most four views a second, however busy the cluster is. */
 export function viewsOf(
@@ -28,45 +17,33 @@ export function viewsOf(
 ): Observable<View> {
   return combineLatest({
     connections: cluster.connections$,
-    pods: pods$.pipe(startWith(undefined)),
-    // Outcomes are events, so they are counted before the sampling. Snapshots are states, and can be skipped.
-    history: outcomes$.pipe(scan(withOutcome, NO_HISTORY), startWith(NO_HISTORY)),
+    // Until the first list nothing is known, which is not the same as no pods.
+    census: censusOf(pods$).pipe(startWith(undefined)),
+    history: historyOf(outcomes$),
   }).pipe(
     auditTime(250),
-    map(({ connections, pods, history }) => ({
-      cluster: cluster.name,
-      watch: watchOf(connections),
-      namespaces: pods && namespacesOf(pods),
-      ...history,
+    map(({ connections, census, history }) => ({
+      summary: { cluster: cluster.name, ...watchOf(connections), ...census?.total, ...history.totals },
+      namespaces: census?.namespaces ?? {},
+      stories: history.stories,
     })),
   );
 }
 
-function namespacesOf(pods: Pods): View['namespaces'] {
-  const notRunning = pods.countByIndex('notRunning');
-  return [...pods.countByIndex('namespace')]
-    .map(([name, count]) => ({ name, pods: count, notRunning: notRunning.get(name) ?? 0 }))
-    .sort((a, b) => (a.name < b.name ? -1 : 1));
-}
-
-function watchOf(connections: readonly Connection[]): View['watch'] {
+function watchOf(connections: readonly Connection[]): { watch: Connection['state']; error?: string } {
   const pods = connections.find(({ kind }) => kind.kind === 'Pod');
   return pods?.state === 'retrying'
-    ? { state: pods.state, error: textOf(pods.error) }
-    : { state: pods?.state ?? 'syncing' };
+    ? { watch: pods.state, error: textOf(pods.error) }
+    : { watch: pods?.state ?? 'syncing' };
 }
 
-function withOutcome({ totals, latest }: History, outcome: Outcome<Trigger, string>): History {
-  const { type } = outcome;
-  const key = keyOf(outcome.trigger);
-  const detail = 'error' in outcome ? textOf(outcome.error) : type === 'done' ? (outcome.value ?? '') : '';
-  return {
-    totals: { ...totals, [type]: totals[type] + 1 },
-    latest: [{ key, type, detail }, ...latest.filter((other) => other.key !== key)].slice(0, LATEST),
-  };
-}
-
-function textOf(error: unknown): string {
-  const text = error instanceof Error ? error.message : String(error);
-  return text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text;
+/** The entries that differ, with `null` for those that are gone. A table with none is left out. */
+export function changesBetween(before: View, after: View): Partial<View> {
+  const tables = (Object.keys(after) as (keyof View)[]).flatMap((name) => {
+    const [older, newer] = [before[name], after[name]];
+    const changed = Object.entries(newer).filter(([key, value]) => value !== older[key]);
+    const gone = Object.keys(older).flatMap((key) => (Object.hasOwn(newer, key) ? [] : [[key, null]]));
+    return changed.length + gone.length > 0 ? [[name, Object.fromEntries([...changed, ...gone])]] : [];
+  });
+  return Object.fromEntries(tables);
 }

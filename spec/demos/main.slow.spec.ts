@@ -21,6 +21,10 @@ describe('npm run demo', () => {
     [['thing'], /^There is no demo called "thing"\.[^]*^ {2}things /m],
     [['things', '--port', '80'], /^The demo "things" does not take --port\n$/],
     [['dashboard', '--port', '70000'], /^--port needs a number from 0 to 65535, not "70000"\n$/],
+    [['dashboard', '--pods', '0'], /^--pods needs a number from 1 to 20000, not "0"\n$/],
+    [['dashboard', '--pods', '1e4'], /^--pods needs a number from 1 to 20000, not "1e4"\n$/],
+    [['dashboard', '--pods', '9', '--kubeconfig', 'no-such-file'], /^--pods [^\n]* cannot go with --kubeconfig\n$/],
+    [['things', '--pods', '9'], /^The demo "things" does not take --pods\n$/],
     [['dashboard', '--kubeconfig', 'no-such-file'], /^[^\n]*no-such-file[^\n]*\n$/],
   ])('fails clearly on %j', async (args, message) => {
     await expect(demo(...args)).rejects.toMatchObject({ code: 1, stderr: expect.stringMatching(message) });

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { get } from 'node:http';
-import { createInterface } from 'node:readline';
 import { expect, it } from '@jest/globals';
 import { Pod } from 'rxkube/kinds';
 import { run } from '../../../demos/dashboard/demo.js';
+import { applied, eventsIn } from '../../demos/dashboardClient.js';
 import { useFaultProxy } from '../support/faultProxy.js';
 import { eventually, freshNamespace, usePlane } from '../support/plane.js';
 
@@ -18,10 +18,10 @@ it("the dashboard follows a real cluster's pods through one watch, and writes no
     await eventually(() => lines.length > 0);
     const [response] = await once(get(`${/http\S+/.exec(lines[0])![0]}events`), 'response');
     let view;
-    createInterface({ input: response })
-      .on('line', (line) => line && (view = JSON.parse(line.replace(/^data: /, ''))))
-      .on('error', () => undefined);
-    await eventually(() => expect(view).toMatchObject({ watch: { state: 'live' }, namespaces: [] }));
+    void (async () => {
+      for await (const event of eventsIn(response)) view = applied(view, event);
+    })().catch(() => undefined);
+    await eventually(() => expect(view.summary).toMatchObject({ watch: 'live', pods: 0 }));
 
     const namespace = await freshNamespace(plane);
     const spec = { containers: [{ name: 'web', image: 'example.com/web:1' }] };
@@ -36,8 +36,8 @@ it("the dashboard follows a real cluster's pods through one watch, and writes no
       );
     }
     await eventually(() => {
-      expect(view.namespaces).toEqual([{ name: namespace, pods: 2, notRunning: 1 }]);
-      expect(view.latest).toContainEqual({ key: `${namespace}/b`, type: 'failed', detail: 'Evicted' });
+      expect(view.namespaces).toEqual({ [namespace]: expect.objectContaining({ pods: 2, Running: 1, Failed: 1 }) });
+      expect(view.stories).toMatchObject({ [`${namespace}/b`]: [{ type: 'failed', text: 'Attempt 1: Evicted' }] });
     });
     expect(proxy.watches).toHaveLength(1);
   } finally {
