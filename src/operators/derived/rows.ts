@@ -3,6 +3,7 @@ import type { KubeObject } from '../../model/object.js';
 import { markedPartial, standInFor } from '../../model/partialObjects.js';
 import { localKeyOf, type Ref } from '../../model/ref.js';
 import { isPlain, isSameValue } from '../../model/sameValue.js';
+import { isSnapshot } from '../../store/snapshot.js';
 
 /** Only what a projection builds counts: an object from a snapshot is frozen, and is taken as it is. */
 const DEEPEST = 500;
@@ -14,6 +15,7 @@ const DEEPEST = 500;
 export function rowOf(subject: KubeObject, result: unknown, last: KubeObject | undefined): KubeObject | undefined {
   if (result === undefined) return undefined;
   const [standIn, intact] = standInFor(subject, result, 'A projection');
+  if (!isPlain(result)) throw new TypeError('A projection must return plain fields, not an instance of a class');
   const row = copyLike(standIn, last, 0) as KubeObject;
   return row === last ? last : Object.freeze(markedPartial(row, intact));
 }
@@ -32,6 +34,8 @@ function frozenLike(value: unknown, like: unknown, depth: number): unknown {
   if (typeof value !== 'object' || value === null || value === like) return value;
   if (depth > DEEPEST) throw new RangeError(`A row contains itself, or is nested over ${DEEPEST} levels deep`);
   const isData = Array.isArray(value) || isPlain(value);
+  // Reading it later would be no recorded read, so the row would never be computed again.
+  if (!isData && isSnapshot(value)) throw new TypeError('A row cannot hold a snapshot: put in it what you read there');
   if (!isData || Object.isFrozen(value)) return isSameValue(value, like) ? like : value;
   return Object.freeze(copyLike(value, like, depth));
 }
