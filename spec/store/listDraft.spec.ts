@@ -94,7 +94,8 @@ describe('a list that comes in pages', () => {
 });
 
 describe('lazyChangesBetween', () => {
-  const things = (from, length) => snapshotOf(Array.from({ length }, (_, i) => thing(`a/n${from + i}`)));
+  const things = (from, length) =>
+    snapshotOf(Array.from({ length }, (_, i) => thing(`a/n${from + i}`, {}, { resourceVersion: `${from}` })));
   const namesOf = (changes: Iterable<any>) =>
     [...changes].map(({ type, before, after }) => `${keyOf(after ?? before)} ${type}`);
 
