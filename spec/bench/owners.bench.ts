@@ -1,27 +1,29 @@
-import { randomUUID } from 'node:crypto';
-import {
-  debounceTime,
-  distinct,
-  filter,
-  firstValueFrom,
-  lastValueFrom,
-  mergeMap,
-  range,
-  share,
-  skip,
-  startWith,
-  timeout,
-} from 'rxjs';
-import { connect, controller, createOnce, defineResources, manifest, type ObjectOf } from 'rxkube';
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { lastValueFrom, mergeMap, range } from 'rxjs';
 import { crdOf, customKind } from 'rxkube/crd';
-import { ConfigMap, Deployment, Secret, Service, ServiceAccount } from 'rxkube/kinds';
-import { startControlPlane } from 'rxkube/testing';
+import { Namespace } from 'rxkube/kinds';
+import { startControlPlane, type ControlPlane } from 'rxkube/testing';
 import { z } from 'zod';
-import { telemetryOf } from '../../src/cluster/telemetry.js';
-import { report, skipWithoutControlPlane } from './measure.js';
+import { report, skipWithoutControlPlane, type Target } from './measure.js';
+import { withProcess } from './measuredProcess.js';
+import { RELEASED_COMMIT, releasedTree } from './releasedTree.js';
+import { partsOf } from './watch/comparison.js';
+import { mediansOf, type Figures } from './watch/medians.js';
 
 const OWNERS = 500;
 const CHILDREN = 5;
+const ROUNDS = 3;
+const OPERATOR = new URL('owners/operatorProcess.js', import.meta.url);
+const COLD_CPU = "from cold: the operator's processor time, s";
+const TARGETS: Record<string, Target> = {
+  // An owner costs a write for each child and one for its status, and a read that shows that it has no key yet.
+  'from cold: reads of one object, requests': { atMost: OWNERS },
+  'from cold: writes, requests': { atMost: OWNERS * (CHILDREN + 1) },
+  'after a restart: reads of one object, requests': { atMost: 0 },
+  'after a restart: writes, requests': { atMost: 0 },
+};
 
 skipWithoutControlPlane();
 
@@ -34,78 +36,57 @@ const Site = customKind({
   spec: z.object({ image: z.string() }),
   status: z.object({ address: z.string().optional() }),
 });
-const resources = defineResources(Site, {
-  accounts: ServiceAccount,
-  secrets: Secret,
-  configMaps: ConfigMap,
-  services: Service,
-  deployments: Deployment,
-});
 
-function childrenOf(site: ObjectOf<typeof Site>) {
-  const { name } = site.metadata;
-  const [metadata, labels] = [{ name }, { site: name }];
-  const template = { metadata: { labels }, spec: { containers: [{ name: 'site', image: site.spec.image }] } };
-  return resources.prepare(site, {
-    accounts: [manifest(ServiceAccount, { metadata })],
-    secrets: [createOnce(Secret, { metadata }, () => ({ stringData: { key: randomUUID() } }))],
-    configMaps: [manifest(ConfigMap, { metadata, data: { name } })],
-    services: [manifest(Service, { metadata, spec: { selector: labels, ports: [{ port: 80 }] } })],
-    deployments: [manifest(Deployment, { metadata, spec: { selector: { matchLabels: labels }, template } })],
-  });
+/** The URL of the release's ES module, made by its own build script. */
+function releasedEntry(): string {
+  const cwd = releasedTree();
+  execFileSync(process.execPath, ['.ci/build.js'], { cwd });
+  return pathToFileURL(join(cwd, 'dist/esm/index.js')).href;
 }
 
-/** Runs a new operator, on a new connection, until every owner has had a successful run and the queue is quiet. */
-async function measure(label: string, kubeConfig: string, most: { gets: number; writes: number }): Promise<void> {
-  const cluster = connect({ kubeConfig });
-  const verbs: string[] = [];
-  telemetryOf(cluster).requests$.subscribe(({ verb }) => verbs.push(verb));
-  const [start, cpuAtStart] = [performance.now(), process.cpuUsage()];
-  const outcomes$ = controller(cluster, Site, {
-    name: 'sites',
-    owns: resources,
-    async reconcile(site, { apply, setStatus }) {
-      await setStatus(await apply(childrenOf(site)), ({ services }) => ({ address: services[0]?.spec?.clusterIP }));
-    },
-  }).pipe(share());
-  let runs = 0;
-  const running = outcomes$.subscribe(() => runs++);
+let namespaces = 0;
 
-  await firstValueFrom(
-    outcomes$.pipe(
-      filter(({ type }) => type === 'done'),
-      distinct(({ trigger }) => trigger.name),
-      skip(OWNERS - 1),
-      timeout(900_000),
-    ),
+/** Makes a namespace with owners that have no children yet. */
+async function newOwners({ cluster }: ControlPlane): Promise<string> {
+  const namespace = `sites-${namespaces++}`;
+  await cluster.create(Namespace, { metadata: { name: namespace } });
+  const create = (index: number) =>
+    cluster.create(Site, { metadata: { namespace, name: `site-${index}` }, spec: { image: 'site:1' } });
+  await lastValueFrom(range(OWNERS).pipe(mergeMap(create, 10)));
+  return namespace;
+}
+
+/** Runs the operator in a new process, with the package at `entry` or else today's. */
+async function operate(phase: string, plane: ControlPlane, namespace: string, entry?: string): Promise<Figures> {
+  const { apiVersion, kind, plural, namespaced } = Site;
+  const args = ['The operator', JSON.stringify({ apiVersion, kind, plural, namespaced }), ...(entry ? [entry] : [])];
+  const { seconds, cpu, runs, lists, gets, writes } = await withProcess(OPERATOR, args, plane.kubeConfig, (ask) =>
+    ask(['operate', { namespace, owners: OWNERS }]),
   );
-  const seconds = (performance.now() - start) / 1000;
-  // Each child's creation runs its owner once more. Those runs count too, and should send nothing.
-  await firstValueFrom(outcomes$.pipe(startWith(undefined), debounceTime(2_000)));
-  const { user, system } = process.cpuUsage(cpuAtStart);
-  running.unsubscribe();
-  cluster.close();
-
-  const count = (...wanted: string[]) => verbs.filter((verb) => wanted.includes(verb)).length;
-  report(`${label}: until all ${OWNERS} owners are reconciled`, seconds, 's');
-  report(`${label}: the operator's processor time`, (user + system) / 1e6, 's');
-  report(`${label}: runs`, runs, 'runs');
-  report(`${label}: lists and watches`, count('list', 'watch'), 'requests');
-  report(`${label}: reads of one object`, count('get'), 'requests', { atMost: most.gets });
-  report(`${label}: writes`, count('create', 'update', 'patch', 'delete'), 'requests', { atMost: most.writes });
+  return {
+    [`${phase}: until all ${OWNERS} owners are reconciled, s`]: seconds,
+    [`${phase}: the operator's processor time, s`]: cpu,
+    [`${phase}: runs, runs`]: runs,
+    [`${phase}: lists and watches, requests`]: lists,
+    [`${phase}: reads of one object, requests`]: gets,
+    [`${phase}: writes, requests`]: writes,
+  };
 }
 
+const entries = { released: releasedEntry(), today: undefined };
 const plane = await startControlPlane({ crds: [crdOf(Site)] });
 try {
-  const create = (index: number) =>
-    plane.cluster.create(Site, {
-      metadata: { namespace: 'default', name: `site-${index}` },
-      spec: { image: 'site:1' },
-    });
-  await lastValueFrom(range(OWNERS).pipe(mergeMap(create, 10)));
-  // An owner costs a write for each child and one for its status, and a read that shows that it has no key yet.
-  await measure('from cold', plane.kubeConfig, { gets: OWNERS, writes: OWNERS * (CHILDREN + 1) });
-  await measure('after a restart', plane.kubeConfig, { gets: 0, writes: 0 });
+  const { released, today } = await mediansOf(['released', 'today'], ROUNDS, async (version) => {
+    const namespace = await newOwners(plane);
+    const cold = await operate('from cold', plane, namespace, entries[version]);
+    return { ...cold, ...(await operate('after a restart', plane, namespace, entries[version])) };
+  });
+  for (const [label, figure] of Object.entries(today)) {
+    const [what, unit] = partsOf(label);
+    report(what, figure, unit, TARGETS[label]);
+    report(`  at ${RELEASED_COMMIT}`, released[label]!, unit);
+    if (label === COLD_CPU) report(`  over that`, figure / released[label]!, 'times', { atMost: 0.6 });
+  }
 } finally {
   await plane.stop();
 }
