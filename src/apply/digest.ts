@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { writeJson } from '../model/jsonText.js';
+import { sortedJsonOf } from './sortedJson.js';
 
 /** The first 32 hex digits of the SHA-256 of `text`. Digests are stored in users' clusters, so this never changes. */
 export function digestOfText(text: string): string {
@@ -8,5 +8,5 @@ export function digestOfText(text: string): string {
 
 /** The digest of a JSON value, whatever the order of its keys. */
 export function digestOf(value: unknown): string {
-  return digestOfText(writeJson(value, { sortKeys: true }));
+  return digestOfText(sortedJsonOf(value));
 }

@@ -1,11 +1,12 @@
 import { isMissingObject } from '../cluster/client/refusal.js';
 import type { Cluster } from '../cluster/cluster.js';
-import { request, type RawRequest } from '../cluster/requests/request.js';
+import { requesterOf } from '../cluster/requests/requester.js';
 import { ApiError, isConflict } from '../model/errors/apiError.js';
 import { deepEqual } from '../model/json.js';
 import type { Kind } from '../model/kind.js';
 import { describeObject, type KubeObject } from '../model/object.js';
 import { pathOf } from '../model/paths.js';
+import type { ResourceRequest } from '../model/request.js';
 
 /** One object in one cluster, and the options of the requests about it. */
 export interface ObjectAddress {
@@ -21,13 +22,31 @@ export interface ObjectAddress {
 /** How often a write that is guarded by resource version is tried, each time on a fresh read. */
 const ATTEMPTS = 5;
 
-/** Sends a write to the object at `address`. The reply keeps its `managedFields`. */
+/**
+ * Sends a write to the object at `address`. The reply keeps its `managedFields`. A run does not wait for this write by
+ * itself, but for the call that makes it, which goes through `asRunsWrite`.
+ */
 export function writeTo(
   { cluster, kind, namespace, name, dryRun, signal }: ObjectAddress,
-  content: Pick<RawRequest, 'verb' | 'subresource' | 'query' | 'body' | 'patchType'>,
+  {
+    verb,
+    subresource,
+    query,
+    body,
+    patchType,
+  }: Pick<ResourceRequest, 'verb' | 'subresource' | 'query' | 'body' | 'patchType'>,
 ): Promise<KubeObject> {
-  const target = { kind, namespace, name: content.verb === 'create' ? undefined : name };
-  return request(cluster, { ...content, ...target, dryRun, signal });
+  const request = {
+    verb,
+    kind,
+    namespace,
+    name: verb === 'create' ? undefined : name,
+    subresource,
+    query,
+    body,
+    patchType,
+  };
+  return requesterOf(cluster)(request, { dryRun, signal, keepManagedFields: true });
 }
 
 /** {@link writeTo} for a child. An `ApiError` then names it, since the caller has written many. */

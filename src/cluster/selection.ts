@@ -9,7 +9,7 @@ import {
   matchesFields,
   type FieldSelector,
 } from '../model/selectors/fieldSelector.js';
-import { aSelector, matches, selectorText, type Selector } from '../model/selectors/labelSelector.js';
+import { aSelector, matcherOf, selectorText, type Selector } from '../model/selectors/labelSelector.js';
 import { checkNoNamespace } from './requests/address.js';
 
 /** Which objects a list or a watch gets, and how much of each. */
@@ -57,9 +57,12 @@ export function listRequestsOf(where: string, kind: Kind, options: SelectionOpti
   }));
 }
 
+/** A watch asks about each write that is stored, so its label selector is read once. */
+const labelMatchers = new WeakMap<ResourceRequest, ReturnType<typeof matcherOf>>();
+
 /** Whether the selectors of `list` match `object`. */
-export function selects({ query }: ResourceRequest, object: KubeObject): boolean {
-  return (
-    matches(query?.labelSelector ?? '', object.metadata.labels) && matchesFields(query?.fieldSelector ?? '', object)
-  );
+export function selects(list: ResourceRequest, object: KubeObject): boolean {
+  const { labelSelector = '', fieldSelector } = list.query ?? {};
+  if (!labelMatchers.has(list)) labelMatchers.set(list, matcherOf(labelSelector));
+  return labelMatchers.get(list)!(object.metadata.labels) && (!fieldSelector || matchesFields(fieldSelector, object));
 }

@@ -7,7 +7,7 @@ import type { ServerSettings } from '../kubeconfig/serverSettings.js';
 import type { Lane } from '../model/request.js';
 import type { TlsMaterial } from './auth/credentials.js';
 import { dialOptionsOf } from './dialOptions.js';
-import { tunnelThrough, type Connect, type TunnelOptions } from './proxy/tunnel.js';
+import { tunnelThrough, type Connect } from './proxy/tunnel.js';
 import { tlsOptionsOf } from './tlsOptions.js';
 
 const KEEP_ALIVE_DELAY = 30_000;
@@ -21,8 +21,12 @@ const HEADER_LIMIT = 2 ** 20;
 
 /** The keep-alive connections to one server that were made with the same certificates. Idle ones let the process exit. */
 export interface ConnectionPool {
-  /** Starts a request, on an idle connection of its lane if there is one. */
-  open(lane: Lane, options: Pick<RequestOptions, 'method' | 'path' | 'headers'> & TunnelOptions): ClientRequest;
+  /** Starts a request, on an idle connection of its lane if there is one. `tunnel` gives up on a proxy. */
+  open(
+    lane: Lane,
+    options: Pick<RequestOptions, 'method' | 'path' | 'headers'>,
+    tunnel: AbortController,
+  ): ClientRequest;
   /** The way to a new connection, for a request that other code makes. It is never reused. */
   readonly single: SingleUse;
   /** Closes the connections of a lane that are idle now. */
@@ -77,9 +81,11 @@ export function connectionPool(server: ServerSettings, material: TlsMaterial): C
   }
 
   return {
-    open(lane, options) {
+    open(lane, { method, path, headers }, tunnel) {
       const { agent, prepare } = lanes[lane];
-      const request = (secure ? httpsRequest : httpRequest)({ ...target, agent, ...options });
+      // Node makes a controller's signal when it is first read, and that is slow.
+      const options = { method, path, headers, agent, tunnelSignal: proxy && tunnel.signal, ...target };
+      const request = (secure ? httpsRequest : httpRequest)(options);
       return request.on('socket', (socket) => prepare(request, socket));
     },
     get single() {

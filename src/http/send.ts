@@ -27,8 +27,7 @@ export function send<T>(
 ): Observable<T> {
   return new Observable((subscriber) => {
     const tunnel = new AbortController();
-    const options = { method, path, headers: { ...headers, ...route.headers }, tunnelSignal: tunnel.signal };
-    const request = route.pool.open(route.lane, options);
+    const request = route.pool.open(route.lane, { method, path, headers: { ...headers, ...route.headers } }, tunnel);
     let response: IncomingMessage | undefined;
 
     request.on('response', (head) => read((response = head)).subscribe(subscriber));

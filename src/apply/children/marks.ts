@@ -14,6 +14,7 @@ import {
   RETAIN_ANNOTATION,
 } from '../../model/markKeys.js';
 import type { KubeObject, Labels, OwnerReference } from '../../model/object.js';
+import { RecentMap } from '../../model/recentMap.js';
 import { digestOfText } from '../digest.js';
 import { identityOf } from '../declare/prepare.js';
 import type { ChildBody } from '../resources.js';
@@ -53,9 +54,16 @@ export function marksOf(claimant: Claimant, child: Child): Record<'labels' | 'an
   };
 }
 
+/** Every look at a child's marks needs the digest of its field manager. A program has few of those. */
+const managerLabels = new RecentMap<Labels>(100);
+
 /** The label that every child of a field manager has. */
 export function managerLabelOf(fieldManager: string): Labels {
-  return { [MANAGER_LABEL]: digestOfText(fieldManager) };
+  const known = managerLabels.get(fieldManager);
+  if (known) return known;
+  const label = Object.freeze({ [MANAGER_LABEL]: digestOfText(fieldManager) });
+  managerLabels.set(fieldManager, label);
+  return label;
 }
 
 /** Whether `child` has the mark that makes it outlive its owner. */
@@ -65,10 +73,9 @@ export function isRetained({ metadata }: Child): boolean {
 
 /** `child` with or without the mark that {@link isRetained} reads. Its other marks and its reference follow from that. */
 export function withRetention<C extends Child>(child: C, retained: boolean): C {
-  const annotations = withoutUndefined({
-    ...child.metadata.annotations,
-    [RETAIN_ANNOTATION]: retained ? 'true' : undefined,
-  });
+  const mark = retained ? 'true' : undefined;
+  if (getField(child.metadata.annotations, RETAIN_ANNOTATION) === mark) return child;
+  const annotations = withoutUndefined({ ...child.metadata.annotations, [RETAIN_ANNOTATION]: mark });
   return { ...child, metadata: { ...child.metadata, annotations } };
 }
 

@@ -30,11 +30,9 @@ export function wantedChildrenOf(set: AnySet, prepared: Readonly<Record<string, 
     const policy = policyOf(set, slot);
     return prepared[slot]!.map((item): WantedChild => {
       const body = withRetention((isCreateOnce(item) ? item.manifest : item) as ChildBody, policy.retain);
-      const child = { slot, kind, policy, body };
-      if (isCreateOnce(item)) return { ...child, mode: 'create once', generate: item.generate };
-      return isKept(item)
-        ? { ...child, mode: 'keep' }
-        : { ...child, mode: 'apply', handedOver: handedOverPathsOf(item) };
+      if (isCreateOnce(item)) return { slot, kind, policy, body, mode: 'create once', generate: item.generate };
+      if (isKept(item)) return { slot, kind, policy, body, mode: 'keep' };
+      return { slot, kind, policy, body, mode: 'apply', handedOver: handedOverPathsOf(item) };
     });
   });
 }

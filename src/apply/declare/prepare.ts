@@ -1,4 +1,4 @@
-import { cloneJson, getField, isRecord, valueAt } from '../../model/json.js';
+import { cloneJson, getField, isRecord, setField, valueAt } from '../../model/json.js';
 import { partsIn } from '../../model/jsonParts.js';
 import { groupKindOf, type Kind } from '../../model/kind.js';
 import { CARRIED_ANNOTATION_PREFIX, withoutCarriedValues } from '../../model/markKeys.js';
@@ -131,8 +131,12 @@ function childBodyOf(kind: Kind, slot: string, owner: KubeObject, item: ChildBod
     throw refuse('names another controller in metadata.ownerReferences');
   }
 
-  const kept = Object.entries(cloneJson({ ...item.metadata, namespace })).filter(
-    ([field, value]) => !SERVER_SET.has(field) && value !== null,
-  );
-  return withSecretDataEncoded({ ...cloneJson(item), metadata: Object.fromEntries(kept) as ChildBody['metadata'] });
+  const body = cloneJson(item) as ChildBody & { metadata: Record<string, unknown> };
+  const metadata: Record<string, unknown> = {};
+  for (const field of Object.keys(body.metadata)) {
+    const value = body.metadata[field];
+    if (!SERVER_SET.has(field) && field !== 'namespace' && value !== null) setField(metadata, field, value);
+  }
+  if (namespace) metadata.namespace = namespace;
+  return withSecretDataEncoded(Object.assign(body, { metadata }));
 }

@@ -6,11 +6,18 @@ interface Place {
   readonly step: number;
 }
 
+const orders = new WeakMap<AnySet, ReadonlyMap<string, number>>();
+
 /**
  * Numbers the slots in the order of writes. Slots with one number are written together. A slot whose tier would put it
  * before, or beside, one of its `after` moves to just behind that one. It throws a `TypeError` for a cycle.
  */
 export function writeOrderOf(set: AnySet): ReadonlyMap<string, number> {
+  if (!orders.has(set)) orders.set(set, numberedSlotsOf(set));
+  return orders.get(set)!;
+}
+
+function numberedSlotsOf(set: AnySet): ReadonlyMap<string, number> {
   const places = new Map<string, Place>();
   function placeOf(slot: string, dependents: readonly string[]): Place {
     if (dependents.includes(slot)) {

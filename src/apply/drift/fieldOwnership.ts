@@ -1,7 +1,7 @@
 import { getField, isRecord } from '../../model/json.js';
 import type { KubeObject, ManagedFieldsEntry } from '../../model/object.js';
 import type { ChildBody } from '../resources.js';
-import { itemKeysOf, keyFinder, partialKeyFinder } from './itemKeys.js';
+import { itemKeysOf, keyFinder, partialKeyFinder, type ItemKey } from './itemKeys.js';
 
 /** A node of `fieldsV1`. Its keys are `f:field`, `k:{item's key}`, `v:item` and `.` for the node itself. */
 export type FieldSet = { readonly [key: string]: FieldSet };
@@ -22,15 +22,19 @@ export interface FieldView {
  * comparing values, which defaults, normalisation and webhooks would confuse.
  */
 export function ownsAllFields(object: KubeObject, fieldManager: string, wanted: ChildBody): boolean {
-  const root = rootOf(object, fieldManager, wanted);
-  const { ours, theirs } = root;
+  const { ours, theirs } = rootOf(object, fieldManager, wanted);
   if (!ours) return false;
 
   // `managedFields` never lists apiVersion, kind, name or namespace, nor a status that is written through a subresource.
   const { apiVersion, kind, status, metadata, ...content } = wanted;
   const { name, namespace, ...settable } = metadata;
   const setsStatus = status !== undefined && [ours, ...theirs].some((set) => Object.hasOwn(set, 'f:status'));
-  const pending = fieldsOf({ ...root, wanted: { ...content, metadata: settable, ...(setsStatus && { status }) } });
+  const pending = fieldsOf({
+    wanted: { metadata: settable, ...content, ...(setsStatus && { status }) },
+    live: object,
+    ours,
+    theirs,
+  });
   // A manifest may be too deep for recursion.
   for (let view; (view = pending.pop());) {
     const verdict = owns(view);
@@ -85,37 +89,55 @@ function ownsWhole({ wanted, live, theirs }: FieldView): boolean {
   return fields.length === 0 || fields.some(([field]) => isRecord(live) && Object.hasOwn(live, field));
 }
 
+/** The fields of a wanted map, less those that plainly are ours: a string, number or boolean that we own. */
 function fieldsOf(view: FieldView): FieldView[] {
+  const wanted = view.wanted as Readonly<Record<string, unknown>>;
   const live = isRecord(view.live) ? view.live : undefined;
-  return Object.entries(view.wanted as object).map(([field, wanted]) =>
-    viewInside(view, `f:${field}`, wanted, getField(live, field)),
-  );
+  const fields: FieldView[] = [];
+  for (const field of Object.keys(wanted)) {
+    const key = `f:${field}`;
+    const value = wanted[field];
+    if (typeof value === 'object' || !getField(view.ours, key))
+      fields.push(viewInside(view, key, value, getField(live, field)));
+  }
+  return fields;
 }
 
 function ownsItems(view: FieldView, wanted: readonly unknown[], ours: FieldSet): Verdict {
   const live: readonly unknown[] = Array.isArray(view.live) ? view.live : [];
   const keys = itemKeysOf(ours);
   const keyOf = keyFinder(keys);
-  const positions = new Map(live.map((item, position) => [keyOf(item), position] as const).reverse());
+  const positions = new Map<ItemKey | undefined, number>();
+  for (let position = live.length - 1; position >= 0; position--) positions.set(keyOf(live[position]), position);
   const exact = wanted.map(keyOf);
-  const found = new Set(exact);
-  const spareKeyOf = partialKeyFinder(keys.filter((key) => !found.has(key)));
+  const wantedKeys = exact.includes(undefined) ? withSpareKeys(exact, wanted, keys) : exact;
   const items: FieldView[] = [];
   let previous = -1;
-  for (const [index, item] of wanted.entries()) {
-    const key = exact[index] ?? spareKeyOf(item);
+  for (const key of wantedKeys) {
     if (!key) return false;
     // Reordering a list changes no field's owner, yet the order can matter, as for init containers.
     const position = positions.get(key) ?? -1;
     if (position >= 0 && position < previous) return false;
     previous = Math.max(previous, position);
-    items.push(viewInside(view, key.text, item, live[position]));
+    items.push(viewInside(view, key.text, wanted[items.length], live[position]));
   }
   return items;
 }
 
+/** Gives each of the `items` that has no `exact` key one of the other `keys`, if one agrees with the fields that it has. */
+function withSpareKeys(
+  exact: readonly (ItemKey | undefined)[],
+  items: readonly unknown[],
+  keys: readonly ItemKey[],
+): (ItemKey | undefined)[] {
+  const found = new Set(exact);
+  const spareKeyOf = partialKeyFinder(keys.filter((key) => !found.has(key)));
+  return exact.map((key, index) => key ?? spareKeyOf(items[index]));
+}
+
 export function viewInside({ ours, theirs }: FieldView, key: string, wanted: unknown, live: unknown): FieldView {
-  return { wanted, live, ours: getField(ours, key), theirs: theirs.flatMap((set) => getField(set, key) ?? []) };
+  const inner = theirs.length === 0 ? theirs : theirs.flatMap((set) => getField(set, key) ?? []);
+  return { wanted, live, ours: getField(ours, key), theirs: inner };
 }
 
 export function hasSubfields(set: FieldSet): boolean {

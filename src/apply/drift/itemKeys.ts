@@ -1,16 +1,23 @@
-import { getField, isRecord, valueAt } from '../../model/json.js';
-import { writeJson } from '../../model/jsonText.js';
+import { getField, isRecord } from '../../model/json.js';
+import { sortedJsonOf } from '../sortedJson.js';
 
 /** What names an item of a list in `fieldsV1`: `k:{"name":"app"}` in a list merged by key, or `v:"a"` in a set. */
 export interface ItemKey {
   readonly text: string;
   readonly value: unknown;
+  /** The fields of `value`, sorted. */
+  readonly fields: readonly string[];
 }
 
 /** The keys of items in a node of `fieldsV1`. */
 export function itemKeysOf(set: object): ItemKey[] {
-  const texts = Object.keys(set).filter((key) => key.startsWith('k:') || key.startsWith('v:'));
-  return texts.map((text) => ({ text, value: JSON.parse(text.slice(2)) as unknown }));
+  const keys: ItemKey[] = [];
+  for (const text of Object.keys(set)) {
+    if (!text.startsWith('k:') && !text.startsWith('v:')) continue;
+    const value: unknown = JSON.parse(text.slice(2));
+    keys.push({ text, value, fields: isRecord(value) ? Object.keys(value).sort() : [] });
+  }
+  return keys;
 }
 
 /** Finds the key of an item. It does not try each key, since a list may have many thousand items. */
@@ -18,12 +25,20 @@ type KeyFinder = (item: unknown) => ItemKey | undefined;
 
 /** Finds the one of `keys` that an item has. */
 export function keyFinder(keys: readonly ItemKey[]): KeyFinder {
-  const byValue = firstKeysBy(keys, textOf);
+  const byValue = new Map<string, ItemKey>();
   // As a rule, all the keys of a list have the same fields.
-  const shapes = [...new Map(keys.map(fieldsOf).map((fields) => [textOf(fields), fields])).values()];
+  const shapes = new Map<string, readonly string[]>();
+  for (const key of keys) {
+    setIfAbsent(byValue, isRecord(key.value) ? textOfFields(key.value, key.fields) : sortedJsonOf(key.value), key);
+    shapes.set(sortedJsonOf(key.fields), key.fields);
+  }
   return (item) => {
-    const texts = isRecord(item) ? shapes.map((fields) => textOfFields(item, fields)) : [textOf(item)];
-    return texts.map((text) => byValue.get(text)).find(Boolean);
+    if (!isRecord(item)) return byValue.get(sortedJsonOf(item));
+    for (const fields of shapes.values()) {
+      const key = byValue.get(textOfFields(item, fields));
+      if (key) return key;
+    }
+    return undefined;
   };
 }
 
@@ -35,29 +50,34 @@ export function manifestKeyFinder(keys: readonly ItemKey[]): KeyFinder {
 
 /** As {@link keyFinder}, for an item that leaves out fields of its key which have defaults, such as a port's protocol. */
 export function partialKeyFinder(keys: readonly ItemKey[]): KeyFinder {
-  const keyFields = [...new Set(keys.flatMap(fieldsOf))];
+  const keyFields = [...new Set(keys.flatMap(({ fields }) => fields))];
   const indexes = new Map<string, Map<string, ItemKey>>();
   return (item) => {
     if (!isRecord(item) || keyFields.length === 0) return undefined;
     const given = keyFields.filter((field) => getField(item, field) !== undefined);
-    const index = indexes.get(textOf(given)) ?? firstKeysBy(keys, (value) => textOfFields(value, given));
-    indexes.set(textOf(given), index);
+    const shape = sortedJsonOf(given);
+    const index = indexes.get(shape) ?? indexBy(keys, given);
+    indexes.set(shape, index);
     return index.get(textOfFields(item, given));
   };
 }
 
-function firstKeysBy(keys: readonly ItemKey[], toText: (value: unknown) => string): Map<string, ItemKey> {
-  return new Map(keys.toReversed().map((key) => [toText(key.value), key]));
+function indexBy(keys: readonly ItemKey[], fields: readonly string[]): Map<string, ItemKey> {
+  const index = new Map<string, ItemKey>();
+  for (const key of keys) setIfAbsent(index, textOfFields(isRecord(key.value) ? key.value : {}, fields), key);
+  return index;
 }
 
-function fieldsOf({ value }: ItemKey): string[] {
-  return isRecord(value) ? Object.keys(value).sort() : [];
+function setIfAbsent(index: Map<string, ItemKey>, text: string, key: ItemKey): void {
+  if (!index.has(text)) index.set(text, key);
 }
 
-function textOfFields(item: unknown, fields: readonly string[]): string {
-  return textOf(Object.fromEntries(fields.map((field) => [field, valueAt(item, [field])])));
-}
-
-function textOf(value: unknown): string {
-  return writeJson(value, { sortKeys: true });
+/** Equal for two items that agree in `fields`. It is the JSON of no other value. */
+function textOfFields(item: Readonly<Record<string, unknown>>, fields: readonly string[]): string {
+  let text = '{';
+  for (const field of fields) {
+    const value = getField(item, field);
+    if (value !== undefined) text += `${sortedJsonOf(field)}:${sortedJsonOf(value)},`;
+  }
+  return text;
 }

@@ -5,10 +5,15 @@ import { dataOf, isSecret } from '../children/secretData.js';
 import { digestOf } from '../digest.js';
 import type { ChildBody } from '../resources.js';
 
+/** A manifest is hashed for its apply, and again to check the reply. It is never changed. */
+const hashes = new WeakMap<ChildBody, string>();
+
 /** `body` with a hash of itself in an annotation, from which a later process can tell what was applied. */
 export function withManifestHash(body: ChildBody): ChildBody {
   // Annotations are shown where data is not, and a password can be guessed from its hash. So only the keys count.
-  const hash = digestOf(isSecret(body) ? { ...body, data: Object.keys(dataOf(body)).sort() } : body);
+  const hash =
+    hashes.get(body) ?? digestOf(isSecret(body) ? { ...body, data: Object.keys(dataOf(body)).sort() } : body);
+  hashes.set(body, hash);
   const annotations = { ...body.metadata.annotations, [MANIFEST_HASH_ANNOTATION]: hash };
   return { ...body, metadata: { ...body.metadata, annotations } };
 }

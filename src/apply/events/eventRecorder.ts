@@ -1,6 +1,7 @@
 import { hostname } from 'node:os';
 import type { Cluster } from '../../cluster/cluster.js';
 import { aCluster, schedulerOf } from '../../cluster/parts.js';
+import { asRunsWrite } from '../../cluster/writeScope.js';
 import { Event } from '../../kinds/index.js';
 import { isAlreadyExists, isNotFound } from '../../model/errors/apiError.js';
 import type { Logger } from '../../model/logger.js';
@@ -115,9 +116,10 @@ async function writeSeries(cluster: Cluster, body: ManifestBody<Event>, state: S
   const { count, seenAt } = state;
   const address = { cluster, kind: Event, namespace: body.metadata.namespace, name: body.metadata.name! };
   const series = count > 1 ? { count, lastObservedTime: microTimeOf(seenAt) } : undefined;
-  const patch = () => writeTo(address, { verb: 'patch', patchType: 'merge', body: { series } });
+  const send = (content: Parameters<typeof writeTo>[1]) => asRunsWrite(undefined, () => writeTo(address, content));
+  const patch = () => send({ verb: 'patch', patchType: 'merge', body: { series } });
   const create = () =>
-    writeTo(address, { verb: 'create', body: { apiVersion: Event.apiVersion, kind: Event.kind, ...body, series } });
+    send({ verb: 'create', body: { apiVersion: Event.apiVersion, kind: Event.kind, ...body, series } });
   try {
     await (state.exists ? patch() : create());
   } catch (error) {

@@ -1,4 +1,4 @@
-import { catchError, concatAll, concatMap, map, of, throwError, type Observable, type SchedulerLike } from 'rxjs';
+import { concatMap, Observable, type SchedulerLike } from 'rxjs';
 import { ConnectionError } from '../../model/errors/connectionError.js';
 import { isWrite, patchTypeOf, type ClusterRequest } from '../../model/request.js';
 import { StaleConnectionError } from '../../model/transport.js';
@@ -25,21 +25,19 @@ export function retryTransient(patience: number, scheduler: SchedulerLike): Midd
     const deadline = scheduler.now() + patience;
 
     function attempt(retries: number): Observable<ReplyHead> {
-      function retryOr(last$: Observable<ReplyHead>, asked: number | undefined): Observable<ReplyHead> {
-        if (asked === undefined || retries === RETRIES) return last$;
+      function retryAfter(asked: number | undefined): Observable<ReplyHead> | undefined {
+        if (asked === undefined || retries === RETRIES) return undefined;
         const delay = Math.max(asked, retries * DELAY_STEP);
-        if (scheduler.now() + delay >= deadline) return last$;
+        if (scheduler.now() + delay >= deadline) return undefined;
         return after(delay, scheduler).pipe(concatMap(() => attempt(retries + 1)));
       }
-      return next(request).pipe(
-        map((head) => retryOr(of(head), delayAskedFor(request, head))),
-        catchError((error: unknown) => {
-          const failure$ = throwError(() => error);
+      return orRetry(next(request), {
+        ofHead: (head) => retryAfter(delayAskedFor(request, head)),
+        ofError(error) {
           const isBroken = error instanceof ConnectionError && BROKEN.has(error.code);
-          return of(retryOr(failure$, isBroken && !isWrite(request.verb) ? DEFAULT_DELAY : undefined));
-        }),
-        concatAll(),
-      );
+          return retryAfter(isBroken && !isWrite(request.verb) ? DEFAULT_DELAY : undefined);
+        },
+      });
     }
 
     return attempt(0);
@@ -60,17 +58,42 @@ function delayAskedFor(request: ClusterRequest, { code, retryAfter }: ReplyHead)
 
 /** Repeats a request once after a 401. The server gives that before it acts, and the transport then renews its credentials. */
 const retryUnauthorized: Middleware = (request, next) =>
-  next(request).pipe(concatMap((head) => (head.code === 401 ? next(request) : of(head))));
+  orRetry(next(request), { ofHead: ({ code }) => (code === 401 ? next(request) : undefined) });
 
 /** Repeats a read at once when its idle connection had been closed. A write may have reached the server before that. */
 const retryStaleRead: Middleware = (request, next) =>
-  next(request).pipe(
-    catchError((error: unknown) => {
+  orRetry(next(request), {
+    ofError(error) {
       const isStale = error instanceof ConnectionError && error.cause instanceof StaleConnectionError;
-      if (isStale && !isWrite(request.verb)) return next(request);
-      throw error;
-    }),
-  );
+      return isStale && !isWrite(request.verb) ? next(request) : undefined;
+    },
+  });
+
+/** Gives the retry for an answer, or `undefined` when the answer stands. */
+interface RetryRule {
+  ofHead?(head: ReplyHead): Observable<ReplyHead> | undefined;
+  ofError?(error: unknown): Observable<ReplyHead> | undefined;
+}
+
+/** Mirrors `first$` until its answer has a retry, and then that. Every request passes here, so it is one subscription. */
+function orRetry(first$: Observable<ReplyHead>, rule: RetryRule): Observable<ReplyHead> {
+  return new Observable((heads) => {
+    let retry$: Observable<ReplyHead> | undefined;
+    return first$.subscribe({
+      next(head) {
+        if (retry$) return;
+        if ((retry$ = rule.ofHead?.(head))) retry$.subscribe(heads);
+        else heads.next(head);
+      },
+      error(error: unknown) {
+        if (retry$) return;
+        if ((retry$ = rule.ofError?.(error))) retry$.subscribe(heads);
+        else heads.error(error);
+      },
+      complete: () => retry$ ?? heads.complete(),
+    });
+  });
+}
 
 /** The retries that a connection over HTTP needs. */
 export const HTTP_RETRIES: readonly Middleware[] = [retryUnauthorized, retryStaleRead];

@@ -42,7 +42,12 @@ export function identify(
   if (EXEMPT.includes(resource) || !STORED_SUBRESOURCES.includes(subresource)) return undefined;
   const fieldManager = options.fieldManager ?? query?.fieldManager;
   return {
-    ...{ kind, namespace, name, subresource, request, fieldManager },
+    kind,
+    namespace,
+    name,
+    subresource,
+    request,
+    fieldManager,
     target: [resource, namespace, name, subresource, verb, fieldManager].join('/'),
     digest: fingerprintOf(intent ?? contentOf(request)),
     precondition: preconditionIn(body),

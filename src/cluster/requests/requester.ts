@@ -1,10 +1,10 @@
-import { firstValueFrom, Subject } from 'rxjs';
+import { firstValueFrom, Observable, Subject, takeUntil } from 'rxjs';
 import type { ApiError } from '../../model/errors/apiError.js';
 import { cloneJson, deepFreeze, isRecord } from '../../model/json.js';
 import { checkNothingRounded } from '../../model/largeIntegers.js';
 import type { KubeObject } from '../../model/object.js';
 import { isWrite, type PathRequest, type ResourceRequest } from '../../model/request.js';
-import { failOnAbort, failWhen } from '../../rx/cancellation.js';
+import { whenAborted } from '../../rx/cancellation.js';
 import { DEFAULT_TIMEOUT, type ApiClient, type Success } from '../client/apiClient.js';
 import type { RawObject, RawPage } from '../client/replies.js';
 import { retryTransient } from '../client/retries.js';
@@ -72,12 +72,12 @@ export class Requester {
     const { client } = this;
     const decoding = form ? { dropManagedFields: form.dropManagedFields } : { anyReply: !needsObject };
     const sending = { decoding, timeout, retry: retryTransient(patience, client.scheduler) };
-    return firstValueFrom(
-      (isFinal ? sendUnlessFinal(client, request, sending, isFinal) : client.send(request, sending)).pipe(
-        failOnAbort(signal),
-        failWhen(client.closed$, () => client.closedError()),
-      ),
-    );
+    const reply$ = isFinal ? sendUnlessFinal(client, request, sending, isFinal) : client.send(request, sending);
+    const givenUp$ = new Observable<never>((listener) => {
+      listener.add(client.closed$.subscribe(() => listener.error(client.closedError())));
+      if (signal) listener.add(whenAborted(signal).subscribe(() => listener.error(signal.reason)));
+    });
+    return firstValueFrom(reply$.pipe(takeUntil(givenUp$)));
   }
 
   private report(writes: readonly Write[]): void {
@@ -89,7 +89,8 @@ function queryToSend(
   { verb, query }: ResourceRequest | PathRequest,
   { fieldManager, dryRun }: WriteOptions,
 ): ResourceRequest['query'] {
-  return isWrite(verb) ? { ...query, ...(fieldManager && { fieldManager }), ...(dryRun && { dryRun: 'All' }) } : query;
+  if (!isWrite(verb) || (!fieldManager && !dryRun)) return query;
+  return { ...query, ...(fieldManager && { fieldManager }), ...(dryRun && { dryRun: 'All' }) };
 }
 
 /** A copy of the body, so that neither the caller nor the transport can change the other's. */
@@ -101,7 +102,7 @@ function bodyToSend({ body, patchType }: ResourceRequest | PathRequest): unknown
   // On a custom resource, every apply with one of these fields empty, such as `labels: {}`, makes a new resource
   // version. That would trigger the next reconcile, for ever.
   for (const field of ['labels', 'annotations', 'ownerReferences', 'finalizers']) {
-    if (Object.keys(metadata[field] ?? {}).length === 0) delete metadata[field];
+    if (field in metadata && Object.keys(metadata[field] ?? {}).length === 0) delete metadata[field];
   }
   return copy;
 }

@@ -15,7 +15,7 @@ export function storedWrites(sent: ClusterRequest, reply: unknown): Write[] {
   if (!isWrite(sent.verb) || isDryRun(sent)) return [];
   const { verb, namespace, name, subresource, body, kind = addressIn(sent.path)?.kind } = sent;
   if (!kind) return [];
-  const place = { kind, ...(namespace && { namespace }) };
+  const place = namespace ? { kind, namespace } : { kind };
   if (subresource === 'eviction' && name) {
     const isTried = isDryRun({ ...sent, verb: 'delete', body: valueAt(body, ['deleteOptions']) });
     return isTried ? [] : [{ ...place, name, deleting: { uid: pinnedUidIn(body) } }];
@@ -23,7 +23,8 @@ export function storedWrites(sent: ClusterRequest, reply: unknown): Write[] {
   if (!ANSWERED_WITH_VERSION.includes(subresource)) return [];
   if (isRawObject(reply)) {
     const object = reply as KubeObject;
-    return [{ ...place, name: object.metadata.name, object, ...(isGone(sent, object) && { gone: true }) }];
+    const write = { name: object.metadata.name, object, ...place };
+    return [isGone(sent, object) ? { gone: true, ...write } : write];
   }
   if (verb !== 'delete') return [];
   if (name) return isSuccessStatus(reply) ? [{ ...place, name, gone: true }] : [];
@@ -45,7 +46,7 @@ export function foundGone(error: unknown, body: unknown): Write[] {
 
 /** Whether `error` refuses a delete or an eviction with this `body` because the object is missing, or was replaced. */
 export function provesGone(error: unknown, body: unknown): error is ApiError {
-  if (!(error instanceof ApiError)) return false;
+  if (!(error instanceof ApiError) || error.verb === 'get') return false;
   const { namespace, subresource } = addressIn(error.path) ?? {};
   const isEviction = subresource === 'eviction';
   if (!isEviction && (error.verb !== 'delete' || subresource)) return false;
