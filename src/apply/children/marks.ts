@@ -98,21 +98,22 @@ export function referenceOf({ ownerKind, owner, ownerCluster }: Claimant, child:
 export function marked<C extends Child>(claimant: Claimant, child: C): C {
   const { labels, annotations } = marksOf(claimant, child);
   const { ownerReferences = [], ...metadata } = child.metadata;
+  metadata.labels = withMarks(metadata.labels, labels);
+  metadata.annotations = withMarks(
+    metadata.annotations && { ...metadata.annotations, [MANIFEST_HASH_ANNOTATION]: undefined },
+    annotations,
+  );
+  const references = ownerReferences.filter(({ uid }) => uid !== claimant.owner.metadata.uid);
   const reference = referenceOf(claimant, child);
-  const references = ownerReferences.filter(({ uid }) => uid !== claimant.owner.metadata.uid).concat(reference ?? []);
+  if (reference) references.push(reference);
   return {
     ...child,
-    metadata: {
-      ...metadata,
-      labels: withoutUndefined({ ...metadata.labels, ...labels }),
-      annotations: withoutUndefined({
-        ...metadata.annotations,
-        ...annotations,
-        [MANIFEST_HASH_ANNOTATION]: undefined,
-      }),
-      ...(references.length > 0 && { ownerReferences: references }),
-    },
+    metadata: references.length > 0 ? Object.assign(metadata, { ownerReferences: references }) : metadata,
   };
+}
+
+function withMarks(given: Partial<Labels> | undefined, marks: Partial<Labels>): Labels {
+  return withoutUndefined(given ? { ...given, ...marks } : marks) as Labels;
 }
 
 /** The {@link Placement} of the children that `claimant` applies. */

@@ -20,10 +20,10 @@ export async function settleSlots(
   const results = new Map<WantedChild, ChildResult>();
   const states = new Map<string, SlotState>();
 
-  const shutGatesOf = (slot: string) =>
-    policyOf(set, slot)
-      .after.map(stateOf)
-      .filter((gate) => gate.hindrances().length > 0);
+  function shutGatesOf(slot: string): readonly SlotState[] {
+    const { after } = policyOf(set, slot);
+    return after.length === 0 ? [] : after.map(stateOf).filter((gate) => gate.hindrances().length > 0);
+  }
 
   function stateOf(slot: string): SlotState {
     const state = states.get(slot) ?? judge(slot);
@@ -32,9 +32,12 @@ export async function settleSlots(
   }
 
   function judge(slot: string): SlotState {
-    const children = wanted.filter((child) => child.slot === slot);
-    if (children.some(isSkipped)) return skippedSlot(slot);
-    const outcomes = children.map((child) => [child, results.get(child)!] as const);
+    const outcomes: [WantedChild, ChildResult][] = [];
+    for (const child of wanted) {
+      if (child.slot !== slot) continue;
+      if (isSkipped(child)) return skippedSlot(slot);
+      outcomes.push([child, results.get(child)!]);
+    }
     return slotStateOf(slot, policyOf(set, slot), outcomes, shutGatesOf(slot));
   }
 

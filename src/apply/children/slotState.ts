@@ -7,6 +7,8 @@ import { readinessBy } from '../status/readinessOf.js';
 import type { WantedChild } from './wantedChild.js';
 import type { ChildResult } from './writeChild.js';
 
+type Results = readonly (readonly [WantedChild, ChildResult])[];
+
 /** The state of a slot that is skipped, because its kind is not served. It counts as ready. */
 export function skippedSlot(slot: string): SlotState {
   return { slot, children: undefined, hindrances: () => [] };
@@ -16,12 +18,20 @@ export function skippedSlot(slot: string): SlotState {
 export function slotStateOf(
   slot: string,
   policy: SlotPolicy,
-  results: readonly (readonly [WantedChild, ChildResult])[],
+  results: Results,
   shutGates: readonly SlotState[],
 ): SlotState {
-  const replacing = results.flatMap(([child, result]): Hindrance[] =>
-    result.type === 'replacing' ? [{ isFailure: false, message: result.waitsBecause, child: child.body }] : [],
-  );
+  if (results.some(([, { type }]) => type !== 'settled')) return waitingSlot(slot, results, shutGates);
+  const objects = results.map(([, { object }]) => object && withoutManagedFields(object));
+  let hindrances: readonly Hindrance[] | undefined;
+  return {
+    slot,
+    children: objects.filter((object) => object !== undefined),
+    hindrances: () => (hindrances ??= results.flatMap(([child], index) => hindrancesOf(policy, child, objects[index]))),
+  };
+}
+
+function waitingSlot(slot: string, results: Results, shutGates: readonly SlotState[]): SlotState {
   const waitingFor = (waitsFor: readonly string[], causes: readonly Hindrance[], own: readonly Hindrance[]) => {
     const waiting = { slot, waitsFor, message: messageListing(causes.map(({ message }) => message)) };
     return { slot, children: undefined, waiting, hindrances: () => own };
@@ -31,15 +41,10 @@ export function slotStateOf(
     const causes = shutGates.flatMap((gate) => gate.hindrances());
     return waitingFor(gates, causes, [{ isFailure: false, message: `${slot} waits for ${gates.join(' and ')}` }]);
   }
-  if (replacing.length > 0) return waitingFor([slot], replacing, replacing);
-
-  const objects = results.map(([, { object }]) => object && withoutManagedFields(object));
-  let hindrances: readonly Hindrance[] | undefined;
-  return {
-    slot,
-    children: objects.flatMap((object) => object ?? []),
-    hindrances: () => (hindrances ??= results.flatMap(([child], index) => hindrancesOf(policy, child, objects[index]))),
-  };
+  const replacing = results.flatMap(([child, result]): Hindrance[] =>
+    result.type === 'replacing' ? [{ isFailure: false, message: result.waitsBecause, child: child.body }] : [],
+  );
+  return waitingFor([slot], replacing, replacing);
 }
 
 function hindrancesOf({ ready }: SlotPolicy, child: WantedChild, object: KubeObject | undefined): Hindrance[] {

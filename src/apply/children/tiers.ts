@@ -30,14 +30,25 @@ export async function inTiers<I>(
   tierOf: (item: I) => number,
   work: (item: I) => Promise<void>,
 ): Promise<void> {
-  for (const tier of [...new Set(items.map(tierOf))].sort((a, b) => a - b)) {
-    const peers = items.filter((item) => tierOf(item) === tier);
-    const queue = peers.entries();
-    const failures = new Map<number, unknown>();
-    const worker = async (): Promise<void> => {
-      for (const [index, item] of queue) await work(item).catch((error: unknown) => failures.set(index, error));
-    };
-    await Promise.all(peers.slice(0, PARALLEL).map(worker));
-    if (failures.size > 0) throw failures.get(Math.min(...failures.keys()));
+  for (const peers of tiersOf(items, tierOf)) await (peers.length === 1 ? work(peers[0]!) : inParallel(peers, work));
+}
+
+function tiersOf<I>(items: readonly I[], tierOf: (item: I) => number): I[][] {
+  const tiers = new Map<number, I[]>();
+  for (const item of items.toSorted((a, b) => tierOf(a) - tierOf(b))) {
+    const tier = tierOf(item);
+    if (!tiers.has(tier)) tiers.set(tier, []);
+    tiers.get(tier)!.push(item);
   }
+  return [...tiers.values()];
+}
+
+async function inParallel<I>(peers: readonly I[], work: (item: I) => Promise<void>): Promise<void> {
+  const queue = peers.entries();
+  const failures = new Map<number, unknown>();
+  const worker = async (): Promise<void> => {
+    for (const [index, item] of queue) await work(item).catch((error: unknown) => failures.set(index, error));
+  };
+  await Promise.all(peers.slice(0, PARALLEL).map(worker));
+  if (failures.size > 0) throw failures.get(Math.min(...failures.keys()));
 }
