@@ -99,8 +99,8 @@ export async function applyWithCaches<O extends KubeObject, S extends Slots>(
   const lists = await Promise.all(
     childKindsOf(set).map((kind) => findChildren(applier, kind, wanted, { cache: cacheOf(kind), isKnownAbsent })),
   );
-  const absent = new Set(lists.flatMap(({ kind, isAbsent }) => (isAbsent ? groupKindOf(kind) : [])));
-  const isSkipped = ({ kind, policy }: WantedChild) => policy.optional && absent.has(groupKindOf(kind));
+  const isSkipped = ({ kind, policy }: WantedChild) =>
+    policy.optional && lists.some((list) => list.isAbsent && groupKindOf(list.kind) === groupKindOf(kind));
   for (const kind of new Set(wanted.filter(isSkipped).map((child) => child.kind))) link.onAbsent?.(target, kind);
 
   const listed = lists.flatMap(({ children }) => children);

@@ -27,7 +27,11 @@ export function send<T>(
 ): Observable<T> {
   return new Observable((subscriber) => {
     const tunnel = new AbortController();
-    const request = route.pool.open(route.lane, { method, path, headers: { ...headers, ...route.headers } }, tunnel);
+    const request = route.pool.open(
+      route.lane,
+      { method, path, headers: Object.assign({}, headers, route.headers) },
+      tunnel,
+    );
     let response: IncomingMessage | undefined;
 
     request.on('response', (head) => read((response = head)).subscribe(subscriber));

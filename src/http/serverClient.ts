@@ -77,7 +77,7 @@ export function serverClient(profile: Profile, scheduler: SchedulerLike, { env, 
 
   function attempt<T, R>(request: ClusterRequest, read: Reader<R>, sender: Sender<T, R>): Observable<T> {
     return grants$.pipe(
-      tap({ subscribe: () => withoutGrant.add(request), next: () => withoutGrant.delete(request) }),
+      source ? tap({ subscribe: () => withoutGrant.add(request), next: () => withoutGrant.delete(request) }) : identity,
       // Nothing bounds the connections of watches, and thousands may open together.
       laneOf(request) === 'watches' ? delayWhen(() => turnFor(OPENING_BYTES)) : identity,
       switchMap((grant) => {

@@ -1,4 +1,4 @@
-import { isRecord, withoutUndefined } from './json.js';
+import { isRecord, setField, withoutUndefined } from './json.js';
 import type { Kind } from './kind.js';
 import { addressIn, pathOf } from './paths.js';
 
@@ -94,22 +94,15 @@ export function clusterRequestOf(
   request: ResourceRequest | PathRequest,
   { cluster, userAgent }: Sender,
 ): ClusterRequest {
-  const { verb, body, patchType = 'merge', forWatch, forElection } = request;
+  const { verb, body, forWatch, forElection } = request;
   const address = 'path' in request ? addressIn(request.path) : request;
   const isOfKind =
     request.kind?.apiVersion === address?.kind.apiVersion && request.kind?.plural === address?.kind.plural;
-  const contentType = verb === 'patch' ? PATCH_TYPES[patchType] : 'application/json';
-  const given = Object.entries(request.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value] as const);
   return frozenWithoutUndefined({
     verb,
     path: 'path' in request ? request.path : pathOf(request),
-    query: frozenWithoutUndefined({ ...request.query }),
-    headers: frozenWithoutUndefined({
-      'user-agent': userAgent,
-      accept: acceptOf(request),
-      'content-type': body === undefined ? undefined : contentType,
-      ...Object.fromEntries(given.filter(([, value]) => value !== undefined)),
-    }),
+    query: frozenWithoutUndefined(request.query ?? {}),
+    headers: headersOf(request, userAgent),
     body,
     kind: isOfKind ? request.kind : undefined,
     namespace: address?.namespace,
@@ -120,6 +113,16 @@ export function clusterRequestOf(
     forWatch,
     forElection,
   });
+}
+
+function headersOf(request: RequestContent, userAgent: string): ClusterRequest['headers'] {
+  const { verb, body, patchType = 'merge' } = request;
+  const headers: Record<string, string> = { 'user-agent': userAgent, accept: acceptOf(request) };
+  if (body !== undefined) headers['content-type'] = verb === 'patch' ? PATCH_TYPES[patchType] : 'application/json';
+  for (const [name, value] of Object.entries(request.headers ?? {})) {
+    if (value !== undefined) setField(headers, name.toLowerCase(), value);
+  }
+  return Object.freeze(headers);
 }
 
 /** Each lane has connections of its own, so that a backlog of requests delays neither the caches nor an election. */

@@ -8,6 +8,7 @@ import { outlivesOwner } from './retention.js';
 
 /** Deletes the applier's own children among `unwanted`, but for retained ones, and warns of those that it is unsure of. */
 export async function prune(applier: Applier, set: AnySet, unwanted: readonly FoundChild[]): Promise<void> {
+  if (unwanted.length === 0) return;
   const doomed = unwanted.filter((child) => !outlivesOwner(set, child));
   for (const warning of leftBehindWarnings(applier, doomed)) warnOnce(applier, warning);
   const deletable = doomed.filter(({ object }) => isDeletable(applier, object));

@@ -1,7 +1,7 @@
 import type { KubeObject } from '../../model/object.js';
 import { childAddress, type Applier } from '../applier.js';
 import { identityOf } from '../declare/prepare.js';
-import { isRetainedKind, type AnySet } from '../declare/slotPolicy.js';
+import { isRetainedKind, policyOf, type AnySet } from '../declare/slotPolicy.js';
 import { isStaleOrGone, retryWhenStale } from '../objectRequests.js';
 import type { FoundChild } from './deleteChildren.js';
 import { isRetained } from './marks.js';
@@ -25,6 +25,7 @@ export async function retainPresent(
   found: readonly FoundChild[],
   wanted: readonly WantedChild[] = [],
 ): Promise<readonly FoundChild[]> {
+  if (!Object.keys(set.slots).some((slot) => policyOf(set, slot).retain)) return found;
   const retained = new Set(wanted.flatMap(({ policy, body }) => (policy.retain ? identityOf(body) : [])));
   const isExposed = ({ kind }: FoundChild, object: KubeObject) =>
     (retained.has(identityOf(object)) || isRetainedKind(set, kind)) &&

@@ -1,4 +1,4 @@
-import { getField } from '../../model/json.js';
+import { getField, withoutUndefined } from '../../model/json.js';
 import { MANIFEST_HASH_ANNOTATION } from '../../model/markKeys.js';
 import type { KubeObject } from '../../model/object.js';
 import { dataOf, isSecret } from '../children/secretData.js';
@@ -14,7 +14,8 @@ export function withManifestHash(body: ChildBody): ChildBody {
   const hash =
     hashes.get(body) ?? digestOf(isSecret(body) ? { ...body, data: Object.keys(dataOf(body)).sort() } : body);
   hashes.set(body, hash);
-  const annotations = { ...body.metadata.annotations, [MANIFEST_HASH_ANNOTATION]: hash };
+  const annotations: Record<string, string> = withoutUndefined(body.metadata.annotations ?? {});
+  annotations[MANIFEST_HASH_ANNOTATION] = hash;
   return { ...body, metadata: { ...body.metadata, annotations } };
 }
 
