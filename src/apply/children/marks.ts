@@ -14,6 +14,7 @@ import {
   RETAIN_ANNOTATION,
 } from '../../model/markKeys.js';
 import type { KubeObject, Labels, OwnerReference } from '../../model/object.js';
+import { RecentMap } from '../../model/recentMap.js';
 import { digestOfText } from '../digest.js';
 import { identityOf } from '../declare/prepare.js';
 import type { ChildBody } from '../resources.js';
@@ -53,9 +54,16 @@ export function marksOf(claimant: Claimant, child: Child): Record<'labels' | 'an
   };
 }
 
+/** Every look at a child's marks needs the digest of its field manager. A program has few of those. */
+const managerLabels = new RecentMap<Labels>(100);
+
 /** The label that every child of a field manager has. */
 export function managerLabelOf(fieldManager: string): Labels {
-  return { [MANAGER_LABEL]: digestOfText(fieldManager) };
+  const known = managerLabels.get(fieldManager);
+  if (known) return known;
+  const label = Object.freeze({ [MANAGER_LABEL]: digestOfText(fieldManager) });
+  managerLabels.set(fieldManager, label);
+  return label;
 }
 
 /** Whether `child` has the mark that makes it outlive its owner. */
@@ -65,10 +73,9 @@ export function isRetained({ metadata }: Child): boolean {
 
 /** `child` with or without the mark that {@link isRetained} reads. Its other marks and its reference follow from that. */
 export function withRetention<C extends Child>(child: C, retained: boolean): C {
-  const annotations = withoutUndefined({
-    ...child.metadata.annotations,
-    [RETAIN_ANNOTATION]: retained ? 'true' : undefined,
-  });
+  const mark = retained ? 'true' : undefined;
+  if (getField(child.metadata.annotations, RETAIN_ANNOTATION) === mark) return child;
+  const annotations = withoutUndefined({ ...child.metadata.annotations, [RETAIN_ANNOTATION]: mark });
   return { ...child, metadata: { ...child.metadata, annotations } };
 }
 
@@ -91,21 +98,22 @@ export function referenceOf({ ownerKind, owner, ownerCluster }: Claimant, child:
 export function marked<C extends Child>(claimant: Claimant, child: C): C {
   const { labels, annotations } = marksOf(claimant, child);
   const { ownerReferences = [], ...metadata } = child.metadata;
+  metadata.labels = withMarks(metadata.labels, labels);
+  metadata.annotations = withMarks(
+    metadata.annotations && { ...metadata.annotations, [MANIFEST_HASH_ANNOTATION]: undefined },
+    annotations,
+  );
+  const references = ownerReferences.filter(({ uid }) => uid !== claimant.owner.metadata.uid);
   const reference = referenceOf(claimant, child);
-  const references = ownerReferences.filter(({ uid }) => uid !== claimant.owner.metadata.uid).concat(reference ?? []);
+  if (reference) references.push(reference);
   return {
     ...child,
-    metadata: {
-      ...metadata,
-      labels: withoutUndefined({ ...metadata.labels, ...labels }),
-      annotations: withoutUndefined({
-        ...metadata.annotations,
-        ...annotations,
-        [MANIFEST_HASH_ANNOTATION]: undefined,
-      }),
-      ...(references.length > 0 && { ownerReferences: references }),
-    },
+    metadata: references.length > 0 ? Object.assign(metadata, { ownerReferences: references }) : metadata,
   };
+}
+
+function withMarks(given: Partial<Labels> | undefined, marks: Partial<Labels>): Labels {
+  return withoutUndefined(given ? { ...given, ...marks } : marks) as Labels;
 }
 
 /** The {@link Placement} of the children that `claimant` applies. */
