@@ -1,14 +1,7 @@
-import { deepEqual } from './json.js';
+import { deepEqual, isPlain } from './json.js';
 
 /** The server takes more levels than the stack does. What lies deeper is compared as JSON, which needs no recursion. */
 const DEEPEST_CALL = 200;
-
-/** Whether `value` is an object literal. Under Jest those come from more than one realm, each with its own prototype. */
-export function isPlain(value: unknown): value is Record<string, unknown> {
-  if (typeof value !== 'object' || value === null) return false;
-  const prototype: unknown = Object.getPrototypeOf(value);
-  return prototype === Object.prototype || prototype === null || Object.getPrototypeOf(prototype) === null;
-}
 
 /**
  * Whether one value can stand in for the other. Unlike `deepEqual`, which asks whether the JSON is the same, it is for

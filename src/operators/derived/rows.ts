@@ -1,8 +1,8 @@
-import { getField, setField } from '../../model/json.js';
+import { getField, isPlain, setField } from '../../model/json.js';
 import type { KubeObject } from '../../model/object.js';
 import { markedPartial, standInFor } from '../../model/partialObjects.js';
 import { localKeyOf, type Ref } from '../../model/ref.js';
-import { isPlain, isSameValue } from '../../model/sameValue.js';
+import { isSameValue } from '../../model/sameValue.js';
 import { isSnapshot } from '../../store/snapshot.js';
 
 /** Only what a projection builds counts: an object from a snapshot is frozen, and is taken as it is. */
