@@ -80,8 +80,10 @@ export function diffBuckets<I extends Item>(
   for (let i = 0, j = 0; i < before.length || j < after.length;) {
     const older = before[i];
     const newer = after[j];
-    const order = older === newer ? 0 : older === undefined ? 1 : newer === undefined ? -1 : byKey(older, newer);
-    if (older !== newer) visit(order <= 0 ? older : undefined, order >= 0 ? newer : undefined);
+    // As in `diffTries`, `Object.is` does not load the items.
+    const isSame = Object.is(older, newer);
+    const order = isSame ? 0 : older === undefined ? 1 : newer === undefined ? -1 : byKey(older, newer);
+    if (!isSame) visit(order <= 0 ? older : undefined, order >= 0 ? newer : undefined);
     if (order <= 0) i++;
     if (order >= 0) j++;
   }

@@ -154,3 +154,16 @@ describe('arguments', () => {
     expect(new other.OwnershipError('taken')).toBeInstanceOf(OwnershipError);
   });
 });
+
+it("takes a manifest whose metadata is its class's getter", async () => {
+  class Settings {
+    apiVersion = 'v1';
+    kind = 'ConfigMap';
+    get metadata() {
+      return { name: 'settings' };
+    }
+  }
+  const prepared = defineResources(WebApp, { maps: ConfigMap }).prepare(owner, { maps: [new Settings() as any] });
+  const { children } = await applyResources(memoryCluster({ objects: [owner] }), prepared, { fieldManager: 'test' });
+  expect(children.maps).toMatchObject([{ metadata: { name: 'settings', namespace: 'sales' } }]);
+});

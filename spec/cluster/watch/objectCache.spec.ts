@@ -1,4 +1,5 @@
 import { describe, expect, jest, test } from '@jest/globals';
+import { ObjectCache } from '../../../src/cluster/watch/objectCache.js';
 import { brief, isDeeplyFrozen } from '../../support/objects.js';
 import { record } from '../../support/observables.js';
 import { useVirtualTime } from '../../support/virtualTime.js';
@@ -146,4 +147,13 @@ describe('transform', () => {
       expect.stringMatching(/^onObjectError threw/),
     ]);
   });
+});
+
+test("a transform's failure is reported once, though a page that held the object broke off", () => {
+  const onObjectError = jest.fn();
+  const cache = new ObjectCache({ kind: Thing }, () => JSON.parse(''), onObjectError);
+  const take = (): any => cache.decoding.takeItem!({ object: thing('a') });
+  take();
+  cache.addPage([take()]);
+  expect(onObjectError).toHaveBeenCalledTimes(1);
 });

@@ -94,3 +94,21 @@ test('or a copy of a random value that only one run has replaced', async () => {
   const random = [{ kind: ConfigMap, name: 'source', path: 'data.key' }];
   expect((await failureOf({ ...afterRestart(objects, deed), random })).message).toContain('copy: data.key is');
 });
+
+test('a stale random value is told from one that only an untouched object still has', async () => {
+  const [current, revoked] = ['current-token-1', 'revoked-token-2'];
+  let runs = 0;
+  const simulation = simulate({
+    ...few,
+    objects: [fixture(ConfigMap, { metadata: at('source'), data: { token: current } })],
+    random: [{ kind: ConfigMap, path: 'data.token' }],
+    operator: ({ cluster }) => cluster.watch(ConfigMap),
+    async workload({ cluster }) {
+      for (const token of [current, revoked]) {
+        await cluster.delete(ConfigMap, await cluster.create(ConfigMap, { metadata: at(token), data: { token } }));
+      }
+      await cluster.create(ConfigMap, { metadata: at('copy'), data: { url: `t=${runs++ ? revoked : current}` } });
+    },
+  });
+  await expect(simulation).rejects.toThrow('"t=<former random>", but "t=<random>"');
+});

@@ -131,12 +131,10 @@ function childBodyOf(kind: Kind, slot: string, owner: KubeObject, item: ChildBod
     throw refuse('names another controller in metadata.ownerReferences');
   }
 
-  const body = cloneJson(item) as ChildBody & { metadata: Record<string, unknown> };
   const metadata: Record<string, unknown> = {};
-  for (const field of Object.keys(body.metadata)) {
-    const value = body.metadata[field];
+  for (const [field, value] of Object.entries(cloneJson({ ...item.metadata }))) {
     if (!SERVER_SET.has(field) && field !== 'namespace' && value !== null) setField(metadata, field, value);
   }
   if (namespace) metadata.namespace = namespace;
-  return withSecretDataEncoded(Object.assign(body, { metadata }));
+  return withSecretDataEncoded(Object.assign(cloneJson(item), { metadata }));
 }

@@ -72,7 +72,7 @@ function setIfAbsent(index: Map<string, ItemKey>, text: string, key: ItemKey): v
   if (!index.has(text)) index.set(text, key);
 }
 
-/** Equal for two items that agree in `fields`. It is the JSON of no other value. */
+/** Equal for two items that agree in `fields`. It has no closing brace, so it never equals a value's JSON. */
 function textOfFields(item: Readonly<Record<string, unknown>>, fields: readonly string[]): string {
   let text = '{';
   for (const field of fields) {

@@ -73,6 +73,7 @@ export class Requester {
     const decoding = form ? { dropManagedFields: form.dropManagedFields } : { anyReply: !needsObject };
     const sending = { decoding, timeout, retry: retryTransient(patience, client.scheduler) };
     const reply$ = isFinal ? sendUnlessFinal(client, request, sending, isFinal) : client.send(request, sending);
+    // `failWhen` and `failOnAbort` in one subscription, since every request pays for it.
     const givenUp$ = new Observable<never>((listener) => {
       listener.add(client.closed$.subscribe(() => listener.error(client.closedError())));
       if (signal) listener.add(whenAborted(signal).subscribe(() => listener.error(signal.reason)));

@@ -148,7 +148,10 @@ export function listWatch(settings: ListWatchSettings, report: (notice: Notice) 
     function onFrame(frame: Frame): void {
       if (frame.type === 'OPENED') return report(frame);
       version = frame.object.metadata.resourceVersion || version;
-      if (frame.type !== 'BOOKMARK') report((latest = frame));
+      if (frame.type === 'BOOKMARK') return;
+      // Not the frame, which also holds the version before.
+      latest = { type: frame.type, object: frame.object };
+      report(frame);
     }
     const probe$ = defer(() => probeHistory(client, list, version, latest));
     const connection = { version, decoding, idleTimeout, lateAt, followsHeld: from.followsHeld ?? false, probe$ };

@@ -55,7 +55,7 @@ export class NamespaceWatch {
   private readonly stopped$ = new ReplaySubject<void>(1);
   private phase: 'new' | 'running' | 'stopped' = 'new';
 
-  /** `cache` changes only in tasks of `queue`. */
+  /** What `cache` holds changes only in tasks of `queue`. */
   constructor(
     private readonly plan: WatchPlan,
     readonly namespace: string,

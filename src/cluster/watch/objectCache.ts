@@ -15,6 +15,8 @@ class TakenItem implements RawObject {
   constructor(
     { metadata: { name, namespace, uid, resourceVersion } }: RawObject,
     readonly object: KubeObject | undefined,
+    /** Why its `transform` failed. That is reported only with the page, which may yet break off and be asked for again. */
+    readonly failure: Parameters<ObjectErrorHandler> | undefined,
   ) {
     this.metadata = { name, namespace, uid, resourceVersion };
   }
@@ -72,7 +74,8 @@ export class ObjectCache {
   addPage(items: readonly RawObject[]): KubeObject[] {
     const objects: KubeObject[] = [];
     for (const item of items) {
-      const { object } = item instanceof TakenItem ? item : this.taken(item, undefined);
+      const { object, failure } = item instanceof TakenItem ? item : this.taken(item, undefined);
+      if (failure) this.onObjectError(...failure);
       if (!object) continue;
       this.incoming.set(object);
       objects.push(object);
@@ -94,7 +97,7 @@ export class ObjectCache {
   apply(type: 'ADDED' | 'MODIFIED' | 'DELETED', raw: RawObject, like?: object): WatchEvent<KubeObject> | undefined {
     const previous = this.held.get(raw.metadata);
     if (type === 'DELETED' && !previous) return undefined;
-    const object = this.cachedFormOf(raw, like, previous);
+    const object = this.cachedFormOf(raw, like, previous, this.onObjectError);
     if (type === 'DELETED' || !object) {
       if (!previous) return undefined;
       this.held.delete(previous.metadata);
@@ -107,7 +110,9 @@ export class ObjectCache {
   }
 
   private taken(raw: RawObject, like: object | undefined): TakenItem {
-    return new TakenItem(raw, this.cachedFormOf(raw, like, this.held.get(raw.metadata)));
+    let failure: TakenItem['failure'];
+    const object = this.cachedFormOf(raw, like, this.held.get(raw.metadata), (...reported) => (failure = reported));
+    return new TakenItem(raw, object, failure);
   }
 
   // Objects are compared by value, not by resource version: a CRD's new default, or a restored etcd, can give different
@@ -116,6 +121,7 @@ export class ObjectCache {
     raw: RawObject,
     like: object | undefined,
     previous: KubeObject | undefined,
+    report: ObjectErrorHandler,
   ): KubeObject | undefined {
     // While middleware holds a reply back, several events of one object are all read beside the same version.
     const isOutdated = previous && like !== previous && Object.isFrozen(raw.metadata);
@@ -125,7 +131,7 @@ export class ObjectCache {
       const object = this.transform ? transformed(freezeLike(received, similar), this.transform) : received;
       return object && (this.sibling = freezeLike(object, similar));
     } catch (error) {
-      this.onObjectError(error, received);
+      report(error, received);
       // When `transform` throws, the previous version stays, or the object would look deleted. But if the uid differs,
       // the previous object really was deleted, and must go.
       return previous?.metadata.uid === received.metadata.uid ? previous : undefined;

@@ -109,7 +109,8 @@ function excerptOf(text: string): string {
 
 /** The API server's warnings have the form `299 - "text"`. Node joins the headers, and reads them as Latin-1. */
 function warningsOf({ headers }: IncomingMessage, authorization: string | undefined): string[] {
-  const header = redact(Buffer.from(headers.warning ?? '', 'latin1').toString(), authorization);
+  if (!headers.warning) return [];
+  const header = redact(Buffer.from(headers.warning, 'latin1').toString(), authorization);
   return [...header.matchAll(/(\d{3}) \S+ "((?:[^"\\]|\\.)*)"/g)]
     .filter(([, code]) => code === '299')
     .map(([, , text]) => text!.replace(/\\(.)/g, '$1'));

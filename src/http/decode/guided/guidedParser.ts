@@ -14,10 +14,9 @@ const MANAGER_DEPTH = 3;
  * equals the one at the same place in `like` is that very part, and any other is new and frozen. So parsing, comparing,
  * sharing and freezing are one pass, which allocates only what has changed.
  *
- * `like` is only a hint: whatever it is, the value is the one that `JSON.parse` gives. Its lists and plain objects must be
- * deeply frozen. The order of keys plays no part
- * in equality, so a shared part has the order of `like`. The parser throws at white space and past 200 levels, as it does
- * at what is not JSON.
+ * `like` is only a hint: whatever it is, the value is the one that `JSON.parse` gives. Its lists and plain objects must
+ * be deeply frozen. The order of keys plays no part in equality, so a shared part has the order of `like`. The parser
+ * throws at white space and past 200 levels, as it does at what is not JSON.
  */
 export class GuidedParser {
   /** The items, or the keys and values, that have been read of each list and object that is open. */

@@ -19,7 +19,7 @@ export class ObjectReader {
   read(cursor: Cursor): ReadObject | undefined {
     const { held, dropManagedFields = false } = this.decoding;
     try {
-      const ref = held && refAt(new Cursor(cursor.bytes, cursor.at));
+      const ref = held && skimRef(new Cursor(cursor.bytes, cursor.at));
       const like = ref && (held(ref) as Fields | undefined);
       this.sibling = new GuidedParser(cursor, dropManagedFields).object(like, this.sibling);
       return { object: this.sibling, like };
@@ -30,7 +30,7 @@ export class ObjectReader {
 }
 
 /** Skims the object at the cursor for its name and namespace. */
-function refAt(cursor: Cursor): Ref | undefined {
+function skimRef(cursor: Cursor): Ref | undefined {
   cursor.expect(OPEN_OBJECT);
   while (!cursor.takeKey('metadata')) {
     cursor.skipValue();

@@ -2,6 +2,9 @@ import { isRecord, setField } from '../../../model/json.js';
 import { describeObject, type KubeObject } from '../../../model/object.js';
 import { START } from '../time/clock.js';
 
+/** Stands for a copy of a random value that no object has any more. */
+export const FORMER_RANDOM = '<former random>';
+
 const UID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/;
 const TIMESTAMP = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)/;
 const EPOCH_TIME = /\b\d{10}(?:\d{3})?\b/;
@@ -37,7 +40,7 @@ export function maskOf(inventions: Inventions): (value: unknown) => unknown {
     words.set(metadata.name, `${prefix}${SUFFIX}${liveUids.has(uid) ? '' : ' (deleted)'}`);
   }
   for (const value of everyRandom) {
-    if (value.length >= SHORTEST_RANDOM) words.set(value, liveRandom.has(value) ? '<random>' : '<former random>');
+    if (value.length >= SHORTEST_RANDOM) words.set(value, liveRandom.has(value) ? '<random>' : FORMER_RANDOM);
   }
   const byLength = [...words.keys()].sort((a, b) => b.length - a.length);
   const literals = byLength.map(escaped);

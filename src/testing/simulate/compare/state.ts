@@ -1,11 +1,12 @@
 import { isSecret } from '../../../apply/children/secretData.js';
 import { deepEqual, isRecord } from '../../../model/json.js';
+import { jsonTextOf } from '../../../model/jsonText.js';
 import { MANIFEST_HASH_ANNOTATION } from '../../../model/markKeys.js';
 import { describeObject, type KubeObject } from '../../../model/object.js';
 import type { Holding, World } from '../run/world.js';
 import type { SimulationOptions } from '../simulationOptions.js';
 import { contentOf, describePath, differencesOf, pathsIn, rewrite, type FieldMismatch } from './fields.js';
-import { maskOf, numbered } from './masks.js';
+import { FORMER_RANDOM, maskOf, numbered } from './masks.js';
 import { decoded, randomValuesIn, spellingsOf } from './randomValues.js';
 
 /** Some objects, in a form in which two runs that did the same are equal. */
@@ -62,13 +63,15 @@ export class WorldState {
   /**
    * Whether the two agree in all that either run has touched. Any other object is the same in both. So is its masked
    * form, unless it holds the uid of a seeded object that only one run has deleted, or the like: that shows in the fates.
+   * A random value that seems former may live on in an untouched object, so that is left to the whole comparison.
    */
   agreesWith(other: WorldState): boolean {
     const [a, b] = [this.partBeside(other), other.partBeside(this)];
     return (
       a.objects.size === b.objects.size &&
       [...a.objects].every(([title, object]) => deepEqual(object, b.objects.get(title))) &&
-      deepEqual(a.fates, b.fates)
+      deepEqual(a.fates, b.fates) &&
+      !jsonTextOf([...a.objects]).includes(FORMER_RANDOM)
     );
   }
 
@@ -110,7 +113,7 @@ export class WorldState {
       return [[`${prefix}${mask(describeObject(object)) as string}`, masked] as const];
     });
     const fates = seeded.map(({ object }) =>
-      [object.metadata.uid, object.metadata.name, ...randomIn(object)].map(mask),
+      [object.metadata.uid, object.metadata.name, ...randomIn(object)].map((each) => mask(each)),
     );
     return { objects: new Map(numbered(entries)), fates };
   }
