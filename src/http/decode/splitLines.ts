@@ -18,7 +18,8 @@ export function splitLines(limit = LONGEST_EVENT): OperatorFunction<Buffer, Buff
       function next(chunk: Buffer): void {
         for (let start = 0; start < chunk.length && !subscriber.closed;) {
           const end = chunk.indexOf(NEWLINE, start) + 1;
-          const part = start === 0 && end === chunk.length ? chunk : chunk.subarray(start, end || chunk.length);
+          // Also for a whole chunk: a socket's own buffers have another hidden class, which would slow the parser down.
+          const part = chunk.subarray(start, end || chunk.length);
           size += part.length;
           if (size > (end ? limit + 1 : limit)) {
             throw new Error(`A watch event is larger than the limit of ${limit / 2 ** 20} MiB`);

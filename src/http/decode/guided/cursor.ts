@@ -24,6 +24,11 @@ const IS_PLAIN = Uint8Array.from({ length: 256 }, (_, byte) =>
 /** Keys that were read lately, by a hash. Making a string and finding its place among V8's keys costs far more. */
 const recentKeys = Array<string>(1024).fill('');
 
+/** What `toString('latin1')` calls, after checks that cost as much as a short string does. */
+interface Latin1 {
+  latin1Slice(start: number, end: number): string;
+}
+
 /**
  * Reads the tokens of JSON that has no white space. A `take…` moves on only if it returns true. The other methods throw
  * at anything that they do not expect, and at the end of the bytes. No result refers to `bytes`.
@@ -118,7 +123,7 @@ export class Cursor {
     while (at < limit && IS_PLAIN[bytes[at]!] === 1) at++;
     if (this.peek(at) === QUOTE) {
       this.at = at + 1;
-      return bytes.toString('latin1', start + 1, at);
+      return (bytes as Buffer & Latin1).latin1Slice(start + 1, at);
     }
     this.at = start;
     this.skipString();
