@@ -1,4 +1,5 @@
-// A controller of 10,000 apps with 100,000 pods, and of a tenth as many.
+// A controller of 10,000 apps with 100,000 pods, and of a tenth as many, in a process of its own. A server on loopback
+// sends it pods of about 0.5 KB over plain HTTP. A run fails unless it reads as many pods as it should.
 // Run directly, it takes the names of scenarios as arguments, and `RXKUBE_ROUNDS` for a quicker look.
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';

@@ -1,3 +1,4 @@
+// A pod's event through a join of Deployments, ReplicaSets and pods and a grouping, and the heap of recorded reads.
 import { combineLatest, map, Subject, type Observable, type OperatorFunction } from 'rxjs';
 import { Deployment, ReplicaSet } from 'rxkube/kinds';
 import {

@@ -1,4 +1,5 @@
-// A migration of 10,000 objects, on a real API server.
+// A migration of 10,000 objects of about 1 KB, on a real API server that calls a webhook on loopback. The heap is read
+// after a full collection at the end of each page. It includes the webhook, which is in the same process.
 import { migrateStorage } from '../../src/crd/index.js';
 import { startControlPlane } from '../../src/testing/controlPlane/index.js';
 import { backupsIn } from '../crd/backups.js';

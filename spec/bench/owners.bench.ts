@@ -1,3 +1,5 @@
+// An operator of 500 owners on a real API server, from cold and after a restart. Today's package and the release's are
+// each made by their own build script, and take turns in plain Node processes.
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';

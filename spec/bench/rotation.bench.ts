@@ -1,4 +1,7 @@
-// Failed writes on a real API server, through five CA rotations and a rolling restart of two webhook replicas.
+// Failed writes on a real API server, through five CA rotations and a rolling restart of two webhook replicas. Four
+// clients write ConfigMaps through a mutator and a validator that fail closed. A TCP balancer stands in for the Service:
+// it adds a replica once `/readyz` answers. Every tenth reply ends its connection, since a kept one would hide a bad
+// certificate.
 import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';

@@ -1,3 +1,4 @@
+// The web application demo's full simulation, today's beside the release's, and a simulation's cost beside bystanders.
 import { PARTS } from './kit/crowdedSimulation.js';
 import { reportGrowth, SIZES } from './kit/growth.js';
 import { webAppSimulationOf, type Measurement } from './kit/webAppSimulation.js';

@@ -1,3 +1,4 @@
+// `scanStore` and `changes` alone. Unlike `reflect`, they take a `SYNC` in one stall of the event loop.
 import { Subject } from 'rxjs';
 import { changes, scanStore, type Namespaced, type Snapshot, type WatchEvent } from 'rxkube/operators';
 import { heapUsed, millisecondsOf, report } from './measure.js';

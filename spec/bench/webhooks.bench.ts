@@ -1,3 +1,6 @@
+// `webhookServer` beside a bare `node:https` server that only parses and answers. Each has a process of its own, and they
+// take turns five times. Sixteen connections send a 7 KB pod to a mutator that adds a label. The list comes from a real
+// API server, which calls once for each object.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
