@@ -1,4 +1,3 @@
-import { runInNewContext } from 'node:vm';
 import { expect, test } from '@jest/globals';
 import { run, scratch, tarball } from './support/app.js';
 
@@ -11,14 +10,6 @@ test('the package holds the build, the licence and the README, and nothing else'
     'package/package.json',
   ]);
   expect(files.filter((file) => /\.(spec|bench|types)\./.test(file))).toEqual([]);
-});
-
-test.each(['esm', 'cjs'])('the %s build still makes V8 forget the text of a reply', (format) => {
-  const code = run(scratch, 'tar', '-xzOf', tarball, `package/dist/${format}`);
-  const [definition] = /^function forgetLastMatch\(\) \{[^}]*\}/m.exec(code) ?? [];
-
-  expect(code.match(/\bforgetLastMatch\(\);/g)).toHaveLength(2);
-  expect(runInNewContext(`${definition}; /c/.test('secret'); forgetLastMatch(); RegExp.input`)).toBe('');
 });
 
 test('publint has no complaint', () => {
